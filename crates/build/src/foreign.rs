@@ -1,0 +1,131 @@
+//! Compiles the hand-written files in `ispc/`.
+//!
+//! ISPC's own dispatcher cannot be overridden, so each instruction set gets a library of its own
+//! and the runtime chooses. The preprocessor renames every global symbol, so that those libraries,
+//! and those of other crates, can be linked together.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, panic};
+
+use ispc_compile::{Addressing, CPU, Config, OptimizationOpt, TargetISA, bindgen};
+use object::{Object, ObjectSymbol};
+use parlane_compiler::manifest::{Isa, Manifest};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::{Context, Error, Result, at, bindings, cargo_variable, tool};
+
+pub fn compile(context: &Context, manifest: &mut Manifest) -> Result<()> {
+    let folder = context.root.join("ispc");
+    if !folder.is_dir() {
+        return Ok(());
+    }
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let mut files: Vec<PathBuf> =
+        fs::read_dir(&folder).map_err(at(&folder))?.flatten().map(|entry| entry.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "ispc"));
+    files.sort();
+    if files.is_empty() {
+        return Ok(());
+    }
+
+    let mut symbols = BTreeSet::new();
+    let mut inputs = Xxh3::new();
+    inputs.update(format!("{:?} {files:?} {}", context.ispc.version, manifest.prefix).as_bytes());
+    for file in &files {
+        survey(context, file, &mut symbols, &mut inputs)?;
+    }
+    let (stamp, digest) = (context.out.join("foreign.stamp"), inputs.digest128().to_le_bytes());
+    if fs::read(&stamp).ok().as_deref() != Some(&digest) {
+        // A build that fails half-way must not pass for the one before it.
+        fs::write(&stamp, []).map_err(at(&stamp))?;
+        require_libclang()?;
+        for isa in Isa::ALL {
+            library(context, manifest, isa, &files, &symbols)?;
+        }
+        fs::write(&stamp, digest).map_err(at(&stamp))?;
+    }
+    let path = context.out.join(manifest.foreign_library(Isa::Avx2)).with_extension("rs");
+    let text = fs::read_to_string(&path).map_err(at(&path))?;
+    manifest.foreign = bindings::exports(&text, &manifest.symbol(Isa::Avx2, ""))
+        .map_err(|error| Error::Message(format!("{}: {error}", path.display())))?;
+    Ok(())
+}
+
+/// Compiles a file as it is written. That reports its errors with its own names, before
+/// ispc_compile can end the process over them, and shows which symbols and headers it has.
+fn survey(context: &Context, file: &Path, symbols: &mut BTreeSet<String>, inputs: &mut Xxh3) -> Result<()> {
+    let (object, headers) = (context.out.join("survey.o"), context.out.join("survey.deps"));
+    let mut command = context.ispc.command();
+    command.arg("--target=avx2-i32x8").arg("-I").arg(&context.include).arg(file);
+    tool::run(command.arg("-o").arg(&object).arg("-MMM").arg(&headers))?;
+    let headers = fs::read_to_string(&headers).map_err(at(&headers))?;
+    for source in headers.lines().map(Path::new).chain([file]).filter(|source| source.is_file()) {
+        println!("cargo::rerun-if-changed={}", source.display());
+        inputs.update(&fs::read(source).map_err(at(source))?);
+    }
+    let bytes = fs::read(&object).map_err(at(&object))?;
+    let parsed = object::File::parse(&*bytes)
+        .map_err(|error| Error::Message(format!("{}: {error}", object.display())))?;
+    let underscore = usize::from(parsed.format() == object::BinaryFormat::MachO);
+    for symbol in parsed.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()) {
+        // ISPC appends `___` and the parameters' types to the name of a function.
+        let name = symbol.name().ok().and_then(|name| name.get(underscore..)?.split("___").next());
+        symbols.extend(name.filter(|name| !name.is_empty()).map(str::to_owned));
+    }
+    Ok(())
+}
+
+/// bindgen panics if it cannot load libclang.
+fn require_libclang() -> Result<()> {
+    panic::catch_unwind(bindgen::clang_version).map(drop).map_err(|_| {
+        Error::Message(
+            "the signatures in ispc/*.ispc are checked with libclang, which was not found.\n\
+             Install it (on Debian and Ubuntu: libclang-dev), or set LIBCLANG_PATH to its folder."
+                .to_owned(),
+        )
+    })
+}
+
+fn library(
+    context: &Context,
+    manifest: &Manifest,
+    isa: Isa,
+    files: &[PathBuf],
+    symbols: &BTreeSet<String>,
+) -> Result<()> {
+    let mut config = Config::new();
+    // Left alone, it would take cargo's opt-level, and link the library into every target.
+    config.opt_level(2).debug(false).cargo_metadata(false).include_path(&context.include);
+    // 32-bit addressing is the default, and goes wrong past 2 GiB.
+    config.addressing(Addressing::A64);
+    // Fused and unfused arithmetic round differently, and the instruction sets should agree.
+    config.optimization_opt(OptimizationOpt::DisableFMA);
+    match isa {
+        // ISPC 1.17 rejects ispc_compile's names for these two targets; a CPU model implies them.
+        Isa::Sse4 => config.cpu(CPU::Nehalem),
+        Isa::Avx512 => config.cpu(CPU::Skx),
+        Isa::Avx2 => config.target_isa(TargetISA::AVX2i32x8),
+    };
+    for symbol in symbols {
+        config.add_define(symbol, Some(&manifest.symbol(isa, symbol)));
+    }
+    for file in files {
+        config.file(file);
+    }
+    // With freestanding headers, only libclang's own are needed, and none of the target's.
+    config.bindgen_builder(
+        bindgen::builder()
+            .clang_arg("-ffreestanding")
+            .layout_tests(false)
+            .formatter(bindgen::Formatter::None),
+    );
+    let name = manifest.foreign_library(isa);
+    config.compile(&name);
+    // ispc_compile adds the target to the name. Moving the file also keeps `ar` from adding to it next time.
+    let file = |name: &str| {
+        context.out.join(if cfg!(windows) { format!("{name}.lib") } else { format!("lib{name}.a") })
+    };
+    let built = file(&format!("{name}{}", cargo_variable("TARGET")?));
+    fs::rename(&built, file(&name)).map_err(at(&built))
+}

@@ -1,0 +1,70 @@
+//! Finds the driver, and turns its codes into errors.
+//!
+//! Only cudarc's `sys` layer is used. Its safe layer adds driver calls to every launch, and reports
+//! an error in a `Drop` from some later, unrelated call.
+
+use std::sync::LazyLock;
+
+pub(super) use cudarc::driver::sys;
+
+use super::nvrtc;
+use crate::{Error, Result};
+
+/// The oldest driver that has every call we make, as CUDA counts versions.
+const OLDEST: i32 = 12_000;
+
+/// Calls a driver function, and gives a `Result`.
+macro_rules! call {
+    ($name:ident($($arg:expr),* $(,)?)) => {
+        $crate::cuda::driver::check(stringify!($name), $crate::cuda::driver::sys::$name($($arg),*))
+    };
+}
+
+/// Calls a driver function whose first parameter receives the result.
+macro_rules! fetch {
+    ($name:ident($($arg:expr),* $(,)?)) => {{
+        let mut out = std::mem::MaybeUninit::uninit();
+        $crate::cuda::driver::call!($name(out.as_mut_ptr(), $($arg),*)).map(|()| out.assume_init())
+    }};
+}
+
+pub(super) use {call, fetch};
+
+#[inline]
+pub(super) fn check(call: &'static str, code: sys::CUresult) -> Result<()> {
+    match code {
+        sys::CUresult::CUDA_SUCCESS => Ok(()),
+        code => Err(Error::Driver { call, code: format!("{code:?}") }),
+    }
+}
+
+/// The number of GPUs, or why CUDA cannot be used. No other driver call may come before it succeeds.
+pub(crate) fn count() -> Result<usize> {
+    static COUNT: LazyLock<Result<usize>> = LazyLock::new(probe);
+    COUNT.clone()
+}
+
+/// cudarc panics on a missing library or symbol, so each is known to exist before it is used.
+fn probe() -> Result<usize> {
+    let unavailable = |why: String| Err(Error::CudaUnavailable(why));
+    // SAFETY: this loads NVIDIA's driver library, whose initialisers have no preconditions.
+    if !unsafe { sys::is_culib_present() } {
+        return unavailable(
+            "the NVIDIA driver (libcuda) was not found; install a driver for CUDA 12 or later".into(),
+        );
+    }
+    // SAFETY: the library is there, and every version of it has these two calls.
+    let version = match unsafe { call!(cuInit(0)).and_then(|()| fetch!(cuDriverGetVersion())) } {
+        Ok(version) => version,
+        Err(error) => return unavailable(format!("the NVIDIA driver did not start or sees no GPU: {error}")),
+    };
+    if version < OLDEST {
+        let (major, minor) = (version / 1000, version % 1000 / 10);
+        return unavailable(format!(
+            "the NVIDIA driver is for CUDA {major}.{minor}; install one for CUDA 12 or later"
+        ));
+    }
+    nvrtc::version()?;
+    // SAFETY: the driver is initialised.
+    unsafe { fetch!(cuDeviceGetCount()) }.map(|count: i32| count as usize)
+}

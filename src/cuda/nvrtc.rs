@@ -1,0 +1,97 @@
+//! Compiles CUDA C++ to machine code.
+
+use std::ffi::{CString, c_char};
+use std::{ptr, sync::LazyLock};
+
+use cudarc::nvrtc::sys::{self, nvrtcProgram, nvrtcResult};
+
+use crate::{Error, Result};
+
+const INSTALL: &str = "install the CUDA toolkit, or the PyPI package nvidia-cuda-nvrtc, \
+                       and put the folder with libnvrtc on the loader's path (LD_LIBRARY_PATH)";
+
+/// NVRTC's major and minor version, or why it cannot be used.
+pub(super) fn version() -> Result<(i32, i32)> {
+    static VERSION: LazyLock<Result<(i32, i32)>> = LazyLock::new(|| {
+        let (mut major, mut minor) = (0, 0);
+        // SAFETY: loading NVRTC has no preconditions, and every version of it has this call.
+        let found = unsafe {
+            sys::is_culib_present() && sys::nvrtcVersion(&mut major, &mut minor) == nvrtcResult::NVRTC_SUCCESS
+        };
+        match (found, major) {
+            (false, _) => Err(Error::CudaUnavailable(format!("NVRTC was not found; {INSTALL}"))),
+            (true, ..12) => {
+                Err(Error::CudaUnavailable(format!("NVRTC {major}.{minor} is older than 12; {INSTALL}")))
+            }
+            (true, _) => Ok((major, minor)),
+        }
+    });
+    VERSION.clone()
+}
+
+/// The options for a GPU of that compute capability (90 for 9.0).
+pub(super) fn options(capability: i32, fuse: bool) -> Vec<String> {
+    // A real architecture gives a cubin. PTX would be refused by a driver older than this NVRTC.
+    vec![format!("--gpu-architecture=sm_{capability}"), format!("--fmad={fuse}"), "--std=c++17".to_owned()]
+}
+
+struct Program(nvrtcProgram);
+
+impl Program {
+    /// Fetches a product of the compiler, through its pair of calls for the size and the bytes.
+    fn read(
+        &self,
+        size: unsafe fn(nvrtcProgram, *mut usize) -> nvrtcResult,
+        bytes: unsafe fn(nvrtcProgram, *mut c_char) -> nvrtcResult,
+    ) -> Vec<u8> {
+        let mut len = 0;
+        // SAFETY: the program is alive, and the buffer has the size that NVRTC asked for.
+        unsafe {
+            size(self.0, &mut len);
+            let mut buffer = vec![0u8; len];
+            if len > 0 {
+                bytes(self.0, buffer.as_mut_ptr().cast());
+            }
+            buffer
+        }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        // SAFETY: the program was created, and is destroyed only here.
+        unsafe { sys::nvrtcDestroyProgram(&mut self.0) };
+    }
+}
+
+/// The cubin for `source`.
+pub(super) fn compile(kernel: &'static str, source: &str, options: &[String]) -> Result<Vec<u8>> {
+    version()?;
+    let failure = |log: String| Error::Compile { kernel, log };
+    let text = |text: &str| CString::new(text).map_err(|_| failure("the source contains a NUL byte".into()));
+    let source = text(source)?;
+    let options = options.iter().map(|option| text(option)).collect::<Result<Vec<_>>>()?;
+    let options: Vec<*const c_char> = options.iter().map(|option| option.as_ptr()).collect();
+    let mut handle = ptr::null_mut();
+    // SAFETY: NVRTC is loaded, and the strings end with NUL and outlive the calls.
+    let (program, code) = unsafe {
+        match sys::nvrtcCreateProgram(
+            &mut handle,
+            source.as_ptr(),
+            c"parlane".as_ptr(),
+            0,
+            ptr::null(),
+            ptr::null(),
+        ) {
+            nvrtcResult::NVRTC_SUCCESS => {}
+            code => return Err(failure(format!("{code:?}"))),
+        }
+        (Program(handle), sys::nvrtcCompileProgram(handle, options.len() as i32, options.as_ptr()))
+    };
+    if code == nvrtcResult::NVRTC_SUCCESS {
+        return Ok(program.read(sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN));
+    }
+    let log = program.read(sys::nvrtcGetProgramLogSize, sys::nvrtcGetProgramLog);
+    let log = String::from_utf8_lossy(&log);
+    Err(failure(format!("{}\n({code:?})", log.trim_end_matches(['\0', '\n']))))
+}

@@ -1,0 +1,128 @@
+//! What the macros record about one overload of a kernel.
+
+use crate::element::{Element, Type};
+use crate::{Backend, Error, FaultKind};
+
+/// Runs `count` consecutive items on the CPU, given the words of a [`Frame`](super::Frame).
+///
+/// It returns 0, or for a fault the site's index plus one in the high half, and in the low half the
+/// item's distance from the first.
+pub type Entry = unsafe extern "C-unwind" fn(frame: *const u64, count: usize) -> u64;
+
+/// One overload of a kernel.
+#[derive(Debug)]
+pub struct Def {
+    /// The name, with the overload's types.
+    pub name: &'static str,
+    /// The parameters, in order.
+    pub params: &'static [Param],
+    /// The CPU code, indexed by [`Backend`].
+    pub cpu: [Option<Entry>; 8],
+    /// The GPU code.
+    pub cuda: CudaBody,
+    /// The places where it can fault.
+    pub sites: &'static [Site],
+    /// The most operations that an item takes, if that is known.
+    pub cost: Option<u32>,
+}
+
+/// One parameter of a kernel.
+#[derive(Debug)]
+pub struct Param {
+    /// The name in the source.
+    pub name: &'static str,
+    /// How its data is shared.
+    pub kind: ParamKind,
+    /// The element type.
+    pub ty: &'static Type,
+    /// The element's size in bytes.
+    pub size: usize,
+}
+
+/// How a parameter shares its data between items.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    /// `&mut T`
+    Write,
+    /// `&T`
+    Read,
+    /// `T`, at that offset among the bound values.
+    Value(usize),
+    /// `&[T]`
+    Slice,
+    /// `&[Atomic<T>]`
+    Atomic,
+    /// `Grid<T, N>`
+    Grid(usize),
+    /// A `Grid<T, N>` of a hand-written body, which must see it contiguous.
+    DenseGrid(usize),
+    /// `Index<N>`
+    Index(usize),
+}
+
+/// The CUDA source of a kernel.
+#[derive(Clone, Copy, Debug)]
+pub enum CudaBody {
+    /// There is none.
+    None,
+    /// Hand-written source.
+    Foreign {
+        /// The `__device__` function to call.
+        function: &'static str,
+        /// The text that defines it.
+        source: &'static str,
+    },
+}
+
+/// A place in a kernel that can fault.
+#[derive(Debug)]
+pub struct Site {
+    /// What can go wrong.
+    pub kind: FaultKind,
+    /// The expression, as written.
+    pub code: &'static str,
+}
+
+impl Param {
+    /// A parameter with elements of type `T`.
+    pub const fn of<T: Element>(name: &'static str, kind: ParamKind) -> Self {
+        Self { name, kind, ty: T::TYPE, size: size_of::<T>() }
+    }
+}
+
+impl ParamKind {
+    /// Whether the argument is a tensor, view or slice.
+    #[inline]
+    pub(crate) fn is_buffer(self) -> bool {
+        !matches!(self, Self::Value(_) | Self::Index(_))
+    }
+
+    /// Whether each item gets one element.
+    #[inline]
+    pub(crate) fn is_own(self) -> bool {
+        matches!(self, Self::Write | Self::Read)
+    }
+
+    #[inline]
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Atomic)
+    }
+}
+
+impl Def {
+    /// The table for [`Def::cpu`] that holds these entries.
+    pub const fn entries(list: &[(Backend, Option<Entry>)]) -> [Option<Entry>; 8] {
+        let (mut table, mut i) = ([None; 8], 0);
+        while i < list.len() {
+            table[list[i].0 as usize] = list[i].1;
+            i += 1;
+        }
+        table
+    }
+
+    #[cold]
+    pub(crate) fn fault(&self, site: usize, item: usize) -> Error {
+        let Site { kind, code } = self.sites[site];
+        Error::Fault { kernel: self.name, kind, item, code }
+    }
+}

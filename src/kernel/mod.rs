@@ -1,0 +1,16 @@
+//! Kernels, and how they are bound to arguments.
+
+mod arg;
+mod bound;
+mod closure;
+mod def;
+mod frame;
+mod reborrow;
+
+pub use arg::{Arg, ArgMut};
+pub use bound::{Bound, Call, Kernel, WithScalar};
+pub use closure::Returned;
+pub use def::{CudaBody, Def, Entry, Param, ParamKind, Site};
+pub use frame::Frame;
+pub(crate) use frame::{CONTEXT, HEADER, KEEP, MAX_WORDS, OUT, START};
+pub use reborrow::Probe;

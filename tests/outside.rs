@@ -1,0 +1,189 @@
+//! Builds the crates in `tests/outside` as a user would, with the `ispc` feature off and on.
+
+mod common;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{env, fs};
+
+use common::{Suite, assert_contains, is_set, stdout};
+use parlane::{Backend, Device, Result};
+
+const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A fresh copy of the crates. Its place is fixed, so that builds can reuse the ones before.
+struct Project {
+    root: PathBuf,
+    _turn: MutexGuard<'static, ()>,
+}
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(|entry| entry.unwrap()) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() {
+            copy(&from, &to);
+        } else {
+            fs::write(to, fs::read(from).unwrap()).unwrap();
+        }
+    }
+}
+
+impl Project {
+    fn new() -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let project = Self { root: Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside"), _turn };
+        copy(&Path::new(CHECKOUT).join("tests/outside"), &project.root);
+        fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), project.root.join("Cargo.lock")).unwrap();
+        project.edit("Cargo.toml", "../..", &CHECKOUT.replace('\\', "/"));
+        project
+    }
+
+    fn edit(&self, file: &str, from: &str, to: &str) {
+        let text = fs::read_to_string(self.root.join(file)).unwrap();
+        assert!(text.contains(from));
+        fs::write(self.root.join(file), text.replace(from, to)).unwrap();
+    }
+
+    fn cargo(&self, verb: &str, features: &str) -> Command {
+        let mut command = Command::new(env!("CARGO"));
+        // Started outside the checkout, cargo does not read its .cargo/config.toml.
+        command
+            .current_dir(env::temp_dir())
+            .env_remove("PARLANE_CHECKOUT")
+            .env("CARGO_TARGET_DIR", self.root.join("target"));
+        command
+            .args([verb, "--quiet", "--features", features, "--manifest-path"])
+            .arg(self.root.join("app/Cargo.toml"));
+        command
+    }
+
+    fn app(&self) -> Command {
+        stdout(&mut self.cargo("build", ""));
+        Command::new(self.root.join("target/debug/app"))
+    }
+}
+
+fn failure(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
+fn path_without_ispc() -> std::ffi::OsString {
+    env::join_paths(
+        env::split_paths(&env::var_os("PATH").unwrap()).filter(|folder| !folder.join("ispc").is_file()),
+    )
+    .unwrap()
+}
+
+fn runs_without_ispc_or_libclang() -> Result<()> {
+    let project = Project::new();
+    let printed =
+        stdout(project.cargo("run", "").env("PATH", path_without_ispc()).env("LIBCLANG_PATH", &project.root));
+    assert_contains(&printed, &["by hand on scalar and wide", "by hand: [10.0] [15.0]"]);
+    Ok(())
+}
+
+fn ispc_without_a_compiler_says_how_to_get_one() -> Result<()> {
+    let project = Project::new();
+    let log = failure(project.cargo("build", "ispc").env("PATH", path_without_ispc()));
+    assert_contains(&log, &["`ispc` feature is on", "ispc.github.io", "conda-forge"]);
+    Ok(())
+}
+
+fn two_crates_link_and_an_edited_header_rebuilds() -> Result<()> {
+    let project = Project::new();
+    for path in Backend::available().filter(|path| path.name().starts_with("ispc")) {
+        let printed = stdout(project.cargo("run", "ispc").env("PARLANE_CPU", path.name()));
+        assert_contains(&printed, &[&format!("by hand on {path} and {path}"), "by hand: [10.0] [15.0]"]);
+    }
+    project.edit("app/ispc/factor.isph", "2", "4");
+    assert_contains(&stdout(&mut project.cargo("run", "ispc")), &["by hand: [20.0] [15.0]"]);
+    Ok(())
+}
+
+fn a_signature_that_disagrees_fails_the_build() -> Result<()> {
+    for (from, to, message) in [
+        (
+            "float v[]",
+            "double v[]",
+            "parameter 3 of the ISPC function `scale` is a pointer to `f64`, which does not fit `v`",
+        ),
+        ("int64 end", "int32 end", "is `i32`, which does not fit `end` (an int64)"),
+        ("float v[]", "float v[], uniform float extra", "has 4 parameters, but this declaration passes 3"),
+        ("void scale", "void scales", "no file in ispc/ has an `export void scale(...)`"),
+        ("*= FACTOR", "*= FACTRO", "scale.ispc:5:"),
+    ] {
+        let project = Project::new();
+        project.edit("app/ispc/scale.ispc", from, to);
+        assert_contains(&failure(&mut project.cargo("build", "ispc")), &[message]);
+    }
+    Ok(())
+}
+
+fn no_driver_under_panic_abort() -> Result<()> {
+    assert_contains(
+        &stdout(&mut Project::new().app()),
+        &["driver (libcuda) was not found; install", "by hand: [10.0] [15.0]"],
+    );
+    Ok(())
+}
+
+/// Runs the application against a fake driver, with `libraries` on the loader's path after it.
+fn with_fake_driver(version: &str, libraries: &str) -> String {
+    let project = Project::new();
+    let mut rustc = Command::new("rustc");
+    stdout(rustc.current_dir(&project.root).args([
+        "--edition=2024",
+        "--crate-type=cdylib",
+        "fake_driver.rs",
+        "-o",
+        "libcuda.so",
+    ]));
+    let path = format!("{}:{libraries}", project.root.display());
+    let printed = stdout(project.app().env("LD_LIBRARY_PATH", path).env("FAKE_DRIVER_VERSION", version));
+    assert_contains(&printed, &["by hand: [10.0] [15.0]"]);
+    printed
+}
+
+fn main() -> ExitCode {
+    let mut suite = Suite::default();
+    // These builds take minutes, so a plain `cargo test` leaves them to `scripts/test`.
+    let ispc = cfg!(feature = "ispc");
+    suite.when(ispc, "runs_without_ispc_or_libclang", runs_without_ispc_or_libclang);
+    suite.when(
+        ispc,
+        "ispc_without_a_compiler_says_how_to_get_one",
+        ispc_without_a_compiler_says_how_to_get_one,
+    );
+    suite.when(
+        ispc,
+        "two_crates_link_and_an_edited_header_rebuilds",
+        two_crates_link_and_an_edited_header_rebuilds,
+    );
+    suite.when(
+        ispc,
+        "a_signature_that_disagrees_fails_the_build",
+        a_signature_that_disagrees_fails_the_build,
+    );
+    // A real driver or toolkit would be found beside the fake one.
+    let bare = ispc
+        && cfg!(target_os = "linux")
+        && Device::cuda_count() == 0
+        && !Path::new("/usr/local/cuda").exists();
+    suite.when(bare, "no_driver_under_panic_abort", no_driver_under_panic_abort);
+    suite.when(bare, "an_old_driver_or_no_nvrtc", || {
+        assert_contains(&with_fake_driver("11040", ""), &["driver is for CUDA 11.4"]);
+        assert_contains(&with_fake_driver("13000", ""), &["NVRTC was not found", "nvidia-cuda-nvrtc"]);
+        Ok(())
+    });
+    suite.when(bare && is_set("PARLANE_REQUIRE_NVRTC"), "no_such_gpu", || {
+        let printed = with_fake_driver("13000", &env::var("LD_LIBRARY_PATH").unwrap());
+        assert_contains(&printed, &["there is no GPU cuda:1; the driver sees 1"]);
+        Ok(())
+    });
+    suite.run()
+}

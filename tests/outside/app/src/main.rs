@@ -1,0 +1,27 @@
+//! Prints what its kernels compute and where they run, and whether CUDA can be used.
+
+#![forbid(unsafe_code)]
+#![deny(warnings)]
+
+use parlane::{Device, foreign_kernel, parallel_for, vectorized};
+
+foreign_kernel! {
+    // SAFETY: the body touches items start..end of `v` and nothing else.
+    unsafe extern {
+        fn scale(v: &mut f32) { ispc: "scale" }
+    }
+}
+
+fn main() -> parlane::Result<()> {
+    if let Err(error) = Device::cuda(1) {
+        println!("{error}");
+    }
+    let (cpu, mut ours, mut theirs) = (Device::cpu(), [5.0], [5.0]);
+    let first = vectorized!(scale, &mut ours).or_scalar(|v| *v *= 2.0);
+    let second = vectorized!(other::scale, &mut theirs);
+    println!("by hand on {} and {}", first.backend(&cpu), second.backend(&cpu));
+    parallel_for(&cpu, 1, first)?;
+    parallel_for(&cpu, 1, second)?;
+    println!("by hand: {ours:?} {theirs:?}");
+    Ok(())
+}
