@@ -23,7 +23,7 @@ foreign_kernel! {
 fn saxpy_wide(y: &mut [f32], x: &[f32], a: f32) {
     let ((y, y_tail), (x, x_tail)) = (y.as_chunks_mut::<8>(), x.as_chunks::<8>());
     for (y, x) in y.iter_mut().zip(x) {
-        *y = (f32x8::new(*y) + a * f32x8::new(*x)).to_array();
+        *y = (f32x8::from_array(*y) + a * f32x8::from_array(*x)).to_array();
     }
     y_tail.iter_mut().zip(x_tail).for_each(|(y, x)| *y += a * x);
 }
@@ -40,7 +40,7 @@ pub fn mandelbrot_scalar(&re: &f32, &im: &f32, limit: u32) -> u32 {
 fn mandelbrot_wide(re: &[f32], im: &[f32], limit: u32, steps: &mut [u32]) {
     let (vectors, tail) = steps.as_chunks_mut::<8>();
     for ((steps, &re), &im) in vectors.iter_mut().zip(re.as_chunks().0).zip(im.as_chunks().0) {
-        let (re, im) = (f32x8::new(re), f32x8::new(im));
+        let (re, im) = (f32x8::from_array(re), f32x8::from_array(im));
         let (mut x, mut y, mut count, mut live) = (f32x8::ZERO, f32x8::ZERO, f32x8::ZERO, !f32x8::ZERO);
         for _ in 0..limit {
             live &= (x * x + y * y).simd_le(f32x8::splat(4.0));

@@ -132,7 +132,7 @@ impl Job {
             None => *first = Some(failure),
             // Dropping a panic's payload may panic again, where nothing would catch it.
             Some(_) => {
-                drop(panic::catch_unwind(AssertUnwindSafe(|| drop(failure))).map_err(std::mem::forget))
+                panic::catch_unwind(AssertUnwindSafe(|| drop(failure))).unwrap_or_else(std::mem::forget)
             }
         }
     }

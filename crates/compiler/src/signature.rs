@@ -64,6 +64,8 @@ pub struct Param {
     pub name: Ident,
     /// How it shares its data.
     pub kind: Kind,
+    /// The whole type, as written.
+    pub ty: Type,
     /// The element type, as written. It is `usize` for an `Index`.
     pub element: Type,
     /// Its first word in the runtime's frame.
@@ -85,7 +87,7 @@ pub fn params<'a>(typed: impl IntoIterator<Item = &'a syn::PatType>) -> Result<V
             pattern => Ident::new(&format!("arg{i}"), pattern.span()),
         };
         let (kind, element) = classify(&param.ty)?;
-        params.push(Param { name, kind, element, word });
+        params.push(Param { name, kind, ty: (*param.ty).clone(), element, word });
         word += kind.words();
     }
     Ok(params)

@@ -108,7 +108,7 @@ impl Companion {
             #[allow(non_camel_case_types, dead_code, private_bounds, clippy::type_complexity)]
             #[must_use = "a kernel does nothing until a consumer launches it"]
             #vis struct #name<'__a, #(#types: ::parlane::Scalar),*> where #bounds {
-                bound: ::parlane::__private::Bound<'__a, #name<'static, #(#types),*>, #output, #values, #count>,
+                bound: ::parlane::__private::Bound<'__a, (#name<'static, #(#types),*>, #(#types),*), #output, #values, #count>,
             }
 
             #[allow(dead_code, non_snake_case, private_bounds, private_interfaces, clippy::too_many_arguments)]

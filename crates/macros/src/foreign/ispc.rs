@@ -102,7 +102,7 @@ fn expected(declaration: &Declaration) -> Vec<Expected> {
         number("`start`".into(), quote!(#frame.start())),
         number("`end`".into(), quote!(#frame.start() + #count)),
     ];
-    for Param { name, kind, element, word } in &declaration.signature.params {
+    for Param { name, kind, element, word, .. } in &declaration.signature.params {
         let (pointer, argument, dims) = match kind {
             Kind::Index(_) => continue,
             Kind::Write | Kind::Read => (Some(true), quote!(#frame.base::<#element>(#word)), 0),

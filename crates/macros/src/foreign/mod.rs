@@ -43,19 +43,6 @@ pub fn expand(Input(declarations): Input) -> Result<TokenStream> {
     Ok(quote!(#(#items)*))
 }
 
-/// The type that a closure takes for a parameter.
-fn closure_type(Param { kind, element, .. }: &Param) -> TokenStream {
-    match kind {
-        Kind::Write => quote!(&mut #element),
-        Kind::Read => quote!(&#element),
-        Kind::Value => quote!(#element),
-        Kind::Slice => quote!(&[#element]),
-        Kind::Atomic => quote!(&[::parlane::Atomic<#element>]),
-        Kind::Grid(rank) => quote!(::parlane::Grid<'_, #element, #rank>),
-        Kind::Index(rank) => quote!(::parlane::Index<#rank>),
-    }
-}
-
 /// Reads a parameter from the frame, for a whole chunk.
 fn chunk_argument(Param { kind, element, word, .. }: &Param) -> TokenStream {
     let (frame, count) = (local("frame"), local("count"));
@@ -101,10 +88,10 @@ fn wide_entry(declaration: &Declaration, overload: &mut Overload) {
     }
     // The slices are lent for this call alone. Coercing the function to a pointer type that is
     // generic over their lifetimes keeps it from asking for `'static` ones.
-    let types = params.iter().map(|param @ Param { kind, element, .. }| match kind {
+    let types = params.iter().map(|Param { kind, element, ty, .. }| match kind {
         Kind::Write => quote!(&mut [#element]),
         Kind::Read => quote!(&[#element]),
-        _ => closure_type(param),
+        _ => quote!(#ty),
     });
     let types = types.chain(declaration.returns.then(|| quote!(&mut [#output])));
     let body = local("body");
@@ -125,7 +112,7 @@ fn or_scalar(signature: &Companion) -> TokenStream {
     let Companion { params, output, lists, bounds, .. } = signature;
     let [frame, count, item, closure] = ["frame", "count", "item", "closure"].map(local);
     let types: Vec<_> = lists.iter().map(|list| &list.name).collect();
-    let inputs = params.iter().map(closure_type);
+    let inputs = params.iter().map(|param| &param.ty);
     let callable = quote!(::core::ops::Fn(#(#inputs),*) -> #output + ::core::marker::Sync);
     let (names, chunks) = (argument_names(params), params.iter().map(chunk_argument));
     let args = params.iter().zip(&names).map(|(Param { kind, word, .. }, name)| match kind {
