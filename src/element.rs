@@ -1,7 +1,5 @@
 //! The types that tensors hold, and their run-time descriptions.
 
-use std::fmt::Debug;
-
 /// A type that a [`Tensor`](crate::Tensor) can hold and a kernel can take.
 ///
 /// The elements are `bool`, the fixed-width integers, `usize`, `f32`, `f64`, arrays of elements,
@@ -20,16 +18,6 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     const TYPE: &'static Type;
 }
 
-/// `bool` or a primitive number. This trait is sealed.
-pub trait Scalar: Element + Debug + Default + PartialOrd + sealed::Sealed {
-    #[doc(hidden)]
-    const SCALAR: ScalarType;
-}
-
-mod sealed {
-    pub trait Sealed {}
-}
-
 /// The memory layout of an [`Element`].
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -43,7 +31,7 @@ pub enum Type {
 
 macro_rules! scalars {
     ($($variant:ident $ty:ident),*) => {
-        /// Names a [`Scalar`] at run time.
+        /// Names a [`Scalar`](crate::Scalar) at run time.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum ScalarType {
             $(#[doc = stringify!($ty)] $variant),*
@@ -66,11 +54,7 @@ macro_rules! scalars {
             unsafe impl Element for $ty {
                 const TYPE: &'static Type = &Type::Scalar(ScalarType::$variant);
             }
-            impl sealed::Sealed for $ty {}
-            impl Scalar for $ty {
-                const SCALAR: ScalarType = ScalarType::$variant;
-            }
-        )*
+            )*
     };
 }
 
@@ -139,12 +123,21 @@ impl Type {
 
     /// Whether `other` is this type, as foreign code spells it.
     pub const fn crosses_as(&self, other: &Self) -> bool {
+        self.matches(other, true)
+    }
+
+    /// `==`, for constants.
+    pub const fn is(&self, other: &Self) -> bool {
+        self.matches(other, false)
+    }
+
+    const fn matches(&self, other: &Self, foreign: bool) -> bool {
         match (self, other) {
-            (Self::Scalar(a), Self::Scalar(b)) => a.foreign() as u8 == *b as u8,
-            (Self::Array(a, n), Self::Array(b, m)) => *n == *m && a.crosses_as(b),
+            (Self::Scalar(a), Self::Scalar(b)) => (if foreign { a.foreign() } else { *a }) as u8 == *b as u8,
+            (Self::Array(a, n), Self::Array(b, m)) => *n == *m && a.matches(b, foreign),
             (Self::Struct(a), Self::Struct(b)) => {
                 let mut i = 0;
-                while i < a.len() && i < b.len() && a[i].crosses_as(b[i]) {
+                while i < a.len() && i < b.len() && a[i].matches(b[i], foreign) {
                     i += 1;
                 }
                 i == a.len() && i == b.len()

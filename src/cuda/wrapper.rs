@@ -60,6 +60,7 @@ impl Variant {
             types: Types::default(),
             members: String::new(),
             args: Vec::new(),
+            words: Vec::new(),
             operand: 0,
             written: 0,
         };
@@ -74,6 +75,13 @@ impl Variant {
         };
         let (body, call) = match self.def.cuda {
             CudaBody::None => unreachable!("a kernel without a CUDA body is refused before this"),
+            CudaBody::Generated(source) => {
+                let words: String = kernel.words.iter().map(|word| format!(", {word}")).collect();
+                (
+                    format!("{}{source}", include_str!("../../kernels/generated.cuh")),
+                    format!("if (uint32_t site = pl_body(i, out, keep{words})) faults.report(site - 1, i);"),
+                )
+            }
             CudaBody::Foreign { function, source } => {
                 if self.returns.is_some() {
                     kernel.args.push(foreign_pointer(returns, "out - i", false));
@@ -126,7 +134,10 @@ struct Wrapper<'a> {
     variant: &'a Variant,
     types: Types,
     members: String,
+    /// For a hand-written body.
     args: Vec<String>,
+    /// For a generated body: the words of a CPU frame that starts at this item.
+    words: Vec<String>,
     operand: usize,
     written: u64,
 }
@@ -155,10 +166,12 @@ impl Wrapper<'_> {
         match param.kind {
             ParamKind::Write | ParamKind::Read => {
                 self.own(&name, &ty, written);
+                self.words.push(format!("{name}.at(i)"));
                 self.args.push(pointer(format!("{name}.at(i) - i")));
             }
             ParamKind::Value(_) => {
                 self.member(format!("Value<{ty}>"), &name);
+                self.words.push(format!("&{name}.value"));
                 self.args.push(match param.ty {
                     Type::Scalar(_) => format!("{name}.value"),
                     _ => pointer(format!("&{name}.value")),
@@ -166,14 +179,22 @@ impl Wrapper<'_> {
             }
             ParamKind::Slice | ParamKind::Atomic => {
                 self.buffer(format!("Slice<{ty}>"), &name, written);
+                self.words.extend([format!("{name}.ptr"), format!("{name}.len")]);
                 self.args.extend([pointer(format!("{name}.ptr")), format!("(int64_t){name}.len")]);
             }
             ParamKind::Grid(rank) | ParamKind::DenseGrid(rank) => {
                 self.buffer(format!("Strided<{ty}, {rank}>"), &name, written);
+                self.words.push(format!("{name}.ptr"));
+                self.words.extend(
+                    ["shape.dims", "strides"]
+                        .iter()
+                        .flat_map(|list| (0..rank).map(move |axis| format!("p{i}.{list}[{axis}]"))),
+                );
                 self.args.push(pointer(format!("{name}.ptr")));
                 self.args.extend((0..rank).map(|axis| format!("(int64_t){name}.shape.dims[{axis}]")));
             }
-            ParamKind::Index(_) => {}
+            ParamKind::Index(1) => self.words.push("i".to_owned()),
+            ParamKind::Index(rank) => self.words.extend((0..rank).map(|axis| format!("at.item[{axis}]"))),
         }
     }
 }

@@ -14,6 +14,9 @@ pub trait Returned: sealed::Sealed + Sized {
     /// The type of the value that is stored, if there is one.
     #[doc(hidden)]
     const STORED: Option<&'static Type>;
+    /// Whether an item can go without a value.
+    #[doc(hidden)]
+    const OPTIONAL: bool = false;
 
     /// Stores the result of the item that comes `item` places after the frame's first.
     ///
@@ -49,6 +52,7 @@ impl<T: Element> Returned for T {
 }
 
 impl<T: Element> Returned for Option<T> {
+    const OPTIONAL: bool = true;
     const STORED: Option<&'static Type> = Some(T::TYPE);
 
     #[inline(always)]

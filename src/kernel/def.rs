@@ -65,6 +65,8 @@ pub enum ParamKind {
 pub enum CudaBody {
     /// There is none.
     None,
+    /// Generated source, which defines `pl_body`.
+    Generated(&'static str),
     /// Hand-written source.
     Foreign {
         /// The `__device__` function to call.

@@ -3,6 +3,7 @@
 mod arg;
 mod bound;
 mod closure;
+mod code;
 mod def;
 mod frame;
 mod reborrow;
@@ -10,6 +11,7 @@ mod reborrow;
 pub use arg::{Arg, ArgMut};
 pub use bound::{Bound, Call, Kernel, WithScalar};
 pub use closure::Returned;
+pub use code::Code;
 pub use def::{CudaBody, Def, Entry, Param, ParamKind, Site};
 pub use frame::Frame;
 pub(crate) use frame::{CONTEXT, HEADER, KEEP, MAX_WORDS, OUT, START};

@@ -4,7 +4,7 @@ use std::cell::UnsafeCell;
 use std::fmt;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use crate::Scalar;
+use crate::Number;
 
 /// A number that any item can update. A kernel takes them as `&[Atomic<T>]`.
 ///
@@ -21,7 +21,7 @@ unsafe impl<T: AtomicNumber> Sync for Atomic<T> {}
     message = "`{Self}` cannot be atomic",
     note = "use a 32- or 64-bit integer or float"
 )]
-pub trait AtomicNumber: Scalar + sealed::Operations {}
+pub trait AtomicNumber: Number + sealed::Operations {}
 
 mod sealed {
     use super::Atomic;
@@ -166,6 +166,6 @@ numbers!(
 
 impl<T: AtomicNumber> fmt::Debug for Atomic<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.load().fmt(f)
+        fmt::Debug::fmt(&self.load(), f)
     }
 }

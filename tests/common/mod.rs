@@ -17,6 +17,17 @@ pub const FOREIGN: &[Backend] = &[
     Backend::IspcAvx512,
     Backend::Cuda,
 ];
+/// The paths that generated kernels can take.
+pub const GENERATED: &[Backend] = &[
+    Backend::Scalar,
+    Backend::RustPortable,
+    Backend::RustAvx2,
+    Backend::RustAvx512,
+    Backend::IspcSse4,
+    Backend::IspcAvx2,
+    Backend::IspcAvx512,
+    Backend::Cuda,
+];
 /// The CPU as it comes, and the GPU.
 pub const DEVICES: &[Backend] = &[Backend::None, Backend::Cuda];
 pub const GPU: &[Backend] = &[Backend::Cuda];

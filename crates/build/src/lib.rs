@@ -8,6 +8,8 @@
 
 mod bindings;
 mod foreign;
+mod generated;
+mod scan;
 mod tool;
 
 use std::path::{Path, PathBuf};
@@ -18,7 +20,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::tool::Ispc;
 
-/// Compiles the crate's `ispc/*.ispc` for SSE4, AVX2 and AVX-512.
+/// Compiles the crate's kernels and its `ispc/*.ispc` for SSE4, AVX2 and AVX-512.
+///
+/// It finds `#[kernels]` modules and the closures in `vectorized!` in every Rust file of the package.
 ///
 /// It does nothing while parlane's `ispc` feature is off, or if the target is not x86-64. On an
 /// error it prints the cause and ends the build script.
@@ -89,9 +93,13 @@ fn build(include: &Path, everything: bool) -> Result<()> {
     // Cargo lets one program hold two packages of the same name and version, from different places.
     let unique = xxh3_64(format!("{package} {}", context.root.display()).as_bytes());
     let mut manifest = Manifest { package, prefix: format!("pl{unique:016x}"), ..Manifest::default() };
+    let mut files = Vec::new();
     if everything {
         foreign::compile(&context, &mut manifest)?;
+        scan::files(&context.root, &mut files)?;
+        scan::watch(&context.root, &files);
     }
+    generated::compile(&context, &files, &mut manifest)?;
     let path = context.out.join("parlane.manifest");
     fs::write(&path, manifest.to_string()).map_err(at(&path))?;
     // The macros name the libraries. A `rustc-link-lib` line would reach only the crate's library,

@@ -2,6 +2,8 @@
 
 use std::process::Command;
 
+use parlane_compiler::manifest::Isa;
+
 use crate::{Error, Result};
 
 const INSTALL: &str = "Install ISPC 1.17 or later and put it on PATH: download it from https://ispc.github.io, or run\n  \
@@ -30,6 +32,15 @@ impl Ispc {
         match version {
             Some(version) if version >= (1, 17) => Ok(Self { version }),
             _ => Err(refuse(format!("`ispc --version` says {:?}", text.trim()))),
+        }
+    }
+
+    /// The name of the target with that many lanes.
+    pub fn target(&self, isa: Isa, width: usize) -> String {
+        match isa {
+            Isa::Avx512 if self.version >= (1, 18) => format!("avx512skx-x{width}"),
+            Isa::Avx512 => format!("avx512skx-i{}x{width}", 512 / width),
+            _ => format!("{}-i32x{width}", isa.name()),
         }
     }
 

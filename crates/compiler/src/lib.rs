@@ -1,5 +1,24 @@
 //! The kernel compiler behind parlane's macros and build script. It has no stable interface.
+//!
+//! A module passes through `resolve`, `types`, `lower`, `passes` and `emit`, in that order.
 
+pub mod closure;
+mod emit;
+mod ir;
+mod kernel;
+mod lower;
 pub mod manifest;
+mod passes;
+mod program;
+mod reference;
+mod resolve;
 pub mod scalar;
 pub mod signature;
+mod types;
+
+pub use emit::ispc::Ispc;
+pub use ir::{Fault, Site};
+pub use kernel::{Kernel, Module, Overload, compile, is_kernel_attribute};
+pub use lower::Element;
+pub use reference::Notes;
+pub use resolve::{attribute, derives, is_for_tests};

@@ -3,7 +3,7 @@
 //! The build script runs before macros expand. It leaves a manifest in its output folder and names
 //! it in an environment variable. The manifest lasts for one build, so its format is free to change.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::{env, fmt, fs};
 
 /// The variable that holds the manifest's path.
@@ -46,6 +46,8 @@ pub struct Manifest {
     pub prefix: String,
     /// The exports of the hand-written files, with their parameters.
     pub foreign: BTreeMap<String, Vec<ForeignParam>>,
+    /// The keys of the generated kernels.
+    pub generated: BTreeSet<String>,
 }
 
 impl Manifest {
@@ -71,6 +73,11 @@ impl Manifest {
         format!("{}_{}", self.prefix, isa.name())
     }
 
+    /// The library of the generated kernels.
+    pub fn generated_library(&self) -> String {
+        format!("{}_generated", self.prefix)
+    }
+
     fn parse(text: &str) -> Option<Self> {
         let mut manifest = Self::default();
         for line in text.lines() {
@@ -78,6 +85,7 @@ impl Manifest {
             match (words.next()?.as_str(), words.next()?) {
                 ("package", name) => manifest.package = name,
                 ("prefix", prefix) => manifest.prefix = prefix,
+                ("generated", key) => _ = manifest.generated.insert(key),
                 ("foreign", name) => {
                     let param = |word: String| ForeignParam {
                         pointer: word.starts_with('*'),
@@ -101,6 +109,7 @@ impl fmt::Display for ForeignParam {
 impl fmt::Display for Manifest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "package {}\nprefix {}", self.package, self.prefix)?;
+        self.generated.iter().try_for_each(|key| writeln!(f, "generated {key}"))?;
         for (name, params) in &self.foreign {
             write!(f, "foreign {name}")?;
             params.iter().try_for_each(|param| write!(f, " {param}"))?;

@@ -73,6 +73,15 @@ impl Scalar {
         matches!(self, I8 | I16 | I32 | I64 | Isize)
     }
 
+    /// The type that stands for it in generated code, where sizes are 64 bits.
+    pub fn machine(self) -> Self {
+        match self {
+            Isize => I64,
+            Usize => U64,
+            other => other,
+        }
+    }
+
     /// The unsigned integer of the same size.
     pub fn unsigned(self) -> Self {
         match self {

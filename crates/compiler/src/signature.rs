@@ -13,8 +13,14 @@ pub const MAX_PARAMS: usize = 32;
 pub const MAX_RANK: usize = 8;
 /// The most overloads of one kernel: every pair of element types.
 pub const MAX_OVERLOADS: usize = 144;
-/// The words of a frame that come before the parameters.
-pub const HEADER_WORDS: usize = 4;
+/// The word of the runtime's frame that holds the flat index of the first item.
+pub const START_WORD: usize = 0;
+/// The word that points to room for the results.
+pub const OUT_WORD: usize = 2;
+/// The word that points to a flag for each result that is an `Option`.
+pub const KEEP_WORD: usize = 3;
+/// The words that come before the parameters.
+const HEADER_WORDS: usize = 4;
 
 /// How a parameter shares its data between items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

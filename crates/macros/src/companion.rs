@@ -99,7 +99,8 @@ impl Companion {
                 _ => quote!(#name: impl ::parlane::Arg<'__a, Element = #element>),
             },
         );
-        let pick = self.pick(overloads, dense_grids);
+        let pick = self
+            .pick(overloads.iter().map(|overload| (&overload.types[..], self.def(overload, dense_grids))));
         let inherent = self.header(ty.clone());
         let kernels =
             [ty.clone(), quote!(&mut #ty)].map(|target| self.header(quote!(::parlane::Kernel for #target)));
@@ -144,14 +145,14 @@ impl Companion {
 
     /// Picks the overload while compiling. A trait bound would do it sooner, but then a caller
     /// that is generic over `T: Float` could not launch the kernel.
-    fn pick(&self, overloads: &[Overload], dense_grids: bool) -> TokenStream {
-        let defs = overloads.iter().map(|overload| self.def(overload, dense_grids));
+    pub fn pick<'t>(&self, choices: impl Iterator<Item = (&'t [Scalar], TokenStream)>) -> TokenStream {
+        let (types, defs): (Vec<_>, Vec<_>) = choices.unzip();
         if self.lists.is_empty() {
             return quote!(#(#defs)*);
         }
         let names = self.lists.iter().map(|list| &list.name);
-        let keys = overloads.iter().map(|overload| {
-            let types = overload.types.iter().map(|&ty| scalar_type(ty));
+        let keys = types.iter().map(|types| {
+            let types = types.iter().map(|&ty| scalar_type(ty));
             quote!((#(#types,)*))
         });
         let lists = self.lists.iter().map(|TypeList { name, types }| {
@@ -162,8 +163,7 @@ impl Companion {
             self.name.unraw(),
             lists.collect::<Vec<_>>().join(", ")
         );
-        quote! {
-            match (#(<#names as ::parlane::Scalar>::SCALAR,)*) {
+        quote! { match (#(<#names as ::parlane::Scalar>::SCALAR,)*) {
                 #(#keys => #defs,)*
                 #[allow(unreachable_patterns)]
                 _ => ::core::panic!(#message),

@@ -1,7 +1,9 @@
 //! The procedural macros of parlane. Use them through that crate, which documents them.
 
+mod closure;
 mod companion;
 mod foreign;
+mod kernels;
 mod vectorized;
 
 use proc_macro::TokenStream;
@@ -23,4 +25,21 @@ pub fn vectorized(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn foreign_kernel(input: TokenStream) -> TokenStream {
     expand(input, foreign::expand)
+}
+
+#[allow(missing_docs, reason = "documented where parlane exports it")]
+#[proc_macro_attribute]
+pub fn kernels(options: TokenStream, module: TokenStream) -> TokenStream {
+    expand(module, |module| kernels::expand(options.into(), module))
+}
+
+#[allow(missing_docs, reason = "documented where parlane exports it")]
+#[proc_macro_attribute]
+pub fn kernel(_: TokenStream, function: TokenStream) -> TokenStream {
+    // Inside a `#[kernels]` module this attribute is gone before it can expand.
+    let error = syn::Error::new(
+        proc_macro2::Span::call_site(),
+        "put this function in a module that is marked `#[kernels]`",
+    );
+    [error.into_compile_error().into(), function].into_iter().collect()
 }

@@ -1,39 +1,18 @@
 //! `vectorized!(kernel, args...)`
 
+use parlane_compiler::closure::{Vectorized, peel};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, Result, Token};
+use syn::{Error, Expr, Result};
 
-pub struct Input {
-    kernel: Expr,
-    args: Vec<Expr>,
-}
-
-impl Parse for Input {
-    fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let mut exprs = input.parse_terminated(Expr::parse, Token![,])?.into_iter();
-        let kernel =
-            exprs.next().ok_or_else(|| input.error("name a kernel: `vectorized!(kernel, args...)`"))?;
-        Ok(Self { kernel, args: exprs.collect() })
-    }
-}
-
-pub fn expand(Input { kernel, args }: Input) -> Result<TokenStream> {
+pub fn expand(Vectorized { kernel, args }: Vectorized) -> Result<TokenStream> {
     let args = args.iter().map(argument);
-    match peel(&kernel) {
+    match &kernel {
         // Each kernel has a type of its own name, which functions leave free.
         Expr::Path(path) => Ok(quote_spanned!(path.span()=> #path::bind(#(#args),*))),
-        other => Err(Error::new_spanned(other, "expected the name of a kernel")),
-    }
-}
-
-fn peel(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Group(group) => peel(&group.expr),
-        Expr::Paren(paren) => peel(&paren.expr),
-        _ => expr,
+        Expr::Closure(closure) => crate::closure::expand(closure, quote!(#(#args),*)),
+        other => Err(Error::new_spanned(other, "expected the name of a kernel, or a closure")),
     }
 }
 

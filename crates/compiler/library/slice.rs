@@ -1,0 +1,123 @@
+// The methods of arrays and slices.
+
+impl<T> [T] {
+    #[intrinsic]
+    fn len(&self) -> usize {}
+    /// These four do not check their bounds. What they give can be written if the slice can.
+    #[intrinsic]
+    fn __at(&self, index: usize) -> &mut T {}
+    #[intrinsic]
+    fn __part(&self, start: usize, len: usize) -> &mut [T] {}
+    #[intrinsic]
+    fn __at_if(&self, index: usize, condition: bool) -> Option<&T> {}
+    #[intrinsic]
+    fn __at_if_mut(&self, index: usize, condition: bool) -> Option<&mut T> {}
+
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+    fn get(&self, index: usize) -> Option<&T> {
+        self.__at_if(index, index < self.len())
+    }
+    fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.__at_if_mut(index, index < self.len())
+    }
+    fn first(&self) -> Option<&T> {
+        self.get(0)
+    }
+    fn last(&self) -> Option<&T> {
+        self.get(self.len() - 1)
+    }
+    fn split_at(&self, middle: usize) -> (&[T], &[T]) {
+        (&self[..middle], &self[middle..])
+    }
+    fn contains(&self, wanted: &T) -> bool {
+        self.iter().any(|item| *item == *wanted)
+    }
+
+    fn iter(&self) -> Iter<&T> {
+        Iter::__of(self.len(), |i| &*self.__at(i))
+    }
+    fn iter_mut(&mut self) -> Iter<&mut T> {
+        Iter::__of(self.len(), |i| self.__at(i))
+    }
+    fn windows(&self, size: usize) -> Iter<&[T]> {
+        assert!(size > 0);
+        Iter::__of(self.len().saturating_sub(size - 1), |i| &*self.__part(i, size))
+    }
+    fn chunks_exact(&self, size: usize) -> Iter<&[T]> {
+        assert!(size > 0);
+        Iter::__of(self.len() / size, |i| &*self.__part(i * size, size))
+    }
+
+    fn swap(&mut self, a: usize, b: usize) {
+        (self[a], self[b]) = (self[b], self[a]);
+    }
+    fn fill(&mut self, value: T) {
+        for i in 0..self.len() {
+            *self.__at(i) = value;
+        }
+    }
+    fn reverse(&mut self) {
+        for i in 0..self.len() / 2 {
+            core::mem::swap(self.__at(i), self.__at(self.len() - 1 - i));
+        }
+    }
+    fn copy_from_slice(&mut self, other: &[T]) {
+        assert!(self.len() == other.len());
+        for i in 0..self.len() {
+            *self.__at(i) = *other.__at(i);
+        }
+    }
+}
+
+impl<T, const N: usize> [T; N] {
+    fn map<F: FnMut(T) -> U, U>(self, change: F) -> [U; N] {
+        core::array::from_fn(|i| change(self[i]))
+    }
+    fn as_slice(&self) -> &[T] {
+        self
+    }
+    fn into_iter(self) -> Iter<T> {
+        Iter::__of(N, |i| *self.__at(i))
+    }
+}
+
+impl<T, const N: usize> &[T; N] {
+    fn into_iter(self) -> Iter<&T> {
+        self.iter()
+    }
+}
+
+impl<T, const N: usize> &mut [T; N] {
+    fn into_iter(self) -> Iter<&mut T> {
+        self.iter_mut()
+    }
+}
+
+impl<T> &[T] {
+    fn into_iter(self) -> Iter<&T> {
+        self.iter()
+    }
+}
+
+impl<T> &mut [T] {
+    fn into_iter(self) -> Iter<&mut T> {
+        self.iter_mut()
+    }
+}
+
+// `R` is any range. The checker makes its bounds `usize`.
+impl<T, R> core::ops::Index<R> for [T] {
+    fn index(&self, range: R) -> &[T] {
+        let (start, len) = range.__within(self.len());
+        self.__part(start, len)
+    }
+}
+
+impl<T, R> core::ops::IndexMut<R> for [T] {
+    fn index_mut(&mut self, range: R) -> &mut [T] {
+        let (start, len) = range.__within(self.len());
+        self.__part(start, len)
+    }
+}

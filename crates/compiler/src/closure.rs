@@ -1,0 +1,60 @@
+//! Turns a closure inside `vectorized!` into a module with one kernel.
+
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Expr, ExprClosure, Item, Result, Token, parse_quote};
+
+/// The arguments of `vectorized!`.
+pub struct Vectorized {
+    /// What stands for the kernel.
+    pub kernel: Expr,
+    /// What it is bound to.
+    pub args: Vec<Expr>,
+}
+
+impl Parse for Vectorized {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let mut exprs = input.parse_terminated(Expr::parse, Token![,])?.into_iter();
+        let kernel =
+            exprs.next().ok_or_else(|| input.error("name a kernel: `vectorized!(kernel, args...)`"))?;
+        Ok(Self { kernel: peel(&kernel).clone(), args: exprs.collect() })
+    }
+}
+
+/// The expression without parentheses, or the invisible ones of a macro.
+pub fn peel(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(group) => peel(&group.expr),
+        Expr::Paren(paren) => peel(&paren.expr),
+        _ => expr,
+    }
+}
+
+/// The items of the module. The kernel comes last, is called `closure`, and returns `_` if the
+/// closure does not say what.
+pub fn items(closure: &ExprClosure) -> Result<Vec<Item>> {
+    if let Some(untyped) = closure.inputs.iter().find(|input| !matches!(input, syn::Pat::Type(_))) {
+        return Err(Error::new_spanned(
+            untyped,
+            "give this parameter its type, such as `x: &f32`: the type says how items share the data",
+        ));
+    }
+    if let Some(token) = closure.asyncness {
+        return Err(Error::new_spanned(token, "kernels have no `async`; write a plain closure"));
+    }
+    let output = match &closure.output {
+        syn::ReturnType::Default => parse_quote!(-> _),
+        written => written.clone(),
+    };
+    let block = match &*closure.body {
+        Expr::Block(syn::ExprBlock { label: None, block, .. }) => block.clone(),
+        value => parse_quote!({ #value }),
+    };
+    let inputs = closure.inputs.iter();
+    Ok(vec![
+        parse_quote!(
+            #[allow(unused_imports)]
+            use ::parlane::prelude::*;
+        ),
+        parse_quote!(#[kernel] pub fn closure(#(#inputs),*) #output #block),
+    ])
+}

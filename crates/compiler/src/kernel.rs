@@ -1,0 +1,209 @@
+//! Finds the kernels of a module, and takes each overload through the passes.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use quote::ToTokens;
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Error, Ident, Item, Result, Token};
+
+use crate::ir::{self, Function, Site, Stmt};
+use crate::lower::{self, Element, Precision};
+use crate::program::{Arena, Program};
+use crate::reference::Notes;
+use crate::resolve::attribute;
+use crate::scalar::Scalar;
+use crate::signature::{self, Param, TypeList};
+use crate::types::Ty;
+use crate::types::tree::Instance;
+use crate::{Ispc, emit, passes};
+
+/// The most bytes of an item's local arrays. A gang holds a copy for each lane, on a thread's stack.
+const MAX_LOCAL_BYTES: usize = 16 << 10;
+
+/// A compiled `#[kernels]` module.
+pub struct Module {
+    /// Its kernels, those of nested modules too, in the order of the source.
+    pub kernels: Vec<Kernel>,
+    /// What to change in the user's own copy of the code.
+    pub notes: Notes,
+}
+
+/// A `#[kernel]` function.
+pub struct Kernel {
+    /// The types of each type parameter, in the order of their declaration.
+    pub lists: Vec<TypeList>,
+    /// The parameters.
+    pub params: Vec<Param>,
+    /// One for each choice of types.
+    pub overloads: Vec<Overload>,
+}
+
+/// A kernel, for one choice of types.
+pub struct Overload {
+    /// The type of each type parameter.
+    pub types: Vec<Scalar>,
+    /// The element of each parameter, as this compiler understood it.
+    pub elements: Vec<Element>,
+    /// What an item returns, and whether that is inside an `Option`.
+    pub output: Option<(Element, bool)>,
+    /// The places where it can fault.
+    pub sites: Vec<Site>,
+    function: Function,
+    /// The code of a `fast` kernel for the GPU.
+    fast: Option<Function>,
+}
+
+impl Overload {
+    /// The Rust code: a function `run`, for a module of its own.
+    pub fn rust(&self) -> String {
+        emit::rust::source(&self.function)
+    }
+
+    /// The ISPC code.
+    pub fn ispc(&self) -> Ispc {
+        Ispc::new(&passes::for_gang(self.function.clone()), self.fast.is_some())
+    }
+
+    /// The CUDA code: a function `pl_body`.
+    pub fn cuda(&self, params: &[Param]) -> String {
+        emit::cuda::source(self.fast.as_ref().unwrap_or(&self.function), params)
+    }
+
+    /// The most operations that an item takes, unless it has a loop.
+    pub fn cost(&self) -> Option<u32> {
+        let body = &self.function.body;
+        (!ir::any(body, |stmt| matches!(stmt, Stmt::Loop(_)))).then(|| ir::size(body).max(1) as u32)
+    }
+}
+
+/// `#[kernel(T = [f32, f64], fast)]`
+#[derive(Default)]
+struct Options {
+    lists: Vec<TypeList>,
+    fast: bool,
+}
+
+impl Parse for Options {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let mut options = Self::default();
+        while !input.is_empty() {
+            if input.peek2(Token![=]) {
+                options.lists.push(input.parse()?);
+            } else {
+                let word: Ident = input.parse()?;
+                if word != "fast" {
+                    return Err(Error::new(
+                        word.span(),
+                        "`#[kernel]` takes `fast`, and lists of types such as `T = [f32, f64]`",
+                    ));
+                }
+                options.fast = true;
+            }
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok(options)
+    }
+}
+
+/// Whether this is `#[kernel]`, by whichever path.
+pub fn is_kernel_attribute(attr: &Attribute) -> bool {
+    attribute(std::slice::from_ref(attr), "kernel").is_some()
+}
+
+/// Compiles the contents of a `#[kernels]` module.
+pub fn compile(items: &[Item]) -> Result<Module> {
+    let tokens = || quote::quote!(#(#items)*);
+    let run = || {
+        let arena = Arena::default();
+        let mut program = Program::new(&arena, tokens());
+        program.items.add_module(items)?;
+        let marked = |&id: &usize| program.items.functions[id].attrs.iter().any(is_kernel_attribute);
+        let (mut kernels, mut errors) = (Vec::new(), None::<Error>);
+        for id in (0..program.items.functions.len()).filter(marked) {
+            match (kernel(&program, id), &mut errors) {
+                (Ok(kernel), _) => kernels.push(kernel),
+                (Err(error), Some(errors)) => errors.combine(error),
+                (Err(error), None) => errors = Some(error),
+            }
+        }
+        errors.map_or(Ok(Module { kernels, notes: program.notes.take() }), Err)
+    };
+    // The passes count on what rustc checks, and they run before it does.
+    panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
+        Err(Error::new_spanned(
+            tokens(),
+            "parlane could not compile this. If rustc reports no other error in it, that is a bug in parlane",
+        ))
+    })
+}
+
+fn kernel(program: &Program<'_>, id: usize) -> Result<Kernel> {
+    let function = &program.items.functions[id];
+    let (sig, attr) = (function.sig, attribute(function.attrs, "kernel").expect("it is marked"));
+    if function.home.owner.is_some() || program.items.is_inside_block(function.home.scope) {
+        return Err(Error::new_spanned(
+            attr,
+            "a kernel is a free function of the module; move it there, and call this from it",
+        ));
+    }
+    let Options { mut lists, fast } = match attr.meta {
+        syn::Meta::Path(_) => Options::default(),
+        _ => attr.parse_args()?,
+    };
+    if let Some(param) = sig.generics.const_params().next() {
+        return Err(Error::new_spanned(
+            param,
+            "a kernel has no const parameters; call a generic function from one kernel for each value",
+        ));
+    }
+    let take = |param: &syn::TypeParam| match lists.iter().position(|list| list.name == param.ident) {
+        Some(found) => Ok(lists.remove(found)),
+        None => Err(Error::new_spanned(
+            param,
+            format!("list the types of this parameter: `#[kernel({} = [f32, f64])]`", param.ident),
+        )),
+    };
+    let ordered = sig.generics.type_params().map(take).collect::<Result<Vec<_>>>()?;
+    if let Some(extra) = lists.first() {
+        return Err(Error::new(
+            extra.name.span(),
+            "give one list for each type parameter of the function, and no others",
+        ));
+    }
+    let typed = sig
+        .inputs
+        .iter()
+        .filter_map(|input| if let syn::FnArg::Typed(typed) = input { Some(typed) } else { None });
+    let params = signature::params(typed)?;
+    let overload = |types: Vec<Scalar>| {
+        let instance = Instance { id, args: types.iter().copied().map(Ty::Scalar).collect() };
+        let mut sites = Vec::new();
+        let mut lowered = |precision| {
+            let mut lowered = lower::kernel(program, &instance, &params, precision)?;
+            lowered.function = passes::optimise(lowered.function);
+            lowered.function.number_sites(&mut sites);
+            check_locals(&lowered.function, &sig.ident).map(|()| lowered)
+        };
+        let lower::Lowered { function, elements, output } =
+            lowered(if fast { Precision::Fast } else { Precision::Exact })?;
+        let fast = fast.then(|| lowered(Precision::FastOnGpu)).transpose()?.map(|lowered| lowered.function);
+        Ok(Overload { types, elements, output, sites, function, fast })
+    };
+    let overloads =
+        signature::overloads(&ordered, sig.ident.span())?.into_iter().map(overload).collect::<Result<_>>()?;
+    Ok(Kernel { lists: ordered, params, overloads })
+}
+
+fn check_locals(function: &Function, name: &Ident) -> Result<()> {
+    match function.array_bytes() {
+        bytes if bytes > MAX_LOCAL_BYTES => Err(Error::new_spanned(
+            name.to_token_stream(),
+            format!(
+                "the local arrays of this kernel take {bytes} bytes, and the limit is {MAX_LOCAL_BYTES}; keep the data in a tensor"
+            ),
+        )),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,154 @@
+//! Connects a kernel's function to the runtime's frame.
+
+use std::rc::Rc;
+
+use syn::Error;
+
+use super::value::{At, Place, Value};
+use super::{Element, Flow, Lowerer, Precision, Stop, reached};
+use crate::ir::{self, Atom, Op, Rhs, Source};
+use crate::program::Program;
+use crate::resolve::text;
+use crate::scalar::Scalar;
+use crate::signature::{KEEP_WORD, Kind, OUT_WORD, Param, START_WORD};
+use crate::types::tree::Instance;
+use crate::types::{Head, Ty};
+
+/// One overload of a kernel.
+pub struct Lowered {
+    pub function: ir::Function,
+    /// The element of each parameter, as this compiler understood it.
+    pub elements: Vec<Element>,
+    /// What an item returns, and whether that is inside an `Option`.
+    pub output: Option<(Element, bool)>,
+}
+
+pub fn kernel(
+    program: &Program<'_>,
+    instance: &Instance,
+    params: &[Param],
+    precision: Precision,
+) -> syn::Result<Lowered> {
+    let (body, sig) = (program.body(instance)?, program.items.functions[instance.id].sig);
+    let mut lowerer = Lowerer::new(program, Rc::clone(&body), precision);
+    let blame = |tokens: &dyn quote::ToTokens, stop| match stop {
+        Stop::Error(error) => Error::new_spanned(tokens, error),
+        Stop::Diverged => unreachable!("making an argument cannot fault"),
+    };
+    let (mut args, mut elements) = (Vec::new(), Vec::new());
+    for (param, (_, ty)) in params.iter().zip(&body.code.params) {
+        let (value, element) =
+            lowerer.argument(param, &body.table.resolve(ty)).map_err(|stop| blame(&param.ty, stop))?;
+        args.push(value);
+        elements.push(element);
+    }
+    let returned = body.table.resolve(&body.code.value.ty);
+    let optional = program.is(&returned, "Option");
+    let stored = Some(if optional { returned.args()[0].clone() } else { returned })
+        .filter(|ty| optional || *ty != Ty::unit());
+    let output =
+        stored.as_ref().map(|ty| lowerer.element(ty)).transpose().map_err(|stop| blame(&sig.output, stop))?;
+    reached(
+        lowerer
+            .enter(&body.code, args)
+            .and_then(|value| stored.map_or(Ok(()), |ty| lowerer.result(&ty, optional, &value))),
+    )?;
+    Ok(Lowered { function: lowerer.finish(), elements, output: output.map(|element| (element, optional)) })
+}
+
+impl<'a> Lowerer<'a, '_> {
+    fn word(&mut self, word: usize) -> Atom {
+        self.ir.emit(Scalar::U64, Rhs::Word(word))
+    }
+
+    /// A word that holds a value for the frame's first item, advanced to this item.
+    fn counted(&mut self, word: usize) -> Value<'a> {
+        let args = [self.word(word), self.ir.emit(Scalar::U64, Rhs::Item)];
+        Value::Scalar(self.ir.op(Op::Add, args))
+    }
+
+    /// The whole buffer that a word points to.
+    fn buffer(&mut self, name: &str, word: usize, written: bool, element: &Ty, len: Atom) -> Place<'a> {
+        let at = At::Memory {
+            memory: self.memory(name, Source::Buffer { word, written }),
+            offset: Atom::index(0),
+        };
+        Place { ty: Ty::new(Head::Slice, [element.clone()]), at, window: Some((Atom::index(0), len)) }
+    }
+
+    /// This item's element of a dense operand.
+    fn own(&mut self, name: &str, word: usize, written: bool, element: &Ty) -> Flow<Place<'a>> {
+        let (all, item) =
+            (self.buffer(name, word, written, element, Atom::index(0)), self.ir.emit(Scalar::U64, Rhs::Item));
+        self.item(&all, item)
+    }
+
+    fn argument(&mut self, param: &Param, ty: &Ty) -> Flow<(Value<'a>, Element)> {
+        let (name, word, kind) = (text(&param.name), param.word, param.kind);
+        let slice =
+            ty.pointee().filter(|inner| inner.head() == Some(Head::Slice)).map(|slice| &slice.args()[0]);
+        let atomic = slice.filter(|item| self.program.is(item, "Atomic"));
+        // The kind was read from the syntax, which an alias or another type of the same name can fool.
+        let element = match kind {
+            Kind::Write | Kind::Read => ty.pointee().filter(|_| slice.is_none()),
+            Kind::Value => Some(ty),
+            Kind::Slice => slice,
+            Kind::Atomic => atomic.map(|atomic| &atomic.args()[0]),
+            Kind::Grid(_) => ty.args().first().filter(|_| self.program.is(ty, "Grid")),
+            Kind::Index(_) => Some(&Ty::USIZE).filter(|_| self.program.is(ty, "Index")),
+        };
+        let Some(element) =
+            element.filter(|element| !element.contains(&|inner| self.program.is(inner, "Atomic")))
+        else {
+            return self.error("write this parameter as `&mut T`, `&T`, `T`, `&[T]`, `&[Atomic<T>]`, `Grid<T, N>` or `Index<N>`, with no alias for the whole");
+        };
+        let layout = self.element(element)?;
+        if kind == Kind::Atomic && !matches!(layout, Element::Scalar(scalar) if scalar.size() >= 4) {
+            return self.error("an `Atomic` holds a 32- or 64-bit integer or float");
+        }
+        let mut words = |first: usize, count: usize, ty: Scalar| {
+            Value::parts((first..first + count).map(|word| {
+                let bits = self.word(word);
+                Value::Scalar(self.ir.convert(bits, ty))
+            }))
+        };
+        let value = match kind {
+            Kind::Write | Kind::Read => self.own(&name, word, kind.writes(), element)?.borrow(),
+            Kind::Value => {
+                let at =
+                    At::Memory { memory: self.memory(&name, Source::Value { word }), offset: Atom::index(0) };
+                self.load(&Place { ty: ty.clone(), at, window: None })?
+            }
+            Kind::Slice | Kind::Atomic => {
+                let len = self.word(word + 1);
+                self.buffer(&name, word, kind.writes(), atomic.unwrap_or(element), len).borrow()
+            }
+            Kind::Grid(rank) => {
+                let (dims, strides) =
+                    (words(word + 1, rank, Scalar::U64), words(word + 1 + rank, rank, Scalar::U64));
+                Value::parts([
+                    self.buffer(&name, word, false, element, Atom::index(0)).borrow(),
+                    dims,
+                    strides,
+                ])
+            }
+            Kind::Index(rank) => {
+                let outer = words(word, rank - 1, Scalar::U64);
+                let coords =
+                    (0..rank - 1).map(|axis| outer.part(axis)).chain([self.counted(word + rank - 1)]);
+                Value::parts([Value::parts(coords), self.counted(START_WORD)])
+            }
+        };
+        Ok((value, layout))
+    }
+
+    fn result(&mut self, ty: &Ty, optional: bool, value: &Value<'a>) -> Flow<()> {
+        let out = self.own("results", OUT_WORD, true, ty)?;
+        if !optional {
+            return self.store(&out, value);
+        }
+        let keep = self.own("keep", KEEP_WORD, true, &Ty::BOOL)?;
+        self.store(&keep, &value.part(0))?;
+        self.when(value.part(0).atom(), |this| this.store(&out, &value.part(2).part(0)))
+    }
+}

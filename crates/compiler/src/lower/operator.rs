@@ -1,0 +1,185 @@
+//! What the built-in operators and casts mean.
+
+use super::value::{Function, Place, Value};
+use super::{Flow, Lowerer, Precision};
+use crate::ir::{Atom, Const, Fault, Op, Rhs};
+use crate::scalar::Scalar;
+use crate::types::tree::Binary;
+use crate::types::{Checker, Env, Ty};
+
+/// The least and the greatest value of an integer type.
+pub fn range(ty: Scalar) -> (i128, i128) {
+    let half = 1 << (ty.bits() - 1);
+    if ty.is_signed() { (-half, half - 1) } else { (0, 2 * half - 1) }
+}
+
+impl<'a> Lowerer<'a, '_> {
+    /// The place behind any references.
+    pub(super) fn behind_references(&mut self, mut place: Place<'a>) -> Flow<Place<'a>> {
+        while place.ty.pointee().is_some() {
+            place = self.load(&place).and_then(|reference| self.target(reference))?;
+        }
+        Ok(place)
+    }
+
+    /// The number that an operand is or refers to.
+    pub(super) fn number(&mut self, mut value: Value<'a>) -> Flow<Atom> {
+        loop {
+            match value {
+                Value::Scalar(atom) => return Ok(atom),
+                reference => value = self.target(reference).and_then(|place| self.load(&place))?,
+            }
+        }
+    }
+
+    pub(super) fn arithmetic(&mut self, op: Op, a: Atom, b: Atom) -> Flow<Atom> {
+        let ty = self.ir.ty(a);
+        match op {
+            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr if ty.is_float() => {
+                return self.error("a float has no bits to operate on; use `to_bits`");
+            }
+            Op::Rem if ty.is_float() => {
+                return Ok(self
+                    .call_library(
+                        "support::remainder",
+                        vec![Ty::Scalar(ty)],
+                        vec![Value::Scalar(a), Value::Scalar(b)],
+                    )?
+                    .atom());
+            }
+            // The library's own arithmetic counts on each rounding.
+            Op::Add | Op::Sub
+                if ty.is_float() && self.precision != Precision::Exact && !self.frame.body.in_library =>
+            {
+                if let Some(fused) = self.fuse(op, a, b) {
+                    return Ok(fused);
+                }
+            }
+            Op::Div | Op::Rem if ty.is_int() => {
+                let nonzero = self.ir.op(Op::Ne, [b, Atom::zero(ty)]);
+                self.check(nonzero, Fault::DivisionByZero)?;
+                if ty.is_signed() {
+                    let differs = [(b, -1), (a, range(ty).0)]
+                        .map(|(value, bad)| self.ir.op(Op::Ne, [value, Atom::int(ty, bad)]));
+                    let fits = self.ir.op(Op::Or, differs);
+                    self.check(fits, Fault::DivisionOverflow)?;
+                }
+            }
+            Op::Shl | Op::Shr => {
+                let count = self.ir.convert(b, ty);
+                let count = self.ir.op(Op::And, [count, Atom::int(ty, (ty.bits() - 1).into())]);
+                return Ok(self.ir.op(op, [a, count]));
+            }
+            _ => {}
+        }
+        Ok(self.ir.op(op, [a, b]))
+    }
+
+    fn fuse(&mut self, op: Op, a: Atom, b: Atom) -> Option<Atom> {
+        let factors = |atom| match self.ir.definition(atom) {
+            Some(Rhs::Op(Op::Mul, factors)) => Some((factors[0], factors[1])),
+            _ => None,
+        };
+        let (left, right) = (factors(a), factors(b));
+        let mut signed = |atom| if op == Op::Sub { self.ir.op(Op::Neg, [atom]) } else { atom };
+        let args = match (left, right) {
+            (Some((x, y)), _) => [x, y, signed(b)],
+            (None, Some((x, y))) => [signed(x), y, a],
+            (None, None) => return None,
+        };
+        Some(self.ir.op(Op::MulAdd, args))
+    }
+
+    /// Rust's `as`, and for `cast` also to and from `bool`.
+    pub(super) fn cast(&mut self, value: Atom, to: Scalar) -> Atom {
+        let from = self.ir.ty(value);
+        match (from, to) {
+            (Scalar::Bool, Scalar::Bool) => value,
+            (_, Scalar::Bool) => self.ir.op(Op::Ne, [value, Atom::zero(from)]),
+            (Scalar::Bool, Scalar::F32 | Scalar::F64) => {
+                self.ir.op(Op::Select, [value, Atom::Const(Const::float(to, 1.0)), Atom::zero(to)])
+            }
+            (Scalar::Bool, _) => self.ir.op(Op::Select, [value, Atom::int(to, 1), Atom::zero(to)]),
+            _ if from.is_float() && to.is_int() => self.saturate(value, to),
+            _ => self.ir.convert(value, to),
+        }
+    }
+
+    /// Both bounds here are 0 or powers of two, so they are exact in any float type.
+    fn saturate(&mut self, value: Atom, to: Scalar) -> Atom {
+        let (from, (least, greatest)) = (self.ir.ty(value), range(to));
+        let [low, high] = [least, greatest + 1].map(|bound| Atom::Const(Const::float(from, bound as f64)));
+        let (above_low, below_high) = (self.ir.op(Op::Lt, [low, value]), self.ir.op(Op::Lt, [value, high]));
+        let fits = self.ir.op(Op::And, [above_low, below_high]);
+        let safe = self.ir.op(Op::Select, [fits, value, Atom::zero(from)]);
+        let mut result = self.ir.convert(safe, to);
+        if least < 0 {
+            let too_low = self.ir.op(Op::Le, [value, low]);
+            result = self.ir.op(Op::Select, [too_low, Atom::int(to, least), result]);
+        }
+        let too_high = self.ir.op(Op::Le, [high, value]);
+        self.ir.op(Op::Select, [too_high, Atom::int(to, greatest), result])
+    }
+
+    pub(super) fn compare(
+        &mut self,
+        Binary { op, swapped }: Binary,
+        a: &Place<'a>,
+        b: &Place<'a>,
+    ) -> Flow<Atom> {
+        let (a, b) = (self.behind_references(a.clone())?, self.behind_references(b.clone())?);
+        let (a, b) = if swapped { (b, a) } else { (a, b) };
+        if let Some(scalar) = a.ty.scalar() {
+            let mut args = [self.load(&a)?.atom(), self.load(&b)?.atom()];
+            if scalar == Scalar::Bool {
+                args = args.map(|flag| self.cast(flag, Scalar::I32));
+            }
+            return Ok(self.ir.op(op, args));
+        }
+        let mut checker = Checker::new(self.program, Env::new(crate::resolve::LIBRARY));
+        let (own_eq, own_order) = (
+            checker.handwritten("PartialEq", "eq", &a.ty)?,
+            checker.handwritten("PartialOrd", "partial_cmp", &a.ty)?,
+        );
+        let is_order = matches!(op, Op::Lt | Op::Le);
+        if a.window.is_some() || (is_order && (own_order.is_some() || own_eq.is_some())) {
+            return self.error(format!(
+                "kernels cannot compare `{}` in this way; compare its fields, or derive the comparison",
+                self.show(&a.ty)
+            ));
+        }
+        let needed = if is_order { "PartialOrd" } else { "PartialEq" };
+        if own_eq.is_none() && !self.program.derives(&a.ty, needed) {
+            return self
+                .error(format!("`{}` has no `{needed}` that kernels can see; derive it", self.show(&a.ty)));
+        }
+        let equal = |this: &mut Self, a: &Place<'a>, b: &Place<'a>| {
+            this.compare(Binary { op: Op::Eq, swapped: false }, a, b)
+        };
+        match (op, own_eq) {
+            (Op::Ne, _) => equal(self, &a, &b).map(|equal| self.ir.op(Op::Not, [equal])),
+            (Op::Eq, Some(own)) => Ok(self
+                .call(&Value::Function(Function::Item(own).into()), vec![a.borrow(), b.borrow()])?
+                .atom()),
+            _ => {
+                // Part by part, as the derived impls do: the first that differs decides.
+                let (mut less, mut same) = (Atom::FALSE, Atom::TRUE);
+                let is_enum = self.program.as_enum(&a.ty).is_some();
+                for i in 0..self.part_types(&a.ty)?.len() {
+                    let (x, y) = (self.field(&a, i)?, self.field(&b, i)?);
+                    let present = if is_enum && i > 0 { self.is_variant(&a, i - 1)? } else { Atom::TRUE };
+                    if is_order {
+                        let counts = self.ir.op(Op::And, [same, present]);
+                        let decides = self.and(counts, |this| {
+                            this.compare(Binary { op: Op::Lt, swapped: false }, &x, &y)
+                        })?;
+                        less = self.ir.op(Op::Or, [less, decides]);
+                    }
+                    let absent = self.ir.op(Op::Not, [present]);
+                    same = self.and(same, |this| this.or(absent, |this| equal(this, &x, &y)))?;
+                }
+                Ok(if op == Op::Lt { less } else { self.ir.op(Op::Or, [less, same]) })
+            }
+        }
+    }
+}

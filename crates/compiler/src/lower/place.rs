@@ -1,0 +1,253 @@
+//! Reads, writes and projects places.
+
+use super::value::{At, Place, Value};
+use super::{Flow, Lowerer};
+use crate::ir::{Access, Atom, Const, Lanes, Memory, MemoryInfo, Op, Rhs, Source, Stmt};
+use crate::scalar::Scalar;
+use crate::types::{Head, Ty};
+
+/// A run-time index into an array of up to this length is a chain of selects, which beats memory.
+pub const SHORT_ARRAY: usize = 8;
+
+impl<'a> Lowerer<'a, '_> {
+    /// `base * scale + step`
+    fn advance(&mut self, base: Atom, scale: usize, step: Atom) -> Atom {
+        let scaled = self.ir.op(Op::Mul, [base, Atom::index(scale)]);
+        self.ir.op(Op::Add, [scaled, step])
+    }
+
+    /// One of [`Program::parts`](crate::program::Program::parts).
+    pub(super) fn field(&mut self, place: &Place<'a>, index: usize) -> Flow<Place<'a>> {
+        if place.ty.array().is_some() {
+            return self.item(place, Atom::index(index));
+        }
+        let parts = self.program.parts(&place.ty)?;
+        let at = match &place.at {
+            At::Value(value) => At::Value(value.part(index)),
+            At::Slots { columns, index: position } => {
+                let count = |ty: &Ty| Ok(self.columns(ty)?.map_or(0, |columns| columns.len()));
+                let first: usize = parts[..index].iter().map(count).sum::<Flow<_>>()?;
+                At::Slots { columns: columns[first..first + count(&parts[index])?].into(), index: *position }
+            }
+            &At::Memory { memory, offset } => {
+                let whole = self.element(&place.ty)?;
+                let (field, bytes) = whole.field(index);
+                At::Memory {
+                    memory,
+                    offset: self.advance(
+                        offset,
+                        whole.align() / field.align(),
+                        Atom::index(bytes / field.align()),
+                    ),
+                }
+            }
+            At::Either(first, sides) => {
+                self.project(place, *first, sides, |this, side| this.field(side, index))?
+            }
+        };
+        Ok(Place { ty: parts[index].clone(), at, window: None })
+    }
+
+    /// Takes the same part of both sides.
+    fn project(
+        &mut self,
+        place: &Place<'a>,
+        first: Atom,
+        sides: &[At<'a>; 2],
+        part: impl Fn(&mut Self, &Place<'a>) -> Flow<Place<'a>>,
+    ) -> Flow<At<'a>> {
+        let [a, b] = sides.clone().map(|at| Place { ty: place.ty.clone(), at, window: None });
+        Ok(At::Either(first, [part(self, &a)?.at, part(self, &b)?.at].into()))
+    }
+
+    /// The length of an array or a slice.
+    pub(super) fn len(&self, place: &Place<'a>) -> Atom {
+        place.window.map_or_else(|| Atom::index(place.ty.array().map_or(0, |(_, len)| len)), |(_, len)| len)
+    }
+
+    /// An element of an array or a slice. The index is in bounds.
+    pub(super) fn item(&mut self, place: &Place<'a>, index: Atom) -> Flow<Place<'a>> {
+        let index = place.window.map_or(index, |(start, _)| self.ir.op(Op::Add, [start, index]));
+        let (ty, len) = (place.ty.args()[0].clone(), place.ty.array().map_or(0, |(_, len)| len));
+        let at = match (&place.at, index.as_const()) {
+            (&At::Memory { memory, offset }, _) => {
+                let element = self.element(&ty)?;
+                At::Memory { memory, offset: self.advance(index, element.size() / element.align(), offset) }
+            }
+            (At::Either(first, sides), _) => {
+                self.project(place, *first, sides, |this, side| this.item(side, index))?
+            }
+            // Only code that never runs asks for an element that is not there.
+            (_, known) if known.map_or(0, |index| index.bits) >= len as u64 => return Err(self.unreachable()),
+            (At::Slots { columns, index: outer }, _) => {
+                At::Slots { columns: columns.clone(), index: self.advance(*outer, len, index) }
+            }
+            (At::Value(value), Some(index)) => At::Value(value.part(index.bits as usize)),
+            (At::Value(value), None) if len <= SHORT_ARRAY && value.is_plain(&|_| true) => {
+                At::Value((1..len).fold(value.part(0), |chosen, i| {
+                    let is_this = self.ir.op(Op::Eq, [index, Atom::index(i)]);
+                    self.select(is_this, &value.part(i), &chosen)
+                }))
+            }
+            (At::Value(value), None) => {
+                let stored = match self.table(&place.ty, value) {
+                    Some(table) => table,
+                    None => self.variable(&place.ty, None, Some(value))?,
+                };
+                if matches!(stored.at, At::Value(_)) {
+                    return self.error(format!(
+                        "an array of `{}` needs an index that is known while compiling",
+                        self.show(&ty)
+                    ));
+                }
+                return self.item(&stored, index);
+            }
+        };
+        Ok(Place { ty, at, window: None })
+    }
+
+    /// Ends a path that no item takes.
+    pub(super) fn unreachable(&mut self) -> super::Stop {
+        self.check(Atom::FALSE, crate::ir::Fault::OutOfBounds).expect_err("the condition is false")
+    }
+
+    /// Constant arrays of one scalar type go into read-only memory.
+    fn table(&mut self, ty: &Ty, value: &Value<'a>) -> Option<Place<'a>> {
+        fn flatten(value: &Value<'_>, into: &mut Vec<Const>) -> Option<()> {
+            match value {
+                Value::Scalar(atom) => into.push(
+                    atom.as_const()
+                        .map(|c| if c.ty == Scalar::Bool { Const { ty: Scalar::U8, ..c } } else { c })?,
+                ),
+                Value::Parts(parts) => parts.iter().try_for_each(|part| flatten(part, into))?,
+                _ => return None,
+            }
+            Some(())
+        }
+        let mut values = Vec::new();
+        flatten(value, &mut values)?;
+        self.element(ty)
+            .ok()
+            .filter(|_| !values.is_empty() && values.iter().all(|value| value.ty == values[0].ty))?;
+        let (source, memories) = (Source::Table(values), &self.ir.function.memories);
+        let memory = memories.iter().position(|known| known.source == source).map(Memory);
+        let memory = memory.unwrap_or_else(|| self.memory("table", source));
+        Some(Place { ty: ty.clone(), at: At::Memory { memory, offset: Atom::index(0) }, window: None })
+    }
+
+    pub(super) fn memory(&mut self, name: &str, source: Source) -> Memory {
+        self.ir.function.memories.push(MemoryInfo { name: name.to_owned(), source });
+        Memory(self.ir.function.memories.len() - 1)
+    }
+
+    /// A mutable place. If slots cannot hold the type, it is one that refuses writes.
+    pub(super) fn variable(
+        &mut self,
+        ty: &Ty,
+        name: Option<&str>,
+        value: Option<&Value<'a>>,
+    ) -> Flow<Place<'a>> {
+        let Some(columns) = self.columns(ty)? else {
+            return Ok(Place::of(ty.clone(), value.cloned().unwrap_or(Value::Absent)));
+        };
+        let columns: std::rc::Rc<[_]> = columns
+            .into_iter()
+            .map(|(scalar, len)| self.ir.slot(scalar, len, name.map(str::to_owned)))
+            .collect();
+        columns.iter().for_each(|&slot| self.ir.push(Stmt::Declare(slot)));
+        let place = Place { ty: ty.clone(), at: At::Slots { columns, index: Atom::index(0) }, window: None };
+        // A new slot holds zeros, which spares a large array its stores.
+        if let Some(value) =
+            value.filter(|value| !value.is_plain(&|atom| atom.as_const().is_some_and(|c| c.bits == 0)))
+        {
+            self.store(&place, value)?;
+        }
+        Ok(place)
+    }
+
+    /// The place that a reference leads to.
+    pub(super) fn target(&mut self, reference: Value<'a>) -> Flow<Place<'a>> {
+        match reference {
+            Value::Ref(place) => Ok((*place).clone()),
+            _ => Err(self.unreachable()),
+        }
+    }
+
+    /// In memory a bool is a byte.
+    pub(super) fn access(memory: Memory, scalar: Scalar, index: Atom) -> Access {
+        Access {
+            memory,
+            ty: if scalar == Scalar::Bool { Scalar::U8 } else { scalar.machine() },
+            index,
+            lanes: Lanes::One,
+        }
+    }
+
+    pub(super) fn load(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
+        self.count_step()?;
+        match (&place.at, place.ty.scalar()) {
+            (At::Value(Value::Absent), Some(scalar)) => Ok(Value::Scalar(Atom::zero(scalar))),
+            (At::Value(value), _) => Ok(value.clone()),
+            (At::Slots { columns, index }, Some(scalar)) => {
+                Ok(Value::Scalar(self.ir.emit(scalar, Rhs::Get(columns[0], *index))))
+            }
+            (&At::Memory { memory, offset }, Some(scalar)) => {
+                let access = Self::access(memory, scalar, offset);
+                let value = self.ir.emit(access.ty, Rhs::Load(access));
+                Ok(Value::Scalar(self.cast(value, scalar)))
+            }
+            (At::Either(first, sides), Some(_)) => {
+                let [a, b] = (**sides).clone().map(|at| Place { at, ..place.clone() });
+                self.branch(*first, &place.ty, |this| this.load(&a), |this| this.load(&b))
+            }
+            _ if place.ty.head() == Some(Head::Slice) => {
+                self.error("a slice cannot be copied; take a reference to it")
+            }
+            _ if place.ty.head() == Some(Head::Ref) => {
+                let inner = Place { ty: place.ty.args()[0].clone(), ..place.clone() };
+                Ok(Place::of(inner.ty.clone(), self.load(&inner)?).borrow())
+            }
+            _ => {
+                let count = self.part_types(&place.ty)?.len();
+                Ok(Value::Parts(
+                    (0..count)
+                        .map(|i| self.field(place, i).and_then(|part| self.load(&part)))
+                        .collect::<Flow<_>>()?,
+                ))
+            }
+        }
+    }
+
+    pub(super) fn store(&mut self, place: &Place<'a>, value: &Value<'a>) -> Flow<()> {
+        self.count_step()?;
+        match (&place.at, value) {
+            (At::Value(_), _) => self.error(
+                "kernels cannot assign here: a variable that holds a slice, a grid, a `&mut` or a closure keeps its first value; keep an index instead"),
+(_, Value::Absent | Value::Function(_)) => Ok(()),
+            (At::Slots { columns, index }, &Value::Scalar(atom)) => {
+                self.ir.push(Stmt::Set(columns[0], *index, atom));
+                Ok(())
+            }
+            (&At::Memory { memory, offset }, &Value::Scalar(atom)) => {
+                // rustc refuses this too, but no wrong code may come of it even so.
+                if !self.ir.function.is_written(memory) {
+                    return self.error("this is read-only; take the parameter as `&mut T`");
+                }
+                let access = Self::access(memory, self.ir.ty(atom), offset);
+                let value = self.ir.convert(atom, access.ty);
+                self.ir.push(Stmt::Store(access, value));
+                Ok(())
+            }
+            (At::Either(first, sides), Value::Scalar(_)) => {
+let [a, b] = (**sides).clone().map(|at| Place { at, ..place.clone() });
+let store = |this: &mut Self, side| this.store(side, value).map(|()| Value::unit());
+self.branch(*first, &Ty::unit(), |this| store(this, &a), |this| store(this, &b)).map(drop)
+}
+(_, Value::Ref(from)) => {
+                let copy = self.load(from)?;
+                self.store(&Place { ty: from.ty.clone(), ..place.clone() }, &copy)
+            }
+            (_, Value::Parts(parts)) => parts.iter().enumerate().try_for_each(|(i, part)| self.field(place, i).and_then(|field| self.store(&field, part))),
+        }
+    }
+}

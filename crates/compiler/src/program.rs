@@ -1,0 +1,246 @@
+//! The user's module together with the library, and what has been worked out about them so far.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Error, Result};
+
+use crate::ir::Const;
+use crate::lower::{self, Value};
+use crate::reference::Notes;
+use crate::resolve::{Def, Items, Namespace};
+use crate::scalar::Scalar;
+use crate::types::tree::{Body, Instance};
+use crate::types::{Checker, Env, Head, Sort, Table, Ty};
+
+/// The most types, constants and impls that can be defined in terms of each other.
+const MAX_DEPTH: usize = 64;
+
+/// The part of Rust's standard library, and of parlane, that kernels have. It is written in the
+/// kernel language.
+const LIBRARY: [&str; 8] = [
+    include_str!("../library/crates.rs"),
+    include_str!("../library/integer.rs"),
+    include_str!("../library/float.rs"),
+    include_str!("../library/option.rs"),
+    include_str!("../library/slice.rs"),
+    include_str!("../library/range.rs"),
+    include_str!("../library/iter.rs"),
+    include_str!("../library/params.rs"),
+];
+
+/// Owns the syntax that is parsed along the way.
+#[derive(Default)]
+pub struct Arena {
+    files: typed_arena::Arena<syn::File>,
+    exprs: typed_arena::Arena<syn::Expr>,
+    pats: typed_arena::Arena<syn::Pat>,
+}
+
+pub struct Program<'a> {
+    arena: &'a Arena,
+    pub items: Items<'a>,
+    pub notes: RefCell<Notes>,
+    bodies: RefCell<HashMap<Instance, Rc<Body<'a>>>>,
+    consts: RefCell<HashMap<Instance, Value<'a>>>,
+    parts: RefCell<HashMap<Ty, Rc<[Ty]>>>,
+    depth: Cell<usize>,
+}
+
+/// One level of definitions in terms of others.
+pub struct Level<'p>(&'p Cell<usize>);
+
+impl Drop for Level<'_> {
+    fn drop(&mut self) {
+        self.0.set(self.0.get() - 1);
+    }
+}
+
+fn mentions_math(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => mentions_math(group.stream()),
+        TokenTree::Ident(name) => parlane_math::NAMES.contains(&crate::resolve::text(&name).as_str()),
+        _ => false,
+    })
+}
+
+impl<'a> Program<'a> {
+    /// The library, with what `code` can need of it. The math functions are most of its text, and
+    /// every macro call parses it anew.
+    pub fn new(arena: &'a Arena, code: TokenStream) -> Self {
+        let mut source = LIBRARY.concat().replace("CONSTS!();", include_str!("../library/consts.rs"));
+        if mentions_math(code) {
+            source += &format!("mod math {{ {} }}", parlane_math::SOURCE);
+        }
+        let library = arena.files.alloc(syn::parse_str(&source).expect("the library is valid"));
+        let items = Items::with_library(&library.items);
+        Self {
+            arena,
+            items,
+            notes: <_>::default(),
+            bodies: <_>::default(),
+            consts: <_>::default(),
+            parts: <_>::default(),
+            depth: Cell::new(0),
+        }
+    }
+
+    pub fn keep(&self, expr: syn::Expr) -> &'a syn::Expr {
+        self.arena.exprs.alloc(expr)
+    }
+
+    pub fn keep_pattern(&self, pat: syn::Pat) -> &'a syn::Pat {
+        self.arena.pats.alloc(pat)
+    }
+
+    pub fn library(&self, path: &str, namespace: Namespace) -> Def {
+        self.items.library(path, namespace).unwrap_or_else(|| panic!("the library has no {path}"))
+    }
+
+    /// Whether this is the library's type of that name.
+    pub fn is(&self, ty: &Ty, name: &str) -> bool {
+        matches!(ty.head(), Some(Head::Adt(adt)) if self.items.adts[adt].name == name && self.items.in_library(self.items.adts[adt].scope))
+    }
+
+    pub fn descend(&self, at: impl ToTokens) -> Result<Level<'_>> {
+        if self.depth.get() == MAX_DEPTH {
+            return Err(Error::new_spanned(
+                at,
+                format!(
+                    "this is defined in terms of itself, or through more than {MAX_DEPTH} other definitions"
+                ),
+            ));
+        }
+        self.depth.set(self.depth.get() + 1);
+        Ok(Level(&self.depth))
+    }
+
+    pub fn body(&self, instance: &Instance) -> Result<Rc<Body<'a>>> {
+        if let Some(body) = self.bodies.borrow().get(instance) {
+            return Ok(Rc::clone(body));
+        }
+        let body = Rc::new(Checker::function(self, instance)?);
+        self.bodies.borrow_mut().insert(instance.clone(), Rc::clone(&body));
+        Ok(body)
+    }
+
+    pub fn constant(&self, instance: &Instance) -> Result<Value<'a>> {
+        if let Some(value) = self.consts.borrow().get(instance) {
+            return Ok(value.clone());
+        }
+        let constant = &self.items.consts[instance.id];
+        let _level = self.descend(constant.name)?;
+        let mut checker = Checker::inside(self, constant.home, None, &instance.args)?;
+        let ty = checker.ty(constant.ty)?;
+        let value = lower::constant(self, checker.constant(constant.value, ty)?, constant.value)?;
+        self.consts.borrow_mut().insert(instance.clone(), value.clone());
+        Ok(value)
+    }
+
+    /// The value of a constant expression in a type.
+    pub fn integer(&self, env: Env<'a>, expr: &'a syn::Expr) -> Result<i128> {
+        let _level = self.descend(expr)?;
+        let body = Checker::new(self, env).integer(expr)?;
+        match lower::constant(self, body, expr)? {
+            Value::Scalar(crate::ir::Atom::Const(value)) if !value.ty.is_float() => Ok(value.as_int()),
+            _ => Err(Error::new_spanned(expr, "expected an integer")),
+        }
+    }
+
+    /// What a tuple, struct or enum consists of. An enum is its tag, and then a tuple for each variant.
+    pub fn parts(&self, ty: &Ty) -> Result<Rc<[Ty]>> {
+        let Some(Head::Adt(id)) = ty.head() else { return Ok(ty.args().into()) };
+        if let Some(parts) = self.parts.borrow().get(ty) {
+            return Ok(Rc::clone(parts));
+        }
+        let adt = &self.items.adts[id];
+        let _level = self.descend(adt.name)?;
+        let mut checker = Checker::new(self, Env::new(adt.scope));
+        let parts: Rc<[Ty]> = if adt.is_enum {
+            let variants =
+                (0..adt.variants.len()).map(|variant| Ok(Ty::new(Head::Tuple, checker.fields(ty, variant)?)));
+            [Ok(Ty::Scalar(self.tag_type(id)))].into_iter().chain(variants).collect::<Result<_>>()?
+        } else {
+            checker.fields(ty, 0)?.into()
+        };
+        // A type that contains itself, through a reference, would never come to an end.
+        parts.iter().try_for_each(|part| self.check_finite(part))?;
+        self.parts.borrow_mut().insert(ty.clone(), Rc::clone(&parts));
+        Ok(parts)
+    }
+
+    fn check_finite(&self, ty: &Ty) -> Result<()> {
+        match ty.head() {
+            Some(Head::Adt(_)) => self.parts(ty).map(drop),
+            _ => ty.args().iter().try_for_each(|arg| self.check_finite(arg)),
+        }
+    }
+
+    /// Whether the type has the derived impl of a trait, if it is the user's. An impl that is written
+    /// outside the module cannot be seen, and must not be taken for that.
+    pub fn derives(&self, ty: &Ty, name: &str) -> bool {
+        let Some(Head::Adt(adt)) = ty.head() else { return true };
+        let adt = &self.items.adts[adt];
+        self.items.in_library(adt.scope) || crate::resolve::derives(adt.attrs, name)
+    }
+
+    /// The enum, if the type is one.
+    pub fn as_enum(&self, ty: &Ty) -> Option<usize> {
+        match ty.head()? {
+            Head::Adt(adt) if self.items.adts[adt].is_enum => Some(adt),
+            _ => None,
+        }
+    }
+
+    fn tag_type(&self, adt: usize) -> Scalar {
+        match &self.items.adts[adt].variants[..] {
+            variants if variants.iter().any(|variant| variant.discriminant.is_some()) => Scalar::I64,
+            [_, _] => Scalar::Bool,
+            _ => Scalar::I32,
+        }
+    }
+
+    /// The discriminant of a variant.
+    pub fn tag(&self, id: usize, variant: usize) -> Result<Const> {
+        let adt = &self.items.adts[id];
+        let written = adt.variants[..=variant]
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(i, variant)| Some((i, variant.discriminant?)));
+        let value = match written {
+            Some((from, value)) => self.integer(Env::new(adt.scope), value)? + (variant - from) as i128,
+            None => variant as i128,
+        };
+        Ok(Const::int(self.tag_type(id), value))
+    }
+
+    /// A type as the user would write it.
+    pub fn show(&self, table: &Table, ty: &Ty) -> String {
+        let list = |types: &[Ty]| types.iter().map(|ty| self.show(table, ty)).collect::<Vec<_>>().join(", ");
+        match table.shallow(ty) {
+            Ty::Scalar(scalar) => scalar.to_string(),
+            Ty::Const(value) => value.to_string(),
+            Ty::Var(_) => match table.sort(ty) {
+                Some(Sort::Int) => "{integer}".to_owned(),
+                Some(Sort::Float) => "{float}".to_owned(),
+                _ => "_".to_owned(),
+            },
+            Ty::App(head, args) => match head {
+                Head::Tuple => format!("({})", list(&args)),
+                Head::Array => format!("[{}; {}]", list(&args[..1]), list(&args[1..])),
+                Head::Slice => format!("[{}]", list(&args)),
+                Head::Ref => format!("&{}", list(&args)),
+                Head::RefMut => format!("&mut {}", list(&args)),
+                Head::Fn => {
+                    format!("fn({}) -> {}", list(&args[..args.len() - 1]), list(&args[args.len() - 1..]))
+                }
+                Head::Adt(adt) if args.is_empty() => self.items.adts[adt].name.to_string(),
+                Head::Adt(adt) => format!("{}<{}>", self.items.adts[adt].name, list(&args)),
+            },
+        }
+    }
+}

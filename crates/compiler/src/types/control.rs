@@ -1,0 +1,277 @@
+//! Blocks, branches, loops and jumps.
+//!
+//! An expression that never gives a value gets a type variable, which fits anywhere.
+
+use syn::{Error, Result};
+
+use super::expr::Expect;
+use super::tree::{Arm, Expr, Kind, Pat, Stmt, Target};
+use super::{Checker, Enclosing, Ty};
+use crate::resolve::text;
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn control(&mut self, expr: &'a syn::Expr, expect: &Expect) -> Result<Expr<'a>> {
+        use syn::Expr as E;
+        match expr {
+            E::Block(syn::ExprBlock { label: None, block, .. }) | E::Const(syn::ExprConst { block, .. }) => {
+                match expect {
+                    Expect::Type(ty) => self.block(block, ty),
+                    _ => self.statements(block, |checker, tail| checker.expr(tail, expect)),
+                }
+            }
+            E::Block(block) => {
+                let ty = self.expected(expect);
+                self.breakable(block.label.as_ref(), ty.clone(), None, |checker| {
+                    checker.block(&block.block, &ty)
+                })
+            }
+            E::If(branch) => {
+                let ty = if branch.else_branch.is_some() { self.expected(expect) } else { Ty::unit() };
+                let (condition, then) = self.scoped(|checker| {
+                    Ok((checker.coerced(&branch.cond, &Ty::BOOL)?, checker.block(&branch.then_branch, &ty)?))
+                })?;
+                let otherwise =
+                    branch.else_branch.as_ref().map(|(_, value)| self.coerced(value, &ty)).transpose()?;
+                Ok(self.node(Kind::If(Box::new(condition), Box::new(then), otherwise.map(Box::new)), ty))
+            }
+            E::Let(test) => {
+                let value = self.infer(&test.expr)?;
+                let pat = self.pattern(&test.pat, &value.ty)?;
+                Ok(self.node(Kind::Let(Box::new(pat), Box::new(value)), Ty::BOOL))
+            }
+            E::Match(choice) => {
+                let (value, ty) = (self.infer(&choice.expr)?, self.expected(expect));
+                let arms = choice
+                    .arms
+                    .iter()
+                    .map(|arm| self.arm(&arm.pat, &value.ty, |checker| checker.coerced(&arm.body, &ty)));
+                let arms = arms.collect::<Result<_>>()?;
+                Ok(self.node(Kind::Match(Box::new(value), arms), ty))
+            }
+            E::Try(attempt) => self.question_mark(&attempt.expr),
+            E::Loop(repeat) => {
+                let ty = self.expected(expect);
+                self.looping(repeat.label.as_ref(), ty, |checker, _, next| {
+                    let body = checker.iteration(&repeat.body, next)?;
+                    Ok(checker.node(Kind::Loop(body), Ty::unit()))
+                })
+            }
+            E::While(repeat) => self.looping(repeat.label.as_ref(), Ty::unit(), |checker, exit, next| {
+                let condition = Box::new(checker.coerced(&repeat.cond, &Ty::BOOL)?);
+                let (body, leave) = (
+                    checker.block(&repeat.body, &Ty::unit())?,
+                    checker.node(Kind::Break(exit, None), Ty::unit()),
+                );
+                let round =
+                    checker.node(Kind::If(condition, Box::new(body), Some(Box::new(leave))), Ty::unit());
+                let round = checker.node(Kind::Labelled(next, Box::new(round)), Ty::unit());
+                Ok(checker.node(Kind::Loop(Box::new(round)), Ty::unit()))
+            }),
+            E::ForLoop(repeat) => self.for_loop(repeat),
+            E::Break(jump) => {
+                let enclosing = self.jump_target(jump.label.as_ref())?;
+                self.leave(enclosing, jump.expr.as_deref())
+            }
+            E::Continue(jump) => {
+                let next = self.enclosing[self.jump_target(jump.label.as_ref())?]
+                    .next
+                    .ok_or_else(|| self.error("only a loop can be continued"))?;
+                Ok(self.never(Kind::Break(next, None)))
+            }
+            E::Return(jump) => self.leave(0, jump.expr.as_deref()),
+            _ => Err(self.error(
+                "kernels do not have this kind of expression; the language reference lists those they have",
+            )),
+        }
+    }
+
+    pub(super) fn never(&mut self, kind: Kind<'a>) -> Expr<'a> {
+        let ty = self.fresh();
+        self.node(kind, ty)
+    }
+
+    /// A block whose value must coerce to `ty`.
+    pub(super) fn block(&mut self, block: &'a syn::Block, ty: &Ty) -> Result<Expr<'a>> {
+        let value = self.statements(block, |checker, tail| checker.coerced(tail, ty))?;
+        self.unify(ty, &value.ty).map(|()| value)
+    }
+
+    fn statements(
+        &mut self,
+        block: &'a syn::Block,
+        tail: impl FnOnce(&mut Self, &'a syn::Expr) -> Result<Expr<'a>>,
+    ) -> Result<Expr<'a>> {
+        self.scoped(|checker| {
+            checker.env.scope = checker.program.items.block_scope(block).unwrap_or(checker.env.scope);
+            let (rest, last) = match block.stmts.split_last() {
+                Some((syn::Stmt::Expr(last, None), rest)) => (rest, Some(last)),
+                Some((syn::Stmt::Macro(last @ syn::StmtMacro { semi_token: None, .. }), rest)) => {
+                    (rest, Some(checker.macro_expr(last)))
+                }
+                _ => (&block.stmts[..], None),
+            };
+            let mut stmts = Vec::new();
+            for stmt in rest {
+                stmts.push(match stmt {
+                    syn::Stmt::Local(local) => checker.binding(local)?,
+                    syn::Stmt::Expr(expr, _) => Stmt::Expr(checker.infer(expr)?),
+                    syn::Stmt::Macro(invocation) => {
+                        Stmt::Expr(checker.infer(checker.macro_expr(invocation))?)
+                    }
+                    syn::Stmt::Item(item) if checker.program.items.block_scope(block).is_none() => {
+                        return Err(Error::new_spanned(item, "move this item out of the macro's arguments"));
+                    }
+                    syn::Stmt::Item(_) => continue,
+                });
+            }
+            // Without a value it is `()` or never ends. Lowering knows which, and checks.
+            Ok(match last.map(|last| tail(checker, last)).transpose()? {
+                Some(value) => Expr {
+                    ty: value.ty.clone(),
+                    ..checker.node(Kind::Block(stmts, Some(Box::new(value))), Ty::BOOL)
+                },
+                None => checker.never(Kind::Block(stmts, None)),
+            })
+        })
+    }
+
+    fn macro_expr(&self, invocation: &syn::StmtMacro) -> &'a syn::Expr {
+        self.program.keep(syn::Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: invocation.mac.clone() }))
+    }
+
+    fn binding(&mut self, local: &'a syn::Local) -> Result<Stmt<'a>> {
+        let (pat, written) = match &local.pat {
+            syn::Pat::Type(typed) => (&*typed.pat, Some(self.ty(&typed.ty)?)),
+            pat => (pat, None),
+        };
+        let value = local.init.as_ref().map(|init| match &written {
+            Some(ty) => self.coerced(&init.expr, ty),
+            None => self.infer(&init.expr),
+        });
+        let value = value.transpose()?;
+        let otherwise = local
+            .init
+            .iter()
+            .flat_map(|init| &init.diverge)
+            .next()
+            .map(|(_, block)| self.infer(block))
+            .transpose()?;
+        let ty = written.or(value.as_ref().map(|value| value.ty.clone())).unwrap_or_else(|| self.fresh());
+        Ok(Stmt::Let { pat: self.pattern(pat, &ty)?, value, otherwise })
+    }
+
+    pub(super) fn arm(
+        &mut self,
+        pat: &'a syn::Pat,
+        ty: &Ty,
+        value: impl FnOnce(&mut Self) -> Result<Expr<'a>>,
+    ) -> Result<Arm<'a>> {
+        let (pat, guard) = match pat {
+            syn::Pat::Guard(guarded) => (&*guarded.pat, Some(&*guarded.guard)),
+            _ => (pat, None),
+        };
+        self.scoped(|checker| {
+            let pat = checker.pattern(pat, ty)?;
+            let guard = guard.map(|guard| checker.coerced(guard, &Ty::BOOL)).transpose()?;
+            // Rust tries the guard again for each alternative that matches, with its own bindings.
+            if guard.is_some() && pat.has_binding_alternatives() {
+                return Err(checker.error(
+                    "write each alternative as an arm of its own, since they bind names and have a guard",
+                ));
+            }
+            Ok(Arm { pat, guard, value: value(checker)? })
+        })
+    }
+
+    /// `value?` is `match value { Some(x) => x, None => return None }`.
+    fn question_mark(&mut self, value: &'a syn::Expr) -> Result<Expr<'a>> {
+        let (option, returned) =
+            (self.library_type("core::option::Option")?, self.library_type("core::option::Option")?);
+        let (value, Enclosing { exit, ty, .. }) = (self.coerced(value, &option)?, &self.enclosing[0]);
+        let (exit, ty, inner) = (*exit, ty.clone(), option.args()[0].clone());
+        if !self.table.unify(&ty, &returned) {
+            return Err(self.error("`?` needs a function that returns an `Option`"));
+        }
+        let local = self.scoped(|checker| Ok(checker.declare(String::new(), inner.clone(), false)))?;
+        let some = Pat::Fields(1, vec![(0, Pat::Bind { local, by_ref: false, inner: Box::new(Pat::Wild) })]);
+        let none = self.node(Kind::Build { variant: 0, fields: Vec::new(), base: None }, returned);
+        let otherwise = Some(self.never(Kind::Break(exit, Some(Box::new(none)))));
+        let result = Box::new(self.node(Kind::Local(local), inner.clone()));
+        Ok(self.node(
+            Kind::Block(vec![Stmt::Let { pat: some, value: Some(value), otherwise }], Some(result)),
+            inner,
+        ))
+    }
+
+    fn breakable(
+        &mut self,
+        label: Option<&syn::Label>,
+        ty: Ty,
+        next: Option<Target>,
+        check: impl FnOnce(&mut Self) -> Result<Expr<'a>>,
+    ) -> Result<Expr<'a>> {
+        let exit = self.target();
+        self.enclosing.push(Enclosing {
+            label: label.map(|label| text(&label.name.ident)),
+            exit,
+            ty: ty.clone(),
+            next,
+        });
+        let body = self.scoped(check)?;
+        self.enclosing.pop();
+        Ok(self.node(Kind::Labelled(exit, Box::new(body)), ty))
+    }
+
+    /// `check` gets what `break` leaves, and what `continue` leaves.
+    fn looping(
+        &mut self,
+        label: Option<&syn::Label>,
+        ty: Ty,
+        check: impl FnOnce(&mut Self, Target, Target) -> Result<Expr<'a>>,
+    ) -> Result<Expr<'a>> {
+        let next = self.target();
+        self.breakable(label, ty, Some(next), |checker| {
+            check(checker, checker.enclosing[checker.enclosing.len() - 1].exit, next)
+        })
+    }
+
+    fn iteration(&mut self, body: &'a syn::Block, next: Target) -> Result<Box<Expr<'a>>> {
+        let body = self.block(body, &Ty::unit())?;
+        Ok(Box::new(self.node(Kind::Labelled(next, Box::new(body)), Ty::unit())))
+    }
+
+    fn for_loop(&mut self, repeat: &'a syn::ExprForLoop) -> Result<Expr<'a>> {
+        let values = self.infer(&repeat.expr)?;
+        let message = format!(
+            "a kernel cannot loop over `{}`; it loops over ranges, arrays and slices",
+            self.show(&values.ty)
+        );
+        let iterator = self.library_call(values, "into_iter")?;
+        let stream = iterator.map(|iterator| self.library_call(iterator, "__stream")).transpose()?.flatten();
+        let stream = stream.ok_or_else(|| Error::new_spanned(&repeat.expr, message))?;
+        let item = self.table.shallow(&stream.ty).args()[0].clone();
+        self.looping(repeat.label.as_ref(), Ty::unit(), |checker, _, next| {
+            let pat = checker.pattern(&repeat.pat, &item)?;
+            let body = checker.iteration(&repeat.body, next)?;
+            Ok(checker.node(Kind::For(Box::new(pat), Box::new(stream), body), Ty::unit()))
+        })
+    }
+
+    /// The index in `enclosing` of what has that label, or else of the innermost loop.
+    fn jump_target(&self, label: Option<&syn::Lifetime>) -> Result<usize> {
+        let label = label.map(|label| text(&label.ident));
+        let fits = |enclosing: &Enclosing| {
+            if label.is_some() { enclosing.label == label } else { enclosing.next.is_some() }
+        };
+        self.enclosing.iter().rposition(fits).ok_or_else(|| self.error("there is no such loop around this"))
+    }
+
+    fn leave(&mut self, enclosing: usize, value: Option<&'a syn::Expr>) -> Result<Expr<'a>> {
+        let (exit, ty) = (self.enclosing[enclosing].exit, self.enclosing[enclosing].ty.clone());
+        let value = match value {
+            Some(value) => Some(Box::new(self.coerced(value, &ty)?)),
+            None => self.unify(&ty, &Ty::unit()).map(|()| None)?,
+        };
+        Ok(self.never(Kind::Break(exit, value)))
+    }
+}

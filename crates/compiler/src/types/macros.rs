@@ -1,0 +1,90 @@
+//! The few macros that kernels have.
+
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Error, Result, Token};
+
+use super::tree::{Arm, Binary, Expr, Kind, Pat};
+use super::{Checker, Ty};
+use crate::ir::{Fault, Op};
+use crate::resolve::text;
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn macro_call(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
+        let segments = &invocation.path.segments;
+        let is_standard = segments.len() == 1 || ["core", "std"].iter().any(|root| segments[0].ident == root);
+        let name = if is_standard { text(&segments[segments.len() - 1].ident) } else { String::new() };
+        // A message and its arguments are not evaluated: a fault shows the macro's text instead.
+        let leading = |count: usize| -> Result<Vec<&'a syn::Expr>> {
+            let args = invocation.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated)?;
+            if args.len() < count {
+                return Err(Error::new_spanned(invocation, "this macro needs more arguments"));
+            }
+            Ok(args.into_iter().take(count).map(|arg| self.program.keep(arg)).collect())
+        };
+        let (fault, condition) = match name.as_str() {
+            "assert" => (Fault::Assertion, self.coerced(leading(1)?[0], &Ty::BOOL)?),
+            "in_bounds" if self.in_library() => {
+                (Fault::OutOfBounds, self.coerced(leading(1)?[0], &Ty::BOOL)?)
+            }
+            "assert_eq" | "assert_ne" => {
+                let (args, op) = (leading(2)?, if name == "assert_eq" { Op::Eq } else { Op::Ne });
+                let (left, right) = (self.infer(args[0])?, self.infer(args[1])?);
+                (Fault::Assertion, self.operate(Binary { op, swapped: false }, "", false, left, right)?)
+            }
+            "panic" | "unreachable" | "todo" | "unimplemented" => {
+                return Ok(
+                    self.never(Kind::Require(Fault::Assertion, Box::new(self.node(Kind::Int(0), Ty::BOOL))))
+                );
+            }
+            // Kernels have release semantics in every build.
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                return Ok(self.node(Kind::Block(Vec::new(), None), Ty::unit()));
+            }
+            "matches" => return self.matches(invocation),
+            "print" | "println" | "eprint" | "eprintln" | "dbg" => {
+                return Err(Error::new_spanned(
+                    &invocation.path,
+                    "kernels cannot print; write the value to an output, or check it with `assert!`",
+                ));
+            }
+            "vec" => {
+                return Err(Error::new_spanned(
+                    &invocation.path,
+                    "kernels cannot allocate; use an array of fixed size",
+                ));
+            }
+            _ => {
+                return Err(Error::new_spanned(
+                    &invocation.path,
+                    "kernels have the macros `assert!` and its kin, `panic!` and its kin, and `matches!`; write a function",
+                ));
+            }
+        };
+        Ok(self.node(Kind::Require(fault, Box::new(condition)), Ty::unit()))
+    }
+
+    fn matches(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
+        let (value, pat) = invocation.parse_body_with(|input: ParseStream<'_>| {
+            let value: syn::Expr = input.parse()?;
+            input.parse::<Token![,]>()?;
+            let mut pat = syn::Pat::parse_multi_with_leading_vert(input)?;
+            if let Some(if_token) = input.parse()? {
+                pat = syn::Pat::Guard(syn::PatGuard {
+                    attrs: Vec::new(),
+                    pat: Box::new(pat),
+                    if_token,
+                    guard: input.parse()?,
+                });
+            }
+            input.parse::<Option<Token![,]>>()?;
+            Ok((value, pat))
+        })?;
+        let value = self.infer(self.program.keep(value))?;
+        let yes = self.arm(self.program.keep_pattern(pat), &value.ty, |checker| {
+            Ok(checker.node(Kind::Int(1), Ty::BOOL))
+        })?;
+        let no = Arm { pat: Pat::Wild, guard: None, value: self.node(Kind::Int(0), Ty::BOOL) };
+        Ok(self.node(Kind::Match(Box::new(value), vec![yes, no]), Ty::BOOL))
+    }
+}

@@ -1,0 +1,251 @@
+//! Operators and conversions, whose meaning may have to wait for types that come later.
+
+use std::mem;
+
+use syn::{BinOp, Result};
+
+use super::tree::{Binary, Callee, Expr, Kind};
+use super::{Checker, Head, Sort, Ty};
+use crate::ir::Op;
+use crate::resolve::Def;
+
+/// A question that is open until more types are known.
+pub struct Pending<'a> {
+    question: Question,
+    source: Option<&'a syn::Expr>,
+}
+
+enum Question {
+    /// Which code a library trait's method is.
+    Method { name: String, operands: Vec<Ty>, output: Ty, callee: Callee, builtin: Builtin },
+    /// The signed or unsigned integer of a type's size.
+    Twin { of: Ty, signed: bool, is: Ty },
+}
+
+/// What an operator does with the types that need no `impl`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Builtin {
+    /// The operands have one type, and so has the result.
+    Arithmetic,
+    /// The result has the type of the left operand.
+    Shift,
+    Comparison,
+    /// There are none: `operands` are `Self` and the trait's argument.
+    Never,
+}
+
+/// The operator, the name of its trait, and whether it assigns.
+fn classify(op: &BinOp) -> Option<(Binary, &'static str, bool)> {
+    macro_rules! operators {
+        ($($plain:ident $assign:ident $op:ident),*) => {
+            match op {
+                $(BinOp::$plain(_) => (Op::$op, stringify!($plain), false), BinOp::$assign(_) => (Op::$op, stringify!($assign), true),)*
+                BinOp::Eq(_) => (Op::Eq, "", false),
+                BinOp::Ne(_) => (Op::Ne, "", false),
+                BinOp::Lt(_) | BinOp::Gt(_) => (Op::Lt, "", false),
+                BinOp::Le(_) | BinOp::Ge(_) => (Op::Le, "", false),
+                _ => return None,
+            }
+        };
+    }
+    let (operation, name, assigns) = operators!(
+        Add AddAssign Add, Sub SubAssign Sub, Mul MulAssign Mul, Div DivAssign Div, Rem RemAssign Rem, BitAnd BitAndAssign And,
+        BitOr BitOrAssign Or, BitXor BitXorAssign Xor, Shl ShlAssign Shl, Shr ShrAssign Shr
+    );
+    Some((Binary { op: operation, swapped: matches!(op, BinOp::Gt(_) | BinOp::Ge(_)) }, name, assigns))
+}
+
+/// The method of an operator's trait: `bitand_assign` for `BitAndAssign`.
+fn method_of(name: &str) -> String {
+    name.replace("Assign", "_assign").replace("Mut", "_mut").to_lowercase()
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn binary(&mut self, binary: &'a syn::ExprBinary) -> Result<Expr<'a>> {
+        let Some((operator, name, assigns)) = classify(&binary.op) else {
+            let left = Box::new(self.coerced(&binary.left, &Ty::BOOL)?);
+            let right = Box::new(self.coerced(&binary.right, &Ty::BOOL)?);
+            return Ok(self.node(
+                if matches!(binary.op, BinOp::And(_)) {
+                    Kind::And(left, right)
+                } else {
+                    Kind::Or(left, right)
+                },
+                Ty::BOOL,
+            ));
+        };
+        let (left, right) = (self.infer(&binary.left)?, self.infer(&binary.right)?);
+        self.operate(operator, name, assigns, left, right)
+    }
+
+    pub(super) fn operate(
+        &mut self,
+        operator: Binary,
+        name: &str,
+        assigns: bool,
+        left: Expr<'a>,
+        right: Expr<'a>,
+    ) -> Result<Expr<'a>> {
+        let (builtin, output) = match operator.op {
+            _ if operator.compares() => (Builtin::Comparison, Ty::BOOL),
+            Op::Shl | Op::Shr => (Builtin::Shift, self.fresh()),
+            _ => (Builtin::Arithmetic, self.fresh()),
+        };
+        let callee = self.ask(name, vec![left.ty.clone(), right.ty.clone()], output.clone(), builtin)?;
+        let (left, right) = (Box::new(left), Box::new(right));
+        Ok(match assigns {
+            true => self.node(Kind::AssignOp(operator, callee, left, right), Ty::unit()),
+            false => self.node(Kind::Binary(operator, callee, left, right), output),
+        })
+    }
+
+    pub(super) fn unary(&mut self, op: Op, operand: Expr<'a>) -> Result<Expr<'a>> {
+        let output = self.fresh();
+        let callee = self.ask(
+            if op == Op::Neg { "Neg" } else { "Not" },
+            vec![operand.ty.clone()],
+            output.clone(),
+            Builtin::Arithmetic,
+        )?;
+        Ok(self.node(Kind::Unary(op, callee, Box::new(operand)), output))
+    }
+
+    /// Asks for the method of the library's trait `name`, to be answered as soon as it can be.
+    pub(super) fn ask(
+        &mut self,
+        name: &str,
+        operands: Vec<Ty>,
+        output: Ty,
+        builtin: Builtin,
+    ) -> Result<Callee> {
+        let callee = self.callees.len();
+        self.callees.push(None);
+        let question = Question::Method { name: name.to_owned(), operands, output, callee, builtin };
+        if !self.answer(&question)? {
+            self.pending.push(Pending { question, source: self.source });
+        }
+        Ok(callee)
+    }
+
+    pub(super) fn twin(&mut self, of: &Ty, signed: bool) -> Ty {
+        let is = self.table.fresh(Sort::Int);
+        let question = Question::Twin { of: of.clone(), signed, is: is.clone() };
+        if !matches!(self.answer(&question), Ok(true)) {
+            self.pending.push(Pending { question, source: self.source });
+        }
+        is
+    }
+
+    /// Answers all that can be answered.
+    pub(super) fn solve(&mut self) -> Result<()> {
+        loop {
+            let (before, outer) = (self.pending.len(), self.source);
+            for pending in mem::take(&mut self.pending) {
+                self.source = pending.source;
+                if !self.answer(&pending.question)? {
+                    self.pending.push(pending);
+                }
+            }
+            self.source = outer;
+            if self.pending.len() >= before {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Ends inference: literals that nothing constrains become `i32` and `f64`.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        self.solve()?;
+        // A twin is an integer, but which one follows from the type that it waits for.
+        let twins: Vec<_> = self
+            .pending
+            .iter()
+            .filter_map(|pending| match &pending.question {
+                Question::Twin { of, .. } => Some(of.clone()),
+                Question::Method { .. } => None,
+            })
+            .collect();
+        for of in twins {
+            let fallback = if self.table.is_float(&of) {
+                crate::scalar::Scalar::F64
+            } else {
+                crate::scalar::Scalar::I32
+            };
+            self.table.unify(&of, &Ty::Scalar(fallback));
+            self.solve()?;
+        }
+        self.table.fall_back(&[Sort::Int, Sort::Float]);
+        self.solve()?;
+        if let Some(pending) = self.pending.first() {
+            self.source = pending.source;
+            return Err(self.error("the types here cannot be inferred; add a type annotation"));
+        }
+        self.table.fall_back(&[Sort::Any]);
+        Ok(())
+    }
+
+    /// The type behind any references.
+    pub(super) fn peeled(&self, ty: &Ty) -> Ty {
+        let ty = self.table.shallow(ty);
+        ty.pointee().map_or_else(|| ty.clone(), |inner| self.peeled(inner))
+    }
+
+    fn answer(&mut self, question: &Question) -> Result<bool> {
+        let (name, operands, output, callee, builtin) = match question {
+            Question::Method { name, operands, output, callee, builtin } => {
+                (name, operands, output, *callee, *builtin)
+            }
+            Question::Twin { of, signed, is } => {
+                let Some(of) = self.table.shallow(of).scalar() else { return Ok(false) };
+                return self
+                    .unify(is, &Ty::Scalar(if *signed { of.signed() } else { of.unsigned() }))
+                    .map(|()| true);
+            }
+        };
+        let (left, right) = (self.peeled(&operands[0]), self.peeled(&operands[operands.len() - 1]));
+        if builtin == Builtin::Comparison {
+            return self.comparable(&left, &right).map(|()| true);
+        }
+        if builtin != Builtin::Never && self.table.is_scalar(&left) && self.table.is_scalar(&right) {
+            if builtin == Builtin::Arithmetic {
+                self.unify(&left, &right)?;
+            }
+            return self.unify(output, &left).map(|()| true);
+        }
+        let is_open = |ty: &Ty| self.table.sort(ty) == Some(Sort::Any);
+        if is_open(&left) || (is_open(&right) && (name == "From" || self.table.is_scalar(&left))) {
+            return Ok(false);
+        }
+        let fits =
+            |checker: &mut Self, owner, _| checker.implements(owner, name, &operands[0], operands.get(1));
+        match self.candidates(&method_of(name), &fits)?[..] {
+            [] => {
+                let types = operands
+                    .iter()
+                    .map(|ty| format!("`{}`", self.show(ty)))
+                    .collect::<Vec<_>>()
+                    .join(" and ");
+                Err(self.error(format!(
+                    "there is no `impl {name}` for {types} that kernels can see; write one in the module"
+                )))
+            }
+            [only] => {
+                let (Def::Function(id), args) = self.commit(only, &fits)? else {
+                    return Err(self.error("expected a method"));
+                };
+                let (instance, ty) = self.instantiate(id, args, None)?;
+                self.callees[callee] = Some(instance);
+                self.unify(output, &ty.args()[ty.args().len() - 1]).map(|()| true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Both sides have one type, though references to it may be shared or not.
+    fn comparable(&mut self, left: &Ty, right: &Ty) -> Result<()> {
+        if [left, right].iter().any(|ty| ty.head() == Some(Head::Slice)) {
+            return Err(self.error("kernels cannot compare slices; compare their elements in a loop"));
+        }
+        self.unify(left, right)
+    }
+}

@@ -1,0 +1,202 @@
+//! Chooses among the `impl`s that have an item of some name.
+
+use syn::{Error, Ident, Result};
+
+use super::tree::Instance;
+use super::written::{self, angled};
+use super::{Checker, Head, Ty};
+use crate::resolve::{Def, Home, text};
+
+/// An item of an `impl`, with the arguments of that `impl`.
+pub type Found = (Def, Vec<Ty>);
+
+impl<'a> Checker<'a, '_> {
+    /// Gives an `impl` fresh arguments, and keeps them if `fits` accepts it and they meet its bounds.
+    /// `fits` runs among the `impl`'s own names.
+    fn try_impl(
+        &mut self,
+        owner: usize,
+        fits: &impl Fn(&mut Self, usize) -> Result<bool>,
+    ) -> Result<Option<Vec<Ty>>> {
+        let item = &self.program.items.impls[owner];
+        let args = self.arguments(&item.item.generics, None)?;
+        // An impl for a type that kernels lack is for the host.
+        let Ok(env) = self.env_of(Home { scope: item.scope, owner: Some(owner) }, None, &args) else {
+            return Ok(None);
+        };
+        let bounds = written::bounds(&item.item.generics);
+        let accepted = self.within(env, |checker| {
+            Ok(fits(checker, owner)? && bounds.iter().all(|(name, bound)| checker.meets(name, &bound.ident)))
+        })?;
+        Ok(accepted.then_some(args))
+    }
+
+    /// Only the bounds that sort numbers are checked, since only those tell `impl`s apart.
+    fn meets(&self, param: &Ident, bound: &Ident) -> bool {
+        let Some(ty) = self.local_type(param) else { return true };
+        let table = &self.table;
+        table.sort(&ty) == Some(super::Sort::Any)
+            || match text(bound).as_str() {
+                "Int" => table.is_int(&ty),
+                "Float" => table.is_float(&ty),
+                "Number" => table.is_int(&ty) || table.is_float(&ty),
+                "Scalar" => table.is_scalar(&ty),
+                _ => true,
+            }
+    }
+
+    /// The items of that name whose `impl` fits. It leaves no trace in the table.
+    pub(super) fn candidates(
+        &mut self,
+        name: &str,
+        fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
+    ) -> Result<Vec<(usize, Def)>> {
+        let items = &self.program.items;
+        let mut found = Vec::new();
+        for &(owner, def) in items.associated.get(name).into_iter().flatten() {
+            let mark = self.table.mark();
+            found.extend(
+                self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?.map(|_| (owner, def)),
+            );
+            self.table.undo(mark);
+        }
+        // The library's catch-all impls stand for derived ones, so a hand-written one comes first.
+        if found.iter().any(|&(owner, _)| !items.in_library(items.impls[owner].scope)) {
+            found.retain(|&(owner, _)| !items.in_library(items.impls[owner].scope));
+        }
+        Ok(found)
+    }
+
+    pub(super) fn commit(
+        &mut self,
+        (owner, def): (usize, Def),
+        fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
+    ) -> Result<Found> {
+        Ok((
+            def,
+            self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?
+                .expect("it fitted just before"),
+        ))
+    }
+
+    /// The one item of that name that fits, if there is any.
+    pub(super) fn choose(
+        &mut self,
+        name: &Ident,
+        fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
+    ) -> Result<Option<Found>> {
+        let items = &self.program.items;
+        let mut found = self.candidates(&text(name), fits)?;
+        let of_users_trait = |&(owner, _): &(usize, Def)| {
+            items.impls[owner].implements.is_some_and(|id| !items.in_library(items.traits[id].scope))
+        };
+        // Between an inherent item and one of the user's trait, rustc chooses by whether the caller is
+        // generic, which is not known here.
+        if !found.iter().any(of_users_trait)
+            && found.iter().any(|&(owner, _)| items.impls[owner].implements.is_none())
+        {
+            found.retain(|&(owner, _)| items.impls[owner].implements.is_none());
+        }
+        let &first = match &found[..] {
+            [] => return Ok(None),
+            [only] => only,
+            [first, ..] if items.in_library(items.impls[first.0].scope) => first,
+            _ => {
+                return Err(Error::new(
+                    name.span(),
+                    format!("several impls have a `{name}` that fits; rename one, or use the operator"),
+                ));
+            }
+        };
+        let found = self.commit(first, fits)?;
+        let home = Home { scope: items.impls[first.0].scope, owner: Some(first.0) };
+        let mut this = self.env_of(home, None, &found.1)?.self_ty.map(|ty| self.table.resolve(&ty));
+        while let Some(inner) = this.as_ref().and_then(Ty::pointee) {
+            this = Some(inner.clone());
+        }
+        let is_users = matches!(this.and_then(|ty| ty.head()), Some(Head::Adt(adt)) if !items.in_library(items.adts[adt].scope));
+        if of_users_trait(&first) && !is_users {
+            let message = "Rust's own types may have an item of this name, which would come first; write a function, or wrap the type in a struct";
+            return Err(Error::new(name.span(), message));
+        }
+        Ok(Some(found))
+    }
+
+    /// `Type::name`, or `<Type as Trait>::name`.
+    pub(super) fn associated(
+        &mut self,
+        ty: &Ty,
+        name: &Ident,
+        of_trait: Option<usize>,
+    ) -> Result<Option<Found>> {
+        self.choose(name, &|checker, owner, _| {
+            let of_other = of_trait.is_some_and(|id| {
+                !checker.program.items.in_library(checker.program.items.traits[id].scope)
+                    && checker.program.items.impls[owner].implements != Some(id)
+            });
+            Ok(!of_other && checker.is_self(ty))
+        })
+    }
+
+    /// Among an `impl`'s names: makes `Self` that type, if it can.
+    pub(super) fn is_self(&mut self, ty: &Ty) -> bool {
+        self.env.self_ty.clone().is_some_and(|this| self.table.unify(&this, ty))
+    }
+
+    /// Among an `impl`'s names: whether it implements the library's trait of that name for `this`,
+    /// with `argument` as the trait's own, which is `Self` by default.
+    pub(super) fn implements(
+        &mut self,
+        owner: usize,
+        name: &str,
+        this: &Ty,
+        argument: Option<&Ty>,
+    ) -> Result<bool> {
+        let items = &self.program.items;
+        let named =
+            |id: usize| items.traits[id].item.ident == name && items.in_library(items.traits[id].scope);
+        if !items.impls[owner].implements.is_some_and(named) || !self.is_self(this) {
+            return Ok(false);
+        }
+        let Some(argument) = argument else { return Ok(true) };
+        let segment = items.impls[owner].item.trait_.as_ref().and_then(|(path, _)| path.segments.last());
+        let declared = match segment.and_then(angled).and_then(|list| list.args.first()) {
+            Some(syn::GenericArgument::Type(ty)) => self.ty(ty).ok(),
+            _ => Some(this.clone()),
+        };
+        Ok(declared.is_some_and(|declared| self.table.unify(&declared, argument)))
+    }
+
+    /// The hand-written method of a library trait for a type that is fully known.
+    pub fn handwritten(&mut self, name: &str, method: &str, this: &Ty) -> Result<Option<Instance>> {
+        let fits = |checker: &mut Self, owner, _| checker.implements(owner, name, this, Some(this));
+        let items = &self.program.items;
+        let is_users = |&(owner, _): &(usize, Def)| !items.in_library(items.impls[owner].scope);
+        let Some(first) = self.candidates(method, &fits)?.into_iter().find(is_users) else { return Ok(None) };
+        let (Def::Function(id), args) = self.commit(first, &fits)? else { return Ok(None) };
+        Ok(Some(Instance { id, args: args.iter().map(|arg| self.table.resolve(arg)).collect() }))
+    }
+
+    /// Adds a function's own arguments to those of its `impl`, and gives its type.
+    pub(super) fn instantiate(
+        &mut self,
+        id: usize,
+        mut args: Vec<Ty>,
+        written: Option<&'a syn::AngleBracketedGenericArguments>,
+    ) -> Result<(Instance, Ty)> {
+        let function = &self.program.items.functions[id];
+        args.extend(self.arguments(&function.sig.generics, written)?);
+        let env = self.env_of(function.home, Some(&function.sig.generics), &args)?;
+        let (inputs, output) = self.within(env, |checker| {
+            for (name, bound) in written::bounds(&function.sig.generics) {
+                if let (Some(param), Some(callable)) =
+                    (checker.local_type(name), checker.callable_bound(bound))
+                {
+                    checker.unify(&param, &callable?)?;
+                }
+            }
+            checker.signature(function.sig)
+        })?;
+        Ok((Instance { id, args }, Ty::new(Head::Fn, inputs.into_iter().chain([output]))))
+    }
+}

@@ -1,0 +1,353 @@
+//! Turns the types and signatures that are written into [`Ty`]s.
+
+use std::mem;
+
+use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type, TypeParamBound};
+
+use super::{Checker, Env, Head, Ty};
+use crate::resolve::{Def, Home, Namespace, text};
+use crate::scalar::Scalar;
+
+/// The most scalars that one value can hold.
+pub const MAX_ARRAY: i128 = 1 << 16;
+
+/// The type and const parameters, which are those that take an argument here.
+pub fn params(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, Option<&Type>)> {
+    generics.params.iter().filter_map(|param| match param {
+        GenericParam::Type(param) => Some((&param.ident, None)),
+        GenericParam::Const(param) => Some((&param.ident, Some(&param.ty))),
+        GenericParam::Lifetime(_) => None,
+    })
+}
+
+/// Each trait bound on a type parameter, from its declaration or from `where`.
+pub fn bounds(generics: &syn::Generics) -> Vec<(&syn::Ident, &syn::PathSegment)> {
+    let declared = generics.type_params().map(|param| (&param.ident, &param.bounds));
+    let clauses =
+        generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|predicate| {
+            match predicate {
+                syn::WherePredicate::Type(syn::PredicateType {
+                    bounded_ty: Type::Path(path),
+                    bounds,
+                    ..
+                }) => Some((path.path.get_ident()?, bounds)),
+                _ => None,
+            }
+        });
+    declared
+        .chain(clauses)
+        .flat_map(|(name, bounds)| bounds.iter().filter_map(trait_name).map(move |bound| (name, bound)))
+        .collect()
+}
+
+fn trait_name(bound: &TypeParamBound) -> Option<&syn::PathSegment> {
+    match bound {
+        TypeParamBound::Trait(bound) => bound.path.segments.last(),
+        _ => None,
+    }
+}
+
+impl<'a> Checker<'a, '_> {
+    /// The names inside an item, given the arguments of its `impl` and then its own.
+    pub(super) fn env_of(
+        &mut self,
+        home: Home,
+        generics: Option<&'a syn::Generics>,
+        args: &[Ty],
+    ) -> Result<Env<'a>> {
+        let owner = home.owner.map(|owner| &self.program.items.impls[owner]);
+        let all = owner.map(|owner| &owner.item.generics).into_iter().chain(generics).flat_map(params);
+        let params = all.zip(args).map(|((name, ty), arg)| (name, arg.clone(), ty)).collect();
+        let mut env = Env { params, owner: home.owner, ..Env::new(home.scope) };
+        if let Some(owner) = owner {
+            env.self_ty = Some(self.within(Env { scope: owner.scope, ..env.clone() }, |checker| {
+                checker.ty(&owner.item.self_ty)
+            })?);
+        }
+        Ok(env)
+    }
+
+    pub(super) fn within<T>(
+        &mut self,
+        env: Env<'a>,
+        check: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let _level = self.program.descend(self.source)?;
+        let outer = mem::replace(&mut self.env, env);
+        let result = check(self);
+        self.env = outer;
+        result
+    }
+
+    /// The arguments for `generics`: those that are written, and variables for the rest.
+    pub(super) fn arguments(
+        &mut self,
+        generics: &syn::Generics,
+        written: Option<&'a syn::AngleBracketedGenericArguments>,
+    ) -> Result<Vec<Ty>> {
+        let mut written = written
+            .into_iter()
+            .flat_map(|list| &list.args)
+            .filter(|arg| !matches!(arg, GenericArgument::Lifetime(_)));
+        let argument = |(_, const_ty): (_, Option<&Type>)| match (written.next(), const_ty) {
+            (None | Some(GenericArgument::Type(Type::Infer(_))), _) => Ok(self.fresh()),
+            (Some(GenericArgument::Const(value)), _) => self.const_argument(value),
+            // A lone name parses as a type.
+            (Some(GenericArgument::Type(Type::Path(path))), Some(_)) => {
+                let path =
+                    syn::ExprPath { attrs: Vec::new(), qself: path.qself.clone(), path: path.path.clone() };
+                self.const_argument(self.program.keep(syn::Expr::Path(path)))
+            }
+            (Some(GenericArgument::Type(ty)), _) => self.ty(ty),
+            (Some(other), _) => Err(Error::new_spanned(other, "expected a type or a constant")),
+        };
+        params(generics).map(argument).collect()
+    }
+
+    /// An array's length, or the argument of a const parameter.
+    pub(super) fn const_argument(&mut self, value: &'a syn::Expr) -> Result<Ty> {
+        match value {
+            syn::Expr::Infer(_) => return Ok(self.fresh()),
+            syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(literal), .. }) => {
+                return Ok(Ty::Const(literal.base10_parse()?));
+            }
+            syn::Expr::Path(path) => {
+                if let Some((_, arg, _)) =
+                    self.env.params.iter().rev().find(|(name, ..)| path.path.is_ident(*name))
+                {
+                    return Ok(arg.clone());
+                }
+            }
+            _ => {}
+        }
+        let mut env = self.env.clone();
+        env.self_ty = env.self_ty.map(|ty| self.table.resolve(&ty));
+        env.params.iter_mut().for_each(|(_, arg, _)| *arg = self.table.resolve(arg));
+        // Another checker evaluates it, and this one's variables mean nothing there.
+        let open = |ty: &Ty| ty.contains(&|inner| matches!(inner, Ty::Var(_)));
+        env.params.retain(|(_, arg, _)| !open(arg));
+        env.self_ty.take_if(|ty| open(ty));
+        self.program.integer(env, value).map(Ty::Const)
+    }
+
+    pub(super) fn array(&mut self, element: Ty, len: &'a syn::Expr) -> Result<Ty> {
+        match self.const_argument(len)? {
+            Ty::Const(count) if !(0..=MAX_ARRAY).contains(&count) => Err(Error::new_spanned(
+                len,
+                format!("an array in a kernel has at most {MAX_ARRAY} elements; pass a tensor"),
+            )),
+            count => Ok(Ty::new(Head::Array, [element, count])),
+        }
+    }
+
+    pub fn ty(&mut self, ty: &'a Type) -> Result<Ty> {
+        match ty {
+            Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
+                self.ty(elem)
+            }
+            Type::Infer(_) => Ok(self.fresh()),
+            Type::Tuple(tuple) => Ok(Ty::new(
+                Head::Tuple,
+                tuple.elems.iter().map(|ty| self.ty(ty)).collect::<Result<Vec<_>>>()?,
+            )),
+            Type::Slice(slice) => Ok(Ty::new(Head::Slice, [self.ty(&slice.elem)?])),
+            Type::Reference(reference) => {
+                Ok(self.ty(&reference.elem)?.reference(reference.mutability.is_some()))
+            }
+            Type::Array(array) => {
+                let element = self.ty(&array.elem)?;
+                self.array(element, &array.len)
+            }
+            Type::FnPtr(function) => {
+                self.function_type(function.inputs.iter().map(|input| &input.ty), &function.output)
+            }
+            Type::ImplTrait(opaque) => {
+                (opaque.bounds.iter().filter_map(trait_name).find_map(|bound| self.callable_bound(bound)))
+                    .unwrap_or_else(|| {
+                        Err(Error::new_spanned(ty, "give this type a name: `fn f<T: Trait>(x: T)`"))
+                    })
+            }
+            Type::Path(path) => self.type_path(path.qself.as_ref(), &path.path, path.path.segments.len()),
+            Type::Ptr(_) => {
+                Err(Error::new_spanned(ty, "kernels have no raw pointers; use a reference or a slice"))
+            }
+            Type::TraitObject(_) => Err(Error::new_spanned(
+                ty,
+                "kernels have no trait objects; use a generic parameter or an enum",
+            )),
+            _ => Err(Error::new_spanned(
+                ty,
+                "kernels do not have this type; use numbers, arrays, tuples, structs, enums or references",
+            )),
+        }
+    }
+
+    fn function_type(
+        &mut self,
+        inputs: impl Iterator<Item = &'a Type>,
+        output: &'a ReturnType,
+    ) -> Result<Ty> {
+        let mut types = inputs.map(|ty| self.ty(ty)).collect::<Result<Vec<_>>>()?;
+        types.push(self.output(output)?);
+        Ok(Ty::new(Head::Fn, types))
+    }
+
+    /// The type that a bound such as `Fn(f32) -> f32` stands for.
+    pub(super) fn callable_bound(&mut self, bound: &'a syn::PathSegment) -> Option<Result<Ty>> {
+        let PathArguments::Parenthesized(call) = &bound.arguments else { return None };
+        Some(self.function_type(call.inputs.iter().map(|input| &input.ty), &call.output))
+    }
+
+    fn output(&mut self, output: &'a ReturnType) -> Result<Ty> {
+        match output {
+            ReturnType::Default => Ok(Ty::unit()),
+            ReturnType::Type(_, ty) => self.ty(ty),
+        }
+    }
+
+    /// The types of the parameters, `self` among them, and of the result.
+    pub fn signature(&mut self, sig: &'a syn::Signature) -> Result<(Vec<Ty>, Ty)> {
+        let inputs = sig.inputs.iter().map(|input| match input {
+            syn::FnArg::Typed(typed) => self.ty(&typed.ty),
+            syn::FnArg::Receiver(receiver) => self.receiver(receiver),
+        });
+        Ok((inputs.collect::<Result<_>>()?, self.output(&sig.output)?))
+    }
+
+    pub(super) fn receiver(&mut self, receiver: &'a syn::Receiver) -> Result<Ty> {
+        let this = self
+            .env
+            .self_ty
+            .clone()
+            .ok_or_else(|| Error::new_spanned(receiver, "`self` belongs in an `impl`"))?;
+        match &receiver.kind {
+            syn::ReceiverKind::Reference(_, _, mutability) => Ok(this.reference(mutability.is_some())),
+            syn::ReceiverKind::Typed(_, ty) => self.ty(ty),
+            _ => Ok(this),
+        }
+    }
+
+    /// The type that the first `count` segments of a path name.
+    pub(super) fn type_path(
+        &mut self,
+        qself: Option<&'a syn::QSelf>,
+        path: &'a syn::Path,
+        count: usize,
+    ) -> Result<Ty> {
+        let segments: Vec<_> = path.segments.iter().take(count).collect();
+        let (mut ty, used) = match qself {
+            Some(qself) => (self.ty(&qself.ty)?, qself.position),
+            None => self.leading_type(&segments)?,
+        };
+        for segment in &segments[used..] {
+            ty = self.associated_type(&ty, &segment.ident)?;
+        }
+        Ok(ty)
+    }
+
+    /// `Self`, or a generic parameter.
+    pub(super) fn local_type(&self, name: &syn::Ident) -> Option<Ty> {
+        let param = || {
+            self.env.params.iter().rev().find(|&&(param, _, const_ty)| param == name && const_ty.is_none())
+        };
+        if name == "Self" { self.env.self_ty.clone() } else { param().map(|(_, arg, _)| arg.clone()) }
+    }
+
+    fn leading_type(&mut self, segments: &[&'a syn::PathSegment]) -> Result<(Ty, usize)> {
+        if let Some(ty) = self.local_type(&segments[0].ident) {
+            return Ok((ty, 1));
+        }
+        let names: Vec<_> = segments.iter().map(|segment| &segment.ident).collect();
+        if let ["i128" | "u128" | "char" | "str" | "String" | "Vec" | "Box" | "Result"] =
+            [text(names[0]).as_str()]
+            && self.program.items.path(self.env.scope, &names, Namespace::Type).is_err()
+        {
+            let message = format!(
+                "kernels do not have `{}`; use numbers of up to 64 bits, arrays, tuples, structs, enums and `Option`",
+                names[0]
+            );
+            return Err(Error::new(names[0].span(), message));
+        }
+        let (def, used) = self.program.items.path(self.env.scope, &names, Namespace::Type)?;
+        Ok((self.type_of(def, segments[used - 1])?, used))
+    }
+
+    pub(super) fn type_of(&mut self, def: Def, segment: &'a syn::PathSegment) -> Result<Ty> {
+        let items = &self.program.items;
+        match (def, Scalar::named(&text(&segment.ident))) {
+            // A module does not hide the primitive of its name.
+            (Def::Primitive(scalar), _) | (Def::Module(_), Some(scalar)) => Ok(Ty::Scalar(scalar)),
+            (Def::Adt(adt), _) => {
+                let generics = items.adts[adt].generics;
+                let args = self.arguments(generics, angled(segment))?;
+                // Left to inference, a parameter with a default might get another type than rustc gives it.
+                let written = angled(segment).map_or(0, |list| list.args.len());
+                if generics.params.len() > written
+                    && generics.type_params().any(|param| param.default.is_some())
+                {
+                    return Err(Error::new_spanned(
+                        segment,
+                        "write out the generic arguments of this type; kernels do not apply their defaults",
+                    ));
+                }
+                Ok(Ty::new(Head::Adt(adt), args))
+            }
+            (Def::Alias(alias), _) => {
+                let alias = &items.aliases[alias];
+                let args = self.arguments(alias.generics, angled(segment))?;
+                let env = self.env_of(alias.home, Some(alias.generics), &args)?;
+                self.within(env, |checker| checker.ty(alias.ty))
+            }
+            _ => Err(Error::new_spanned(segment, "expected a type")),
+        }
+    }
+
+    fn associated_type(&mut self, of: &Ty, name: &'a syn::Ident) -> Result<Ty> {
+        if self.in_library() && (name == "Unsigned" || name == "Signed") {
+            return Ok(self.twin(of, name == "Signed"));
+        }
+        let items = &self.program.items;
+        // `Self::Output` means this impl's, though the type may have many.
+        let own = items
+            .associated
+            .get(&text(name))
+            .into_iter()
+            .flatten()
+            .find(|&&(owner, _)| Some(owner) == self.env.owner);
+        if let Some(&(_, Def::Alias(alias))) = own.filter(|_| self.env.self_ty.as_ref() == Some(of)) {
+            return self.within(self.env.clone(), |checker| checker.ty(items.aliases[alias].ty));
+        }
+        match self.associated(of, name, None)? {
+            Some((Def::Alias(alias), args)) => {
+                let env = self.env_of(items.aliases[alias].home, None, &args)?;
+                self.within(env, |checker| checker.ty(items.aliases[alias].ty))
+            }
+            _ => Err(Error::new(
+                name.span(),
+                format!("`{}` has no type `{name}` in kernels; write the type itself", self.show(of)),
+            )),
+        }
+    }
+
+    /// The types of a variant's fields.
+    pub fn fields(&mut self, ty: &Ty, variant: usize) -> Result<Vec<Ty>> {
+        let Ty::App(Head::Adt(adt), args) = self.table.shallow(ty) else {
+            return Ok(self.table.shallow(ty).args().to_vec());
+        };
+        let adt = &self.program.items.adts[adt];
+        let env = Env {
+            self_ty: Some(ty.clone()),
+            ..self.env_of(Home { scope: adt.scope, owner: None }, Some(adt.generics), &args)?
+        };
+        self.within(env, |checker| {
+            adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
+        })
+    }
+}
+
+pub fn angled(segment: &syn::PathSegment) -> Option<&syn::AngleBracketedGenericArguments> {
+    match &segment.arguments {
+        PathArguments::AngleBracketed(list) => Some(list),
+        _ => None,
+    }
+}

@@ -1,0 +1,74 @@
+//! Makes the structs of a module elements.
+
+use parlane_compiler::derives;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{Error, Ident, Item, ItemStruct, Result, Type, parse_quote};
+
+/// The traits that a module implements by hand, each with its type.
+pub struct Written(Vec<(Ident, Ident)>);
+
+impl Written {
+    pub fn among(items: &[Item]) -> Self {
+        let last = |path: &syn::Path| path.segments.last().map(|last| last.ident.clone());
+        let pair = |item: &Item| match item {
+            Item::Impl(syn::ItemImpl { trait_: Some((name, _)), self_ty, .. }) => match &**self_ty {
+                Type::Path(ty) => last(name).zip(last(&ty.path)),
+                _ => None,
+            },
+            _ => None,
+        };
+        Self(items.iter().filter_map(pair).collect())
+    }
+}
+
+/// Makes the struct `repr(C)`, and gives the impls that hold if its fields are elements.
+pub fn element(declared: &mut ItemStruct, written: &Written) -> Result<TokenStream> {
+    let name = &declared.ident;
+    match declared.attrs.iter().rfind(|attr| {
+        attr.path().is_ident("repr") && !attr.parse_args::<Ident>().is_ok_and(|repr| repr == "C")
+    }) {
+        Some(other) => {
+            return Err(Error::new_spanned(
+                other,
+                "the structs of a `#[kernels]` module are `repr(C)`; add fields if you need padding",
+            ));
+        }
+        None if declared.generics.lifetimes().next().is_some() => return Ok(quote!()),
+        None if declared.attrs.iter().any(|attr| attr.path().is_ident("repr")) => {}
+        None => declared.attrs.push(parse_quote!(#[repr(C)])),
+    }
+    let has = |wanted: &str| {
+        derives(&declared.attrs, wanted) || written.0.iter().any(|(of, ty)| of == wanted && ty == name)
+    };
+    let (generics, arguments, clause) = declared.generics.split_for_impl();
+    let predicates = clause.iter().flat_map(|clause| &clause.predicates).collect::<Vec<_>>();
+    let fields: Vec<_> = declared.fields.iter().map(|field| &field.ty).collect();
+    // `for<'__a>` lets a bound be false, in which case the impl does not apply.
+    let header = |implements: TokenStream, of_fields: TokenStream, of_self: TokenStream| quote!(impl #generics #implements for #name #arguments where #(#predicates,)* #(for<'__a> #fields: #of_fields,)* for<'__a> Self: #of_self);
+    let (copy, clone) = (quote!(::core::marker::Copy), quote!(::core::clone::Clone));
+    let quiet = quote!(#[automatically_derived] #[allow(private_bounds, clippy::all, clippy::pedantic)]);
+    let mut impls = TokenStream::new();
+    if !has("Clone") {
+        let (header, members) =
+            (header(clone.clone(), copy.clone(), quote!(::core::marker::Sized)), declared.fields.members());
+        impls.extend(quote!(#quiet #header { #[inline] fn clone(&self) -> Self { Self { #(#members: self.#members),* } } }));
+    }
+    if !has("Copy") {
+        let header = header(copy.clone(), copy.clone(), clone);
+        impls.extend(quote!(#quiet #header {}));
+    }
+    let header = header(
+        quote!(::parlane::Element),
+        quote!(::parlane::Element),
+        quote!(#copy + ::core::marker::Send + ::core::marker::Sync + 'static),
+    );
+    Ok(quote! {
+        #impls
+        // SAFETY: the struct is `repr(C)`, and its fields are elements.
+        #quiet
+        unsafe #header {
+            const TYPE: &'static ::parlane::__private::Type = &::parlane::__private::Type::Struct(&[#(<#fields as ::parlane::Element>::TYPE),*]);
+        }
+    })
+}

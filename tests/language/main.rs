@@ -1,0 +1,19 @@
+//! The kernel language, on every back end. This program needs no Rust toolchain, so it can run on a GPU machine.
+
+mod cases;
+#[path = "../common/mod.rs"]
+mod common;
+mod control;
+mod faults;
+mod harness;
+mod items;
+mod methods;
+mod params;
+
+fn main() -> std::process::ExitCode {
+    let mut suite = common::Suite::default();
+    for add in [cases::add, control::add, faults::add, items::add, methods::add, params::add] {
+        add(&mut suite);
+    }
+    suite.run()
+}
