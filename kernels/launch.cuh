@@ -5,7 +5,19 @@ namespace pl {
 
 constexpr uint32_t BLOCK = 256;
 
-template <typename T, uint64_t N> struct Array { T item[N]; };
+constexpr uint32_t WARP = 32;
+constexpr uint32_t ALL_LANES = 0xffffffff;
+
+// A type of its own, since operators treat it otherwise than a byte.
+enum Bool : uint8_t {};
+
+template <typename T, uint64_t N> struct Array {
+    T item[N];
+    template <typename F> __device__ void each(const Array& other, F visit) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) visit(item[i], other.item[i]);
+    }
+};
 
 template <typename T> struct alignas(8) Value { T value; };
 
@@ -18,15 +30,22 @@ template <typename T> struct AnyStruct {
     }
 };
 
-// The sizes of R axes. I is uint32_t where the launch is short enough: dividing is then far cheaper.
+struct Divisor {
+    uint64_t size;
+    uint64_t multiplier;  // 2^64 / size, rounded up, which is exact for 32-bit numbers; 0 for a size of 1
+    __device__ uint32_t quotient(uint32_t x) const { return multiplier ? (uint32_t)__umul64hi(multiplier, x) : x; }
+    __device__ uint64_t quotient(uint64_t x) const { return x / size; }
+};
+
+// The sizes of R axes, of which the first is not needed.
 template <int R> struct Shape {
-    uint64_t dims[R];
-    template <typename I> __device__ Array<uint64_t, R> position(I flat) const {
-        Array<uint64_t, R> at;
+    Divisor inner[R - 1];
+    __device__ Array<Item, R> position(Item flat) const {
+        Array<Item, R> at;
 #pragma unroll
         for (int axis = R - 1; axis > 0; --axis) {
-            I rest = flat / (I)dims[axis];
-            at.item[axis] = flat - rest * (I)dims[axis];
+            Item rest = inner[axis - 1].quotient(flat);
+            at.item[axis] = flat - rest * (Item)inner[axis - 1].size;
             flat = rest;
         }
         at.item[0] = flat;
@@ -34,22 +53,45 @@ template <int R> struct Shape {
     }
 };
 
-template <typename T, int R> struct Strided {
-    T* ptr;
-    Shape<R> shape;
+// The distance of each element from the first, over R axes. A rank of 0 stands for a dense layout.
+template <int R> struct Offsets {
     int64_t strides[R];
-    template <typename I> __device__ T* at(I flat) const {
-        Array<uint64_t, R> position = shape.position(flat);
+    Shape<R> shape;
+    __device__ int64_t offset(Item flat) const {
+        Array<Item, R> position = shape.position(flat);
         int64_t offset = 0;
 #pragma unroll
         for (int axis = 0; axis < R; ++axis) offset += (int64_t)position.item[axis] * strides[axis];
-        return ptr + offset;
+        return offset;
     }
 };
 
-template <typename T> struct Dense {
+template <> struct Offsets<1> {
+    int64_t stride;
+    __device__ int64_t offset(Item flat) const { return (int64_t)flat * stride; }
+};
+
+// This one takes no room as a base class.
+template <> struct Offsets<0> {
+    __device__ int64_t offset(Item flat) const { return flat; }
+};
+
+enum class Access { Any, Repeat, Tile };
+
+template <typename T> struct Pointer { T* ptr; };
+
+// An operand with an element for each item.
+template <typename T, int R, Access A, bool W> struct Own : Pointer<T>, Offsets<R> {
+    typedef T Element;
+    static constexpr Access ACCESS = A;
+    static constexpr bool WRITTEN = W;
+    __device__ T* at(Item flat) const { return this->ptr + this->offset(flat); }
+};
+
+template <typename T, int R> struct Grid {
     T* ptr;
-    template <typename I> __device__ T* at(I flat) const { return ptr + flat; }
+    uint64_t dims[R];
+    int64_t strides[R];
 };
 
 template <typename T> struct Slice {
@@ -70,7 +112,7 @@ struct Record {
 // The records of N buffers. Bit i of WRITTEN says that the launch writes buffer i.
 template <int N, uint64_t WRITTEN> struct Faults {
     uint64_t serial;
-    uint64_t first_site;
+    uint64_t first_sites[2];  // those of the kernel, and of the function of a `fold!`
     uint64_t suspects;  // a bit for each buffer whose record may hold a fault
     Record* records[N + 1];  // the last is the stream's
 
@@ -79,8 +121,8 @@ template <int N, uint64_t WRITTEN> struct Faults {
             if (WRITTEN >> i & 1) records[i]->raise(launch, detail);
     }
 
-    __device__ __noinline__ void report(uint32_t site, uint64_t item) const {
-        uint64_t detail = (first_site + site) << 44 | item;
+    __device__ __noinline__ void report(int function, uint32_t site, uint64_t item) const {
+        uint64_t detail = (first_sites[function] + site) << 44 | item;
         mark_outputs(serial, detail);
         records[N]->raise(serial, detail);
     }

@@ -26,6 +26,20 @@ pub(crate) enum Kind {
     Cuda(Gpu),
 }
 
+/// What [`Device::info`] tells.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The model of a GPU, or the architecture of the CPU.
+    pub name: String,
+    /// The size of a GPU's memory in bytes.
+    pub memory: Option<usize>,
+    /// How much of that no process has taken. What parlane's pool holds for reuse counts as taken.
+    pub free_memory: Option<usize>,
+    /// A GPU's compute capability: `(9, 0)` for 9.0.
+    pub capability: Option<(u32, u32)>,
+}
+
 impl Device {
     /// The CPU, set up by `PARLANE_CPU` and `PARLANE_THREADS`.
     pub const fn cpu() -> Self {
@@ -49,6 +63,34 @@ impl Device {
     /// The number of GPUs: 0 if the driver, NVRTC or the `cuda` feature is missing.
     pub fn cuda_count() -> usize {
         cuda::count().unwrap_or(0)
+    }
+
+    /// The CPU, and then each GPU that can be used.
+    pub fn list() -> Vec<Self> {
+        [Self::cpu()].into_iter().chain((0..Self::cuda_count()).flat_map(Self::cuda)).collect()
+    }
+
+    /// Its name, memory and capability.
+    ///
+    /// # Errors
+    ///
+    /// If the driver fails.
+    pub fn info(&self) -> Result<DeviceInfo> {
+        let cpu = || {
+            Ok(DeviceInfo {
+                name: format!("{} CPU", std::env::consts::ARCH),
+                memory: None,
+                free_memory: None,
+                capability: None,
+            })
+        };
+        self.gpu().map_or_else(cpu, Gpu::info)
+    }
+
+    /// Whether this device can reach the other's own memory. A copy between two GPUs that cannot goes
+    /// through the host.
+    pub fn can_access(&self, peer: &Self) -> bool {
+        self.gpu().zip(peer.gpu()).map_or(self.is_cpu() && peer.is_cpu(), |(gpu, peer)| gpu.can_access(peer))
     }
 
     /// Whether this is the CPU.
@@ -97,6 +139,17 @@ impl Device {
             Kind::Cpu(_) => Ok(()),
             Kind::Cuda(gpu) => gpu.synchronize(),
         }
+    }
+
+    #[inline]
+    pub(crate) fn gpu(&self) -> Option<Gpu> {
+        if let Kind::Cuda(gpu) = self.0 { Some(gpu) } else { None }
+    }
+
+    /// The device without its settings.
+    #[inline]
+    pub(crate) fn hardware(&self) -> Kind {
+        if self.is_cpu() { Self::cpu().0 } else { self.0 }
     }
 
     fn cpu_settings(self, what: &str) -> Result<CpuSettings> {

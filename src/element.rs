@@ -114,6 +114,36 @@ impl Type {
         }
     }
 
+    /// Whether any of its scalars has that type.
+    pub const fn contains(&self, wanted: ScalarType) -> bool {
+        match *self {
+            Self::Scalar(scalar) => scalar as u8 == wanted as u8,
+            Self::Array(item, _) => item.contains(wanted),
+            Self::Struct(fields) => {
+                let mut i = 0;
+                while i < fields.len() && !fields[i].contains(wanted) {
+                    i += 1;
+                }
+                i < fields.len()
+            }
+        }
+    }
+
+    /// Visits each scalar with its offset, given that of the whole.
+    pub(crate) fn leaves(&self, mut offset: usize, visit: &mut impl FnMut(ScalarType, usize)) {
+        match *self {
+            Self::Scalar(scalar) => visit(scalar, offset),
+            Self::Array(item, len) => (0..len).for_each(|i| item.leaves(offset + i * item.size(), visit)),
+            Self::Struct(fields) => {
+                for field in fields {
+                    offset = offset.next_multiple_of(field.align());
+                    field.leaves(offset, visit);
+                    offset += field.size();
+                }
+            }
+        }
+    }
+
     /// Whether foreign code that points to `other` sees values of this type.
     ///
     /// A pointer to a type is also a pointer to arrays of it.

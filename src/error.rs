@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Backend, Device, Shape};
+use crate::{Backend, Device};
 
 /// The result of a parlane call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -77,6 +77,10 @@ pub enum Error {
     #[error("{0}")]
     Setting(String),
 
+    /// A graph has a cycle or a race, or was given what belongs to another.
+    #[error("{0}")]
+    Graph(String),
+
     /// The device cannot supply that much memory.
     #[error("cannot allocate {bytes} bytes on {device}: out of memory")]
     #[non_exhaustive]
@@ -128,9 +132,13 @@ impl fmt::Display for FaultKind {
 }
 
 impl Error {
-    pub(crate) fn out_of_memory<T>(shape: &Shape, device: Device) -> Self {
-        let bytes = shape.count() as u128 * size_of::<T>() as u128;
-        Self::OutOfMemory { bytes, device }
+    pub(crate) fn out_of_memory(count: usize, size: usize, device: Device) -> Self {
+        Self::OutOfMemory { bytes: count as u128 * size as u128, device }
+    }
+
+    #[cfg(feature = "cuda")]
+    pub(crate) fn forked() -> Self {
+        Self::CudaUnavailable("this process was forked after CUDA had started, and the driver does not survive that; start children with exec".to_owned())
     }
 
     pub(crate) fn unknown_backend(name: &str) -> Self {

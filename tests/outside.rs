@@ -18,24 +18,12 @@ struct Project {
     _turn: MutexGuard<'static, ()>,
 }
 
-fn copy(from: &Path, to: &Path) {
-    fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(|entry| entry.unwrap()) {
-        let (from, to) = (entry.path(), to.join(entry.file_name()));
-        if from.is_dir() {
-            copy(&from, &to);
-        } else {
-            fs::write(to, fs::read(from).unwrap()).unwrap();
-        }
-    }
-}
-
 impl Project {
     fn new() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let project = Self { root: Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside"), _turn };
-        copy(&Path::new(CHECKOUT).join("tests/outside"), &project.root);
+        common::copy_folder(&Path::new(CHECKOUT).join("tests/outside"), &project.root);
         fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), project.root.join("Cargo.lock")).unwrap();
         project.edit("Cargo.toml", "../..", &CHECKOUT.replace('\\', "/"));
         project
@@ -48,15 +36,8 @@ impl Project {
     }
 
     fn cargo(&self, verb: &str, features: &str) -> Command {
-        let mut command = Command::new(env!("CARGO"));
-        // Started outside the checkout, cargo does not read its .cargo/config.toml.
-        command
-            .current_dir(env::temp_dir())
-            .env_remove("PARLANE_CHECKOUT")
-            .env("CARGO_TARGET_DIR", self.root.join("target"));
-        command
-            .args([verb, "--quiet", "--features", features, "--manifest-path"])
-            .arg(self.root.join("app/Cargo.toml"));
+        let mut command = common::cargo_outside(&self.root, verb);
+        command.args(["--package", "app", "--features", features]);
         command
     }
 

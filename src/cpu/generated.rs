@@ -1,24 +1,61 @@
 //! What generated CPU code needs of the runtime.
 
-/// Defines an entry for each Rust path, beside the generated function `run`.
+/// Defines an entry for each Rust path, beside the generated functions.
 ///
-/// They are `#[inline]`, so only a crate that launches the kernel compiles them to machine code.
+/// `items` runs one item at a time. With no arguments every path is that loop, which the optimiser
+/// vectorises as it can. Otherwise `$whole` runs full gangs of that many registers, if `$narrows`
+/// lets it, and `$rest` masked gangs of one. `$size` is the number of statements in a gang.
+///
+/// The entries are `#[inline]`, so only a crate that launches the kernel compiles them to machine code.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __rust_entries {
-    () => {
-        $crate::__rust_entries!(scalar, SCALAR, true, { ::core::cfg!(target_feature = "fma") }, all());
-        $crate::__rust_entries!(portable, PORTABLE, false, { ::core::cfg!(any(target_feature = "fma", target_arch = "aarch64")) }, all());
-        $crate::__rust_entries!(avx2, AVX2, false, true, target_arch = "x86_64", "avx2,fma,bmi1,bmi2,lzcnt,popcnt");
-        $crate::__rust_entries!(avx512, AVX512, false, true, target_arch = "x86_64", "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,fma,bmi1,bmi2,lzcnt,popcnt");
+    ($($whole:ident, $rest:ident, $narrows:literal, $size:literal, $avx2:literal, $avx512:literal)?) => {
+        $crate::__rust_entries!(@entry scalar SCALAR [all()] [] |frame, count| {
+            items::<{ ::core::cfg!(target_feature = "fma") }, true>(frame, 0, count)
+        });
+        $crate::__rust_entries!(@entry portable PORTABLE [all()] [] |frame, count| {
+            type Gang = $crate::__private::lanes::Portable<2>;
+            let mut first = 0;
+            $($crate::__rust_entries!(@whole $whole, Gang, $narrows, $size, frame, first, count);)?
+            items::<{ <Gang as $crate::__private::lanes::Lanes>::FUSES }, false>(frame, first, count)
+        });
+        $crate::__rust_entries!(@entry avx2 AVX2 [target_arch = "x86_64"] ["avx2,fma,bmi1,bmi2,lzcnt,popcnt"] |frame, count| {
+            $($crate::__rust_entries!(@gangs Avx2, $avx2, $whole, $rest, $narrows, $size, frame, count);)?
+            items::<true, false>(frame, 0, count)
+        });
+        $crate::__rust_entries!(@entry avx512 AVX512 [target_arch = "x86_64"]
+            ["avx512f,avx512bw,avx512cd,avx512dq,avx512vl,fma,bmi1,bmi2,lzcnt,popcnt"] |frame, count| {
+            $($crate::__rust_entries!(@gangs Avx512, $avx512, $whole, $rest, $narrows, $size, frame, count);)?
+            items::<true, false>(frame, 0, count)
+        });
     };
-    ($name:ident, $constant:ident, $scalar:literal, $fma:tt, $exists:meta $(, $features:literal)?) => {
+    // Without optimisation each vector has a place of its own on the stack, which limits the size.
+    (@whole $whole:ident, $gang:ty, $narrows:literal, $size:literal, $frame:ident, $first:ident, $count:ident) => {
+        if const { $size <= if ::core::cfg!(debug_assertions) { 500 } else { 4000 } }
+            && (!$narrows || $crate::__private::Frame($frame).is_narrow())
+        {
+            $first = $count - $count % <$gang as $crate::__private::lanes::Lanes>::N as u64;
+            if let fault @ 1.. = $whole::<$gang, true>($frame, 0, $first) {
+                return fault;
+            }
+        }
+    };
+    (@gangs $isa:ident, $k:literal, $whole:ident, $rest:ident, $narrows:literal, $size:literal, $frame:ident, $count:ident) => {
+        let mut first = 0;
+        $crate::__rust_entries!(@whole $whole, $crate::__private::lanes::$isa<$k>, $narrows, $size, $frame, first, $count);
+        if const { $size <= 1500 || !::core::cfg!(debug_assertions) } {
+            return $rest::<$crate::__private::lanes::$isa<1>, false>($frame, first, $count);
+        }
+    };
+    (@entry $name:ident $constant:ident [$exists:meta] [$($features:literal)?] |$frame:ident, $count:ident| $body:block) => {
         #[cfg($exists)]
         #[inline]
         $(#[target_feature(enable = $features)])?
-        unsafe extern "C-unwind" fn $name(frame: *const u64, count: usize) -> u64 {
+        unsafe extern "C-unwind" fn $name($frame: *const u64, count: usize) -> u64 {
+            let $count = count as u64;
             // SAFETY: the runtime filled the frame for this kernel, and chose this path for the CPU.
-            unsafe { run::<$fma, $scalar>(frame, count) }
+            unsafe { $body }
         }
         #[cfg($exists)]
         pub const $constant: Option<$crate::__private::Entry> = Some($name);

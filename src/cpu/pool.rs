@@ -15,7 +15,7 @@ pub(super) struct Pool {
 impl Pool {
     /// rayon sizes its global pool by CPU quotas and affinity. An enclosing pool is never exceeded.
     pub fn get(wanted: Option<usize>) -> Self {
-        let current = rayon::current_num_threads();
+        let current = threads(None);
         let threads = wanted.unwrap_or(current);
         let own =
             (threads > current && rayon::current_thread_index().is_none()).then(|| larger(threads)).flatten();
@@ -39,4 +39,10 @@ fn larger(threads: usize) -> Option<Arc<ThreadPool>> {
         *pool = Some(Arc::new(builder.build().ok()?));
     }
     pool.clone()
+}
+
+/// How many threads a launch asks for. A forked child has lost the pool's, and runs on its own.
+pub(crate) fn threads(wanted: Option<usize>) -> usize {
+    crate::fork::watch();
+    if crate::fork::is_child() { 1 } else { wanted.unwrap_or_else(rayon::current_num_threads) }
 }

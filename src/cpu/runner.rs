@@ -3,16 +3,16 @@
 //! An entry sees dense operands only. Those with another layout pass through tiles that fit the
 //! L1 cache, so the size of a kernel's code does not depend on layouts.
 
-use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::ptr;
 
-use super::schedule::{self, Work};
-use crate::kernel::{CONTEXT, Call, Entry, HEADER, KEEP, MAX_WORDS, OUT, ParamKind, START};
+use super::schedule::{self, Body, Work};
+use super::words::{self, Words};
+use crate::kernel::{Def, Entry, KEEP, OUT, PLANE, ParamKind};
+use crate::launch::{Consumer, Launch};
 use crate::settings::CpuSettings;
 use crate::tensor::strided::{self, Direction};
 use crate::tensor::{HostBuffer, Layout, Raw};
-use crate::{Backend, Device, Error, Result, Shape};
+use crate::{Backend, Result};
 
 /// The most items in one call, so that an entry can count them in 32 bits.
 const MAX_CALL: usize = 1 << 20;
@@ -21,289 +21,225 @@ const TILE_BYTES: usize = 16 << 10;
 /// Rows of this many items are worth a call of their own; shorter ones are gathered into tiles.
 const LONG_ROW: usize = 64;
 /// A launch of at most this many operations ends before a helper could start.
-const SHORT_COST: usize = 200_000;
+pub(super) const SHORT_COST: usize = 200_000;
 
-/// Runs every item, and stores what they return in `out`, whose elements have the size given.
-///
-/// # Safety
-///
-/// The arguments and `out` are on the host and fit `extent`. Nothing else launches `call` meanwhile.
-#[inline]
-pub(crate) unsafe fn map(
-    settings: CpuSettings,
-    extent: &Shape,
-    call: &Call<'_>,
-    out: Option<(&Raw<'_>, usize)>,
-) -> Result<()> {
-    let runner = Runner::new(settings, extent, call, out)?;
-    if runner.is_short() {
-        // SAFETY: this is the only range, and the caller vouches for the arguments.
-        return runner.with_worker(|worker| unsafe { worker.run(0..extent.count()) });
-    }
-    schedule::run(runner.work(), &|claims| {
-        // SAFETY: the scheduler hands each item to one thread.
-        runner.with_worker(|worker| claims.try_for_each(|items| unsafe { worker.run(items) }))
-    })
+/// Whether that many items of the kernel are known to be too little work to share.
+#[inline(always)]
+pub(crate) fn is_short(def: &Def, items: usize) -> bool {
+    items == 0 || def.traits.cost.is_some_and(|cost| items.saturating_mul(cost as usize) <= SHORT_COST)
+}
+
+/// How many items with that many bytes each make a tile.
+pub(super) fn tile_items(bytes: usize) -> usize {
+    (TILE_BYTES / bytes.max(1)).next_multiple_of(64).clamp(64, 4096)
 }
 
 /// A launch, as all its threads see it.
 pub(super) struct Runner<'a> {
-    call: &'a Call<'a>,
-    extent: &'a Shape,
-    out: Option<(&'a Raw<'a>, usize)>,
+    pub launch: &'a Launch<'a>,
     path: Backend,
     entry: Entry,
-    threads: Option<usize>,
+    pub threads: Option<usize>,
+    /// The highest rank among the `Index` parameters, or 0.
+    index_rank: usize,
     /// The own-element operands that are not dense over the extent.
-    strided: Vec<Strided>,
+    pub strided: Vec<Strided>,
 }
 
 /// An operand that may need a tile.
-struct Strided {
+pub(super) struct Strided {
     word: usize,
-    base: *mut u8,
-    size: usize,
+    pub base: *mut u8,
+    pub size: usize,
     /// Broadcast to the extent, and merged.
-    layout: Layout,
-    read: bool,
-    written: bool,
+    pub layout: Layout,
+    pub read: bool,
+    pub written: bool,
 }
 
 // SAFETY: threads share `base` to read, or to write the elements of their own items.
 unsafe impl Sync for Strided {}
 
 impl Strided {
-    fn row(&self) -> usize {
-        self.layout.shape()[self.layout.shape().rank() - 1]
+    /// The length of the rows whose elements lie side by side, if there are such.
+    fn dense_row(&self) -> Option<usize> {
+        self.layout.inner(0).filter(|&(_, step)| step == 1).map(|(row, _)| row)
     }
 
-    fn step(&self) -> isize {
-        self.layout.strides()[self.layout.shape().rank() - 1]
+    pub fn element(&self, item: usize) -> *mut u8 {
+        self.base.wrapping_offset(self.layout.offset_of(item) * self.size as isize)
     }
 }
 
 impl<'a> Runner<'a> {
-    #[inline]
-    pub fn new(
-        settings: CpuSettings,
-        extent: &'a Shape,
-        call: &'a Call<'a>,
-        out: Option<(&'a Raw<'a>, usize)>,
-    ) -> Result<Self> {
-        let settings = settings.or_env()?;
+    pub fn new(settings: CpuSettings, launch: &'a Launch<'a>) -> Result<Self> {
+        let (settings, Launch { extent, call, .. }) = (settings.or_env()?, launch);
         let (path, entry) = call.cpu_code(settings.path)?;
-        let threads = settings.threads.map(usize::from);
-        let mut runner = Self { call, extent, out, path, entry, threads, strided: Vec::new() };
         let mut strided = Vec::new();
-        runner.each_own(|word, raw, size, read, written| {
-            if !runner.is_dense(raw) {
+        each_own(launch, |word, raw, size, written| {
+            if !raw.is_dense_over(extent) {
                 let layout = raw.layout.broadcast(extent).expect("the shapes were checked").merged();
-                strided.push(Strided { word, base: raw.ptr, size, layout, read, written });
+                strided.push(Strided { word, base: raw.ptr, size, layout, read: word != OUT, written });
             }
         });
-        runner.strided = strided;
-        Ok(runner)
+        let ranks = call
+            .def
+            .params
+            .iter()
+            .map(|param| if let ParamKind::Index(rank) = param.kind { rank } else { 0 });
+        Ok(Self {
+            launch,
+            path,
+            entry,
+            threads: settings.threads.map(usize::from),
+            index_rank: ranks.max().unwrap_or(0),
+            strided,
+        })
     }
 
-    #[inline]
-    fn is_dense(&self, raw: &Raw<'_>) -> bool {
-        raw.layout.is_contiguous() && raw.layout.shape().count() == self.extent.count()
+    /// Whether the entry is the compiler's own code, for which the kernel's traits hold.
+    pub fn is_generated(&self) -> bool {
+        self.launch.call.def.cpu[self.path as usize].is_some()
     }
 
-    /// Visits the operands with an element for each item: their word, their element's size, and
-    /// whether they are read and written.
-    #[inline(always)]
-    fn each_own(&self, mut visit: impl FnMut(usize, &Raw<'_>, usize, bool, bool)) {
-        let (mut word, mut buffers) = (HEADER, self.call.buffers.iter());
-        for param in self.call.def.params {
-            if param.kind.is_buffer()
-                && let Some(raw) = buffers.next()
-                && param.kind.is_own()
-            {
-                visit(word, raw, param.size, true, param.kind.writes());
-            }
-            word += words(param.kind);
-        }
-        if let Some((raw, size)) = self.out {
-            visit(OUT, raw, size, false, true);
-        }
+    pub fn is_short(&self) -> bool {
+        is_short(self.launch.call.def, self.launch.items.len())
     }
 
-    #[inline]
-    fn is_short(&self) -> bool {
-        let cost = self.call.def.cost.and_then(|cost| self.extent.count().checked_mul(cost as usize));
-        self.extent.count() == 0 || cost.is_some_and(|cost| cost <= SHORT_COST)
-    }
-
-    pub fn work(&self) -> Work {
-        let items = self.extent.count();
-        // Whole cache lines and vectors where there are plenty, and single items where each may be slow.
-        let grain = match (items, self.path) {
+    /// Whole cache lines and vectors where there are plenty, and single items where each may be slow.
+    pub fn grain(&self) -> usize {
+        match (self.launch.items.len(), self.path) {
             (4096.., _) => 64,
             (_, Backend::Scalar) => 1,
             _ => 16,
-        };
-        Work { items, grain, key: self.entry as usize, threads: self.threads }
+        }
+    }
+
+    /// Deals out `0..items`, in multiples of `grain`. `step` tells apart the timings of one kernel's uses.
+    pub fn deal(&self, step: usize, items: usize, grain: usize, body: &Body<'_>) -> Result<()> {
+        let threads = if self.is_short() { Some(1) } else { self.threads };
+        schedule::run(
+            Work { items, grain, key: Some((self.entry as usize).wrapping_add(step)), threads },
+            body,
+        )
     }
 
     /// Lends `body` the state for one thread.
     #[inline]
     pub fn with_worker<R>(&self, body: impl FnOnce(&mut Worker<'_>) -> Result<R>) -> Result<R> {
-        let mut frame = [MaybeUninit::uninit(); MAX_WORDS];
-        let mut worker =
-            Worker { runner: self, frame: &mut frame, index: None, tile: MAX_CALL, tiles: Vec::new() };
-        worker.prepare()?;
-        body(&mut worker)
+        let mut words = Words::new();
+        words.describe(self.launch.call, self.launch.extent);
+        let most = if self.strided.is_empty() {
+            MAX_CALL
+        } else {
+            tile_items(self.strided.iter().map(|operand| operand.size).sum())
+        };
+        let tiles = self
+            .strided
+            .iter()
+            .map(|operand| Ok(Tile { room: HostBuffer::scratch(most * operand.size)?, lent: None }));
+        body(&mut Worker { runner: self, words: &mut words, most, tiles: tiles.collect::<Result<_>>()? })
     }
 }
 
-/// How many words of a frame a parameter takes.
-#[inline]
-fn words(kind: ParamKind) -> usize {
-    match kind {
-        ParamKind::Write | ParamKind::Read | ParamKind::Value(_) => 1,
-        ParamKind::Slice | ParamKind::Atomic => 2,
-        ParamKind::Grid(rank) | ParamKind::DenseGrid(rank) => 1 + 2 * rank,
-        ParamKind::Index(rank) => rank,
+/// Visits the operands with an element for each item: their word, their element's size, and whether
+/// they are written.
+#[inline(always)]
+fn each_own(launch: &Launch<'_>, mut visit: impl FnMut(usize, &Raw<'_>, usize, bool)) {
+    for ((word, param), raw) in words::buffers(launch.call).filter(|((_, param), _)| param.kind.is_own()) {
+        visit(word, raw, param.size, param.kind.writes());
     }
+    if let Consumer::Map(Some(out)) = launch.consumer {
+        visit(OUT, out, launch.size(), true);
+    }
+}
+
+/// One thread's room for a strided operand.
+pub(super) struct Tile {
+    room: HostBuffer,
+    /// Dense elements that stand in for the operand's, as the address that item 0 would have.
+    pub lent: Option<*mut u8>,
 }
 
 /// One thread's frame and tiles.
 pub(super) struct Worker<'a> {
     runner: &'a Runner<'a>,
-    frame: &'a mut [MaybeUninit<u64>; MAX_WORDS],
-    /// The highest rank among the `Index` parameters.
-    index: Option<usize>,
+    words: &'a mut Words,
     /// The most items in one call.
-    tile: usize,
+    most: usize,
     /// One for each strided operand.
-    tiles: Vec<HostBuffer>,
+    pub tiles: Vec<Tile>,
 }
 
 impl Worker<'_> {
-    #[inline(always)]
-    fn set(&mut self, word: usize, value: usize) {
-        self.frame[word].write(value as u64);
-    }
-
-    /// Fills the words that are the same for every call, and makes the tiles.
-    #[inline]
-    fn prepare(&mut self) -> Result<()> {
-        let Runner { call, strided, .. } = self.runner;
-        self.set(CONTEXT, call.closure.map_or(0, |(closure, _)| closure.expose_provenance()));
-        self.set_results(ptr::null_mut(), ptr::null_mut());
-        let (mut word, mut buffers) = (HEADER, call.buffers.iter());
-        for param in call.def.params {
-            match param.kind {
-                ParamKind::Value(offset) => {
-                    self.set(word, call.values.wrapping_add(offset).expose_provenance())
-                }
-                ParamKind::Index(rank) => self.index = self.index.max(Some(rank)),
-                kind => {
-                    let Raw { ptr, layout, .. } = buffers.next().expect("one buffer for each parameter");
-                    self.set(word, ptr.expose_provenance());
-                    if let ParamKind::Grid(rank) | ParamKind::DenseGrid(rank) = kind {
-                        for axis in 0..rank {
-                            self.set(word + 1 + axis, layout.shape()[axis]);
-                            self.set(word + 1 + rank + axis, layout.strides()[axis] as usize);
-                        }
-                    } else if !kind.is_own() {
-                        self.set(word + 1, layout.shape().count());
-                    }
-                }
-            }
-            word += words(param.kind);
-        }
-        if !strided.is_empty() {
-            let item_bytes: usize = strided.iter().map(|operand| operand.size).sum();
-            self.tile = (TILE_BYTES / item_bytes.max(1)).next_multiple_of(64).clamp(64, 4096);
-            for operand in strided {
-                let bytes = self.tile * operand.size;
-                let tile = HostBuffer::zeroed(bytes);
-                self.tiles
-                    .push(tile.ok_or(Error::OutOfMemory { bytes: bytes as u128, device: Device::cpu() })?);
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn set_results(&mut self, out: *mut u8, keep: *mut u8) {
-        self.set(OUT, out.expose_provenance());
-        self.set(KEEP, keep.expose_provenance());
-    }
-
-    /// Runs these items.
+    /// Runs these items of a map.
     ///
     /// # Safety
     ///
     /// They lie within the extent, and no other thread runs them.
-    #[inline]
     pub unsafe fn run(&mut self, mut items: Range<usize>) -> Result<()> {
         while !items.is_empty() {
-            let span = items.start..items.start + self.span(&items);
-            items.start = span.end;
             // SAFETY: the span is a part of `items`.
-            unsafe { self.call(span)? };
+            items.start = unsafe { self.call(&items)? };
         }
         Ok(())
     }
 
-    /// How many of the items the next call can take.
-    #[inline]
-    fn span(&self, items: &Range<usize>) -> usize {
-        let Runner { extent, strided, .. } = self.runner;
-        let rest_of = |row: usize| row - items.start % row;
-        let mut count = items.len().min(self.tile);
-        if let Some(rank @ 2..) = self.index {
-            count = count.min(rest_of(extent[rank - 1]));
-        }
-        for operand in strided.iter().filter(|operand| operand.step() == 1 && operand.row() >= LONG_ROW) {
-            count = count.min(rest_of(operand.row()));
-        }
-        count
-    }
-
+    /// Runs these items, and stores their values at `out`, and for an `Option` the flags at `keep`.
+    /// `plane` is the frame's word of that name.
+    ///
     /// # Safety
     ///
-    /// As for `run`, and `span` allows that many items.
-    #[inline]
-    unsafe fn call(&mut self, items: Range<usize>) -> Result<()> {
-        let runner = self.runner;
-        self.set(START, items.start);
-        runner.each_own(|word, raw, size, _, _| {
-            self.set(word, raw.ptr.wrapping_add(items.start.wrapping_mul(size)).expose_provenance());
-        });
-        if self.index.is_some() {
-            self.set_position(items.start);
+    /// As for `run`, and there is initialised room for those results.
+    pub unsafe fn fill(
+        &mut self,
+        items: Range<usize>,
+        out: *mut u8,
+        keep: *mut u8,
+        plane: usize,
+    ) -> Result<()> {
+        let step = self.runner.launch.returns.map_or(0, |ty| if plane > 0 { ty.align() } else { ty.size() });
+        self.words.set(PLANE, plane);
+        let mut next = items.start;
+        while next < items.end {
+            self.words.point(OUT, out.wrapping_add((next - items.start) * step));
+            self.words.point(KEEP, keep.wrapping_add(next - items.start));
+            // SAFETY: the span is a part of `items`, and its results are a part of theirs.
+            next = unsafe { self.call(&(next..items.end))? };
         }
-        // SAFETY: after `stage`, each operand's word points to dense elements for these items, which
-        // are this thread's. The entry was made for this frame, and chosen for this CPU.
-        let code = unsafe {
-            self.stage(Direction::Gather, &items);
-            let code = (runner.entry)(self.frame.as_ptr().cast(), items.len());
-            self.stage(Direction::Scatter, &items);
-            code
-        };
-        match code >> 32 {
-            0 => Ok(()),
-            site => Err(runner.call.def.fault(site as usize - 1, items.start + code as u32 as usize)),
-        }
+        Ok(())
     }
 
-    fn set_position(&mut self, flat: usize) {
-        let Runner { call, extent, .. } = self.runner;
-        let mut word = HEADER;
-        for param in call.def.params {
-            match param.kind {
-                ParamKind::Index(1) => self.set(word, flat),
-                ParamKind::Index(rank) => {
-                    let at = extent.position(flat);
-                    (0..rank).for_each(|axis| self.set(word + axis, at[axis]));
-                }
-                _ => {}
-            }
-            word += words(param.kind);
+    /// Runs as many of the items as one call can take, and gives the end of those.
+    ///
+    /// # Safety
+    ///
+    /// As for `run`, and the words for results are set unless it is a map.
+    #[inline]
+    unsafe fn call(&mut self, items: &Range<usize>) -> Result<usize> {
+        let Runner { launch, entry, index_rank, ref strided, .. } = *self.runner;
+        let rest_of = |row: usize| row - items.start % row;
+        let mut count = items.len().min(self.most);
+        if index_rank > 1 {
+            count = count.min(rest_of(launch.extent[index_rank - 1]));
+        }
+        for row in strided.iter().filter_map(Strided::dense_row).filter(|&row| row >= LONG_ROW) {
+            count = count.min(rest_of(row));
+        }
+        let items = items.start..items.start + count;
+        each_own(launch, |word, raw, size, _| {
+            self.words.point(word, raw.ptr.wrapping_add(items.start.wrapping_mul(size)))
+        });
+        if index_rank > 0 {
+            self.words.locate(launch.call.def, launch.extent, items.start);
+        }
+        // SAFETY: after `stage`, each operand's word points to dense elements for these items, which
+        // are this thread's. The entry was chosen for this CPU.
+        unsafe {
+            self.stage(Direction::Gather, &items);
+            let outcome = self.words.call(launch.call.def, entry, &items);
+            self.stage(Direction::Scatter, &items);
+            outcome.map(|()| items.end)
         }
     }
 
@@ -312,24 +248,25 @@ impl Worker<'_> {
     ///
     /// # Safety
     ///
-    /// As for `call`.
+    /// As for `run`, and a tile has room for that many items.
     #[inline]
     unsafe fn stage(&mut self, direction: Direction, items: &Range<usize>) {
-        for (i, operand) in self.runner.strided.iter().enumerate() {
+        for (operand, tile) in self.runner.strided.iter().zip(&self.tiles) {
             let Strided { word, base, size, ref layout, read, written } = *operand;
-            let place = if operand.step() == 1 && items.start % operand.row() + items.len() <= operand.row() {
-                base.wrapping_offset(layout.offset(&layout.shape().position(items.start)) * size as isize)
+            let place = if let Some(lent) = tile.lent {
+                lent.wrapping_add(items.start.wrapping_mul(size))
+            } else if operand.dense_row().is_some_and(|row| items.start % row + items.len() <= row) {
+                operand.element(items.start)
             } else {
                 if if direction == Direction::Gather { read } else { written } {
-                    // SAFETY: the tile has room for a span, and only an operand that is borrowed
-                    // exclusively is written.
+                    // SAFETY: the tile has the room, and only an operand that is borrowed exclusively is written.
                     unsafe {
-                        strided::transfer(direction, base, layout, size, items.clone(), self.tiles[i].ptr())
+                        strided::transfer(direction, base, layout, size, items.clone(), tile.room.ptr())
                     };
                 }
-                self.tiles[i].ptr()
+                tile.room.ptr()
             };
-            self.set(word, place.expose_provenance());
+            self.words.point(word, place);
         }
     }
 }

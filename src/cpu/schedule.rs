@@ -26,21 +26,23 @@ pub(super) struct Work {
     pub items: usize,
     /// Every range starts at a multiple of this.
     pub grain: usize,
-    /// Tells this kernel's timings from those of others.
-    pub key: usize,
+    /// Tells this kernel's timings from those of others. Without it, each item counts as long.
+    pub key: Option<usize>,
     pub threads: Option<usize>,
 }
 
 /// Runs `body` on enough threads that their ranges cover the items, each exactly once.
 pub(super) fn run(work: Work, body: &Body<'_>) -> Result<()> {
-    if work.threads == Some(1) || work.items <= work.grain {
+    if work.threads == Some(1) || work.items <= work.grain || crate::fork::is_child() {
         return body(&mut Claims { source: Source::All(work.items), pace: Pace::new(None) });
     }
-    let pace = Pace::new(history::recall(work.key));
+    let pace = Pace::new(work.key.and_then(history::recall));
     let mut claims = Claims { source: Source::Alone { work, next: 0, body }, pace };
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| body(&mut claims)));
-    if claims.pace.items > 0 {
-        history::record(work.key, claims.pace.nanos / claims.pace.items as f32);
+    if let Some(key) = work.key
+        && claims.pace.items > 0
+    {
+        history::record(key, claims.pace.nanos / claims.pace.items as f32);
     }
     match claims.source {
         Source::Shared { job, .. } => job.finish(outcome),

@@ -85,6 +85,12 @@ impl Cache {
     }
 }
 
+impl std::fmt::Display for Cache {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}, up to {} MB", self.folder.display(), self.max_bytes >> 20)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::time::Duration;

@@ -41,11 +41,25 @@ pub(super) fn check(call: &'static str, code: sys::CUresult) -> Result<()> {
 /// The number of GPUs, or why CUDA cannot be used. No other driver call may come before it succeeds.
 pub(crate) fn count() -> Result<usize> {
     static COUNT: LazyLock<Result<usize>> = LazyLock::new(probe);
-    COUNT.clone()
+    if crate::fork::is_child() { Err(Error::forked()) } else { COUNT.clone() }
+}
+
+/// The lines of the environment report that are about CUDA.
+pub(crate) fn describe() -> [(&'static str, Result<String>); 3] {
+    // SAFETY: `count` has found the driver.
+    let driver = count().and_then(|_| unsafe { fetch!(cuDriverGetVersion()) });
+    let cache = super::cache::Cache::from_env()
+        .map(|cache| cache.map_or("off".to_owned(), |cache| cache.to_string()));
+    [
+        ("driver", driver.map(|version: i32| format!("CUDA {}.{}", version / 1000, version % 1000 / 10))),
+        ("NVRTC", nvrtc::version().map(|(major, minor)| format!("{major}.{minor}"))),
+        ("cache", cache),
+    ]
 }
 
 /// cudarc panics on a missing library or symbol, so each is known to exist before it is used.
 fn probe() -> Result<usize> {
+    crate::fork::watch();
     let unavailable = |why: String| Err(Error::CudaUnavailable(why));
     // SAFETY: this loads NVIDIA's driver library, whose initialisers have no preconditions.
     if !unsafe { sys::is_culib_present() } {

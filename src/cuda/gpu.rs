@@ -1,11 +1,13 @@
 //! One GPU and its context.
 
+use std::ffi::CStr;
 use std::hash::{Hash, Hasher};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use super::driver::{self, call, fetch, sys};
-use super::queue::Queue;
-use crate::{Error, Result};
+use super::queue::{Queue, Queues};
+use crate::util::lock;
+use crate::{DeviceInfo, Error, Result};
 
 /// A GPU that is ready for use. It stays so until the process ends.
 #[derive(Clone, Copy)]
@@ -13,10 +15,14 @@ pub(crate) struct Gpu(&'static State);
 
 struct State {
     index: usize,
+    device: sys::CUdevice,
     context: sys::CUcontext,
     capability: i32,
     memory: usize,
-    queue: Queue,
+    default: OnceLock<&'static Queue>,
+    queues: Queues,
+    /// The GPUs whose memory this one has been given access to.
+    peers: Mutex<Vec<usize>>,
 }
 
 // SAFETY: the driver lets any thread use a context.
@@ -31,11 +37,13 @@ impl Gpu {
                 "there is no GPU cuda:{index}; the driver sees {count}"
             )));
         }
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = lock(&OPEN);
         if let Some(&gpu) = open.iter().find(|gpu| gpu.index() == index) {
             return Ok(gpu);
         }
         let gpu = Self(Box::leak(Box::new(State::open(index)?)));
+        let queue = Queue::new(gpu)?;
+        gpu.0.default.get_or_init(|| queue);
         open.push(gpu);
         Ok(gpu)
     }
@@ -50,20 +58,98 @@ impl Gpu {
     }
 
     /// The size of its memory in bytes.
-    pub(super) fn memory(self) -> usize {
+    pub fn memory(self) -> usize {
         self.0.memory
     }
 
-    /// Makes its context current on this thread, and gives the stream for new work.
-    #[inline]
-    pub(super) fn enter(self) -> Result<&'static Queue> {
-        // SAFETY: the context is retained for good.
-        unsafe { call!(cuCtxSetCurrent(self.0.context))? };
-        Ok(&self.0.queue)
+    pub(super) fn context(self) -> sys::CUcontext {
+        self.0.context
     }
 
+    pub(super) fn queues(self) -> &'static Queues {
+        &self.0.queues
+    }
+
+    pub fn default_queue(self) -> &'static Queue {
+        self.0.default.get().expect("`get` makes it before it gives the GPU out")
+    }
+
+    /// Makes its context current on this thread. Other libraries may have changed that since the last call.
+    #[inline]
+    pub(super) fn activate(self) -> Result<()> {
+        if crate::fork::is_child() {
+            return Err(Error::forked());
+        }
+        // SAFETY: the context is retained for good.
+        unsafe { call!(cuCtxSetCurrent(self.0.context)) }
+    }
+
+    /// Makes its context current, and gives this thread's queue for new work.
+    #[inline]
+    pub(super) fn enter(self) -> Result<&'static Queue> {
+        self.activate()?;
+        Ok(crate::stream::scoped_queue(self).unwrap_or_else(|| self.default_queue()))
+    }
+
+    /// Waits for every queue, and reports a fault in any.
     pub fn synchronize(self) -> Result<()> {
-        self.enter()?.synchronize()
+        self.activate()?;
+        let queues = lock(&self.0.queues.all).clone();
+        queues.iter().try_for_each(|queue| queue.wait())?;
+        queues.iter().filter(|queue| queue.record.is_suspect()).try_for_each(|queue| queue.synchronize())
+    }
+
+    pub(super) fn attribute(self, which: sys::CUdevice_attribute) -> Result<i32> {
+        // SAFETY: the driver has this device.
+        unsafe { fetch!(cuDeviceGetAttribute(which, self.0.device)) }
+    }
+
+    pub(super) fn free_memory(self) -> Result<usize> {
+        self.activate()?;
+        // SAFETY: a context is current.
+        unsafe { fetch!(cuMemGetInfo_v2(&mut 0)) }
+    }
+
+    pub fn info(self) -> Result<DeviceInfo> {
+        let (free, mut name) = (self.free_memory()?, [0u8; 256]);
+        // SAFETY: the driver writes no more than it is told, which leaves a NUL at the end.
+        unsafe { call!(cuDeviceGetName(name.as_mut_ptr().cast(), 255, self.0.device))? };
+        Ok(DeviceInfo {
+            name: CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned(),
+            memory: Some(self.0.memory),
+            free_memory: Some(free),
+            capability: Some((self.0.capability as u32 / 10, self.0.capability as u32 % 10)),
+        })
+    }
+
+    /// Whether this GPU can read and write the other's memory.
+    pub fn can_access(self, peer: Self) -> bool {
+        // SAFETY: the driver has both devices.
+        self == peer
+            || self
+                .activate()
+                .and_then(|()| unsafe { fetch!(cuDeviceCanAccessPeer(self.0.device, peer.0.device)) })
+                .is_ok_and(|can: i32| can != 0)
+    }
+
+    /// Opens the peer's pool to this GPU. Without that, the driver copies through the host.
+    pub(super) fn open_peer(self, peer: Self) -> Result<()> {
+        let mut peers = lock(&self.0.peers);
+        if !peers.contains(&peer.index()) {
+            // A location's kind (a device) and index, and the access (read and write). cudarc's struct has
+            // other fields in each CUDA version, and this layout in all.
+            let access: [i32; 3] = [1, self.0.device, 3];
+            // SAFETY: the driver has the device, and reads one description.
+            unsafe {
+                call!(cuMemPoolSetAccess(
+                    fetch!(cuDeviceGetDefaultMemPool(peer.0.device))?,
+                    access.as_ptr().cast(),
+                    1
+                ))?
+            };
+            peers.push(peer.index());
+        }
+        Ok(())
     }
 }
 
@@ -93,7 +179,16 @@ impl State {
                 threshold,
                 (&raw mut keep).cast()
             ))?;
-            Ok(Self { index, context, capability, memory, queue: Queue::new()? })
+            Ok(Self {
+                index,
+                device,
+                context,
+                capability,
+                memory,
+                default: OnceLock::new(),
+                queues: Queues::default(),
+                peers: Mutex::default(),
+            })
         }
     }
 }

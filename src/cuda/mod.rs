@@ -3,16 +3,26 @@
 mod buffer;
 mod cache;
 mod driver;
+mod event;
 mod fault;
 mod gpu;
+mod graph;
 mod launch;
 mod nvrtc;
 mod params;
 mod programs;
 mod queue;
+mod sink;
+mod transfer;
+mod tuning;
+mod types;
 mod wrapper;
 
 pub(crate) use buffer::Buffer;
-pub(crate) use driver::count;
+pub(crate) use driver::{count, describe};
+pub(crate) use event::Event;
 pub(crate) use gpu::Gpu;
-pub(crate) use launch::{check, map};
+pub(crate) use graph::{Executable, Recording};
+pub(crate) use launch::{check, compile, launch};
+pub(crate) use queue::{Lease, Queue};
+pub(crate) use transfer::{copy, download, upload};

@@ -1,150 +1,277 @@
-//! Fills the parameter block of a launch, in the order that `wrapper` declares it.
+//! Fills the parameter block of a launch, in the order that `wrapper` declares it, and chooses the
+//! variant of the code that fits its layouts.
 
 use std::mem::MaybeUninit;
-use std::ptr;
+use std::slice;
 
-use super::buffer::Buffer;
-use super::fault;
-use super::queue::Queue;
-use super::wrapper::{MAX_OPERANDS, Variant};
-use crate::element::Type;
-use crate::kernel::{Call, ParamKind};
+use super::programs::{Program, Recipe};
+use super::sink::Sink;
+use super::wrapper::{Access, MAX_OPERANDS, Operand, Shell};
+use super::{Buffer, fault, tuning};
+use crate::kernel::{CudaBody, ParamKind};
+use crate::launch::{Consumer, Launch};
+use crate::operator::Axes;
 use crate::tensor::{Layout, Memory, Raw};
 use crate::{Error, Result, Shape};
 
-/// CUDA gives a kernel 4096 bytes of parameters. The consumers keep a few words for their own.
-const MAX_WORDS: usize = 480;
-/// Where the words of `pl::Faults` start: after the count.
-const FAULTS: usize = 1;
+/// CUDA gives a kernel 4096 bytes of parameters.
+const MAX_WORDS: usize = 512;
+/// What a consumer's own words take at most, besides an identity.
+const CONSUMER_WORDS: usize = 36;
+/// Where the words of `pl::Faults` start: after the range of items.
+const FAULTS: usize = 2;
+/// And where its records start.
+const RECORDS: usize = FAULTS + 4;
 
-/// The bytes of a `pl::Kernel`, and the variant of the code that they are for.
-pub(super) struct Params<'a> {
+/// Kernel parameters. Past the end it only counts, so that an error can give the size.
+pub(super) struct Words {
     words: [MaybeUninit<u64>; MAX_WORDS],
     len: usize,
-    pub variant: Variant,
-    /// Each buffer, and whether the launch writes it. The output comes last.
+}
+
+impl Words {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { words: [const { MaybeUninit::uninit() }; MAX_WORDS], len: 0 }
+    }
+
+    #[inline]
+    pub fn extend(&mut self, words: impl IntoIterator<Item = u64>) {
+        for word in words {
+            if let Some(slot) = self.words.get_mut(self.len) {
+                slot.write(word);
+            }
+            self.len += 1;
+        }
+    }
+
+    /// A `pl::Value`.
+    pub fn push_bytes(&mut self, value: &[MaybeUninit<u8>]) {
+        let words = value.len().div_ceil(8).max(1);
+        if let Some(room) = self.words.get_mut(self.len..self.len + words) {
+            // SAFETY: the room is at least as large as the value.
+            unsafe { value.as_ptr().copy_to_nonoverlapping(room.as_mut_ptr().cast(), value.len()) };
+        }
+        self.len += words;
+    }
+
+    /// A `pl::Shape`: each size but the first, with the multiplier that divides by it.
+    fn push_shape(&mut self, shape: &Shape) {
+        self.extend(
+            shape[1..]
+                .iter()
+                .flat_map(|&size| [size as u64, (u64::MAX / size.max(1) as u64).wrapping_add(1)]),
+        );
+    }
+
+    /// A `pl::Offsets`.
+    pub fn push_strided(&mut self, layout: &Layout) {
+        self.extend(layout.strides().iter().map(|&stride| stride as u64));
+        self.push_shape(layout.shape());
+    }
+
+    pub fn as_slice(&self) -> &[MaybeUninit<u64>] {
+        &self.words[..self.len]
+    }
+}
+
+/// The bytes of a `pl::Kernel`, and the buffers that it uses.
+pub(super) struct Params<'a> {
+    block: Words,
+    /// Each buffer, and whether the launch writes it. The outputs come last.
     buffers: [Option<(&'a Buffer, bool)>; MAX_OPERANDS],
+    operands: usize,
     /// Whether the outputs may depend on a fault.
     suspect: bool,
 }
 
 impl<'a> Params<'a> {
-    /// `returns` is the type of what the items return, and `out` is where a map stores it. The
-    /// arguments have been checked.
-    pub fn new(
-        extent: &Shape,
-        call: &Call<'a>,
-        returns: Option<&'static Type>,
-        out: Option<&Raw<'a>>,
-    ) -> Result<Self> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { block: Words::new(), buffers: [None; MAX_OPERANDS], operands: 0, suspect: false }
+    }
+
+    /// Takes the arguments of a launch whose shapes have been checked, and says which code they are for.
+    pub fn fill(&mut self, launch: &Launch<'a>) -> Result<Recipe> {
+        let Launch { extent, call, .. } = *launch;
         if extent.count() >> fault::ITEM_BITS != 0 {
             return Err(Error::Shape(format!(
                 "the extent {extent} has more than the 2^44 items that a GPU launch can take"
             )));
         }
-        let mut params = Self {
-            words: [MaybeUninit::uninit(); MAX_WORDS],
-            len: 0,
-            variant: Variant::new(call.def, extent, returns, out.is_some()),
-            buffers: [None; MAX_OPERANDS],
-            suspect: false,
-        };
-        params.push(extent.count() as u64);
-        params.len += 3 + params.variant.operands() + 1;
-        if params.variant.index_rank > 1 {
-            extent.iter().for_each(|&size| params.push(size as u64));
+        let mut recipe = Recipe::new(launch, shell(launch));
+        self.block.extend([launch.items.start as u64, launch.items.end as u64]);
+        self.block.len = RECORDS + recipe.operands() + 1;
+        if recipe.index_rank() > 1 {
+            self.block.push_shape(extent);
         }
-        let mut buffers = call.buffers.iter().enumerate();
+        let mut buffers = call.buffers.iter();
         for param in call.def.params {
             match param.kind {
                 ParamKind::Index(_) => {}
-                ParamKind::Value(offset) => params.push_value(call.values.wrapping_add(offset), param.size),
-                kind => {
-                    let (operand, raw) = buffers.next().expect("one buffer for each parameter");
-                    params.push_buffer(operand, kind, raw, extent);
-                }
+                // SAFETY: the call holds a value of that size there.
+                ParamKind::Value(offset) => self
+                    .block
+                    .push_bytes(unsafe { slice::from_raw_parts(call.values.add(offset).cast(), param.size) }),
+                kind => self.push_buffer(
+                    &mut recipe,
+                    kind,
+                    buffers.next().expect("one buffer for each parameter"),
+                    extent,
+                ),
             }
         }
-        if let Some(out) = out {
-            params.push_buffer(call.buffers.len(), ParamKind::Write, out, extent);
+        let mut room = MAX_WORDS - CONSUMER_WORDS;
+        match launch.consumer {
+            Consumer::Map(None) => {}
+            Consumer::Map(Some(out)) => self.push_buffer(&mut recipe, ParamKind::Write, out, extent),
+            Consumer::Reduce { operator, out, .. } | Consumer::Scan { operator, out, .. } => {
+                self.push_buffer(&mut recipe, ParamKind::Write, out, out.layout.shape());
+                room -= operator.identity.len().div_ceil(8);
+            }
+            Consumer::Compact { out, count } => [out, count]
+                .into_iter()
+                .for_each(|raw| self.push_buffer(&mut recipe, ParamKind::Write, raw, raw.layout.shape())),
         }
-        if params.len > MAX_WORDS {
+        if self.block.len > room {
             return Err(Error::Shape(format!(
                 "the arguments of kernel `{}` take {} bytes, but a GPU launch has room for {}; pass large values in a tensor",
                 call.def.name,
-                8 * params.len,
-                8 * MAX_WORDS
+                8 * self.block.len,
+                8 * room
             )));
         }
-        Ok(params)
+        Ok(recipe)
     }
 
-    /// Past the end it only counts, so that the error can give the size.
-    #[inline]
-    fn push(&mut self, word: u64) {
-        if let Some(slot) = self.words.get_mut(self.len) {
-            slot.write(word);
-        }
-        self.len += 1;
-    }
-
-    fn push_value(&mut self, value: *const u8, size: usize) {
-        let words = size.div_ceil(8).max(1);
-        if let Some(room) = self.words.get_mut(self.len..self.len + words) {
-            // SAFETY: the call holds a value of that size there, and the room is as large.
-            unsafe { ptr::copy_nonoverlapping(value, room.as_mut_ptr().cast(), size) };
-        }
-        self.len += words;
-    }
-
-    fn push_buffer(&mut self, operand: usize, kind: ParamKind, raw: &Raw<'a>, extent: &Shape) {
+    fn push_buffer(&mut self, recipe: &mut Recipe, kind: ParamKind, raw: &Raw<'a>, extent: &Shape) {
         if let Memory::Cuda(buffer) = raw.memory {
-            self.buffers[operand] = Some((buffer, kind.writes()));
+            self.buffers[self.operands] = Some((buffer, kind.writes()));
         }
-        self.push(raw.ptr.addr() as u64);
+        self.block.extend([raw.ptr.addr() as u64]);
         match kind {
-            ParamKind::Slice | ParamKind::Atomic => self.push(raw.layout.shape().count() as u64),
-            ParamKind::Grid(_) | ParamKind::DenseGrid(_) => self.push_layout(&raw.layout),
-            _ if raw.layout.is_contiguous() && raw.layout.shape().count() == extent.count() => {}
+            ParamKind::Slice | ParamKind::Atomic => self.block.extend([raw.layout.shape().count() as u64]),
+            ParamKind::Grid(_) | ParamKind::DenseGrid(_) => {
+                self.block.extend(
+                    raw.layout
+                        .shape()
+                        .iter()
+                        .map(|&size| size as u64)
+                        .chain(raw.layout.strides().iter().map(|&stride| stride as u64)),
+                );
+                recipe.operands[self.operands].access =
+                    if raw.layout.inner(0).is_some_and(|(_, step)| step == 1) {
+                        Access::Rows
+                    } else {
+                        Access::Any
+                    };
+            }
             _ => {
-                let layout = raw.layout.broadcast(extent).expect("the shapes were checked").merged();
-                self.variant.ranks[operand] = layout.shape().rank() as u8;
-                self.push_layout(&layout);
+                if let Some(layout) = strided(raw, extent) {
+                    let merged = layout.merged();
+                    let access = match (recipe.shell, merged.inner(0)) {
+                        (Shell::Tiles, _) if layout.transposed().is_some() => Access::Tile,
+                        (Shell::Map { width: 2.. }, Some((_, 0))) => Access::Repeat,
+                        _ => Access::Any,
+                    };
+                    recipe.operands[self.operands] = Operand { rank: merged.shape().rank() as u8, access };
+                    self.block.push_strided(&merged);
+                }
             }
         }
+        self.operands += 1;
     }
 
-    fn push_layout(&mut self, layout: &Layout) {
-        layout.shape().iter().for_each(|&size| self.push(size as u64));
-        layout.strides().iter().for_each(|&stride| self.push(stride as u64));
+    /// Orders the launch after other work on its buffers, fills in `pl::Faults`, and gives the finished block.
+    pub fn finish(&mut self, sink: &mut Sink<'_>, program: &Program) -> Result<*const u64> {
+        let (words, mut suspects) = (&mut self.block.words, 0);
+        let records = &mut words[RECORDS..=RECORDS + self.operands];
+        let serial = match sink {
+            Sink::Stream { queue, .. } => {
+                records.fill(MaybeUninit::new(queue.record.address));
+                for (i, used) in self.buffers[..self.operands].iter().enumerate() {
+                    let Some((buffer, written)) = *used else { continue };
+                    buffer.prepare(queue, written)?;
+                    suspects |= u64::from(buffer.record.is_suspect()) << i;
+                    records[i].write(buffer.record.address);
+                }
+                if program.can_fault { fault::next_serial() } else { 0 }
+            }
+            Sink::Graph(recording) => {
+                recording.can_fault |= program.can_fault;
+                records.fill(MaybeUninit::new(recording.record_address()));
+                1
+            }
+        };
+        words[FAULTS..RECORDS].copy_from_slice(
+            &[serial, program.first_sites[0], program.first_sites[1], suspects].map(MaybeUninit::new),
+        );
+        self.suspect = program.can_fault || suspects != 0;
+        Ok(words.as_ptr().cast())
     }
 
-    /// Fills in `pl::Faults`, and gives the finished block.
-    pub fn finish(&mut self, queue: &Queue, first_site: u64) -> *const u64 {
-        let mut suspects = 0;
-        let operands = self.variant.operands();
-        for (i, (buffer, _)) in self.buffers[..operands].iter().flatten().enumerate() {
-            suspects |= u64::from(buffer.record.is_suspect()) << i;
-            self.words[FAULTS + 3 + i].write(buffer.record.address);
+    /// Call this once the launch is in the sink.
+    pub fn launched(&self, sink: &Sink<'_>) {
+        let Sink::Stream { queue, .. } = *sink else { return };
+        let ticket = queue.ticket();
+        for &(buffer, written) in self.buffers[..self.operands].iter().flatten() {
+            buffer.note(ticket, written);
+            if written && self.suspect {
+                buffer.record.suspect();
+            }
         }
-        self.words[FAULTS + 3 + operands].write(queue.record.address);
-        let can_fault = !self.variant.def.sites.is_empty();
-        self.words[FAULTS].write(if can_fault { fault::next_serial() } else { 0 });
-        self.words[FAULTS + 1].write(first_site);
-        self.words[FAULTS + 2].write(suspects);
-        self.suspect = can_fault || suspects != 0;
-        self.words.as_ptr().cast()
-    }
-
-    /// Call this once the launch is in the stream.
-    pub fn launched(&self, queue: &Queue) {
         if self.suspect {
             queue.record.suspect();
-            self.buffers
-                .iter()
-                .flatten()
-                .filter(|(_, written)| *written)
-                .for_each(|(buffer, _)| buffer.record.suspect());
         }
+    }
+}
+
+/// An own-element operand's layout over the extent, unless it is dense.
+#[inline]
+fn strided(raw: &Raw<'_>, extent: &Shape) -> Option<Layout> {
+    (!raw.is_dense_over(extent)).then(|| raw.layout.broadcast(extent).expect("the shapes were checked"))
+}
+
+fn shell(launch: &Launch<'_>) -> Shell {
+    match launch.consumer {
+        Consumer::Map(_) => map_shell(launch),
+        Consumer::Reduce { operator, axes, .. } => {
+            let Axes { kept, reduced, .. } = Axes::new(launch.extent, axes);
+            let ranks = [kept, reduced]
+                .map(|layout| if layout.is_contiguous() { 0 } else { layout.shape().rank() as u8 });
+            Shell::Reduce { how: operator.how, total: operator.ty, ranks }
+        }
+        Consumer::Scan { operator, .. } => Shell::Scan { how: operator.how },
+        Consumer::Compact { .. } => Shell::Compact,
+    }
+}
+
+fn map_shell(launch: &Launch<'_>) -> Shell {
+    let Launch { extent, call, .. } = *launch;
+    // A hand-written body gets pointers to whole arrays, which registers and tiles are not.
+    if !matches!(call.def.cuda, CudaBody::Generated(_)) {
+        return Shell::Map { width: 1 };
+    }
+    let width = tuning::vector_width(launch.own().map(|(_, size)| size), call.def.traits.cost);
+    let (mut fits, mut transposed) = (launch.items.start.is_multiple_of(width), 0);
+    for (raw, size) in launch.own() {
+        let is_aligned = raw.ptr.addr().is_multiple_of(width * size);
+        let Some(layout) = strided(raw, extent) else {
+            fits &= is_aligned;
+            continue;
+        };
+        transposed += if layout.transposed().is_some() { size } else { 0 };
+        let merged = layout.merged();
+        let (&step, outer) = merged.strides().split_last().expect("a merged layout has an axis");
+        let rows_align = is_aligned && outer.iter().all(|stride| stride.unsigned_abs().is_multiple_of(width));
+        fits &= merged.shape()[outer.len()].is_multiple_of(width) && (step == 0 || step == 1 && rows_align);
+    }
+    match *extent.dims() {
+        [.., rows, cols]
+            if launch.items.len() == extent.count() && tuning::uses_tiles([rows, cols], transposed) =>
+        {
+            Shell::Tiles
+        }
+        _ => Shell::Map { width: if fits { width as u8 } else { 1 } },
     }
 }

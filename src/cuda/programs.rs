@@ -5,23 +5,21 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, RwLock};
 
 use super::cache::Cache;
 use super::driver::{fetch, sys};
-use super::gpu::Gpu;
-use super::wrapper::Variant;
-use super::{fault, nvrtc};
+pub(super) use super::wrapper::Recipe;
+use super::{Gpu, fault, nvrtc};
 use crate::Result;
-
-/// A kernel wrapped for a consumer.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Recipe {
-    pub variant: Variant,
-}
+use crate::util::{lock, span};
 
 impl Recipe {
     /// The cubin for a GPU of that compute capability.
     pub fn compile(&self, capability: i32, cache: Option<&Cache>) -> Result<Vec<u8>> {
-        let source = self.variant.source() + include_str!("../../kernels/map.cuh");
-        let options = nvrtc::options(capability, false);
-        let compile = || nvrtc::compile(self.variant.def.name, &source, &options);
+        // An operator is exact even beside a fast kernel, whose body then fuses only what it spells out.
+        let options = nvrtc::options(capability, self.def.traits.fast && self.shell.operator().is_none());
+        let source = self.source();
+        let compile = || {
+            span!("compile", kernel = self.def.name);
+            nvrtc::compile(self.def.name, &source, &options)
+        };
         match cache {
             Some(cache) => cache.get(&format!("{:?}\n{options:?}\n{source}", nvrtc::version()?), compile),
             None => compile(),
@@ -33,7 +31,11 @@ impl Recipe {
 #[derive(Clone, Copy)]
 pub(super) struct Program {
     pub function: sys::CUfunction,
-    pub first_site: u64,
+    /// How many each thread uses.
+    pub registers: usize,
+    /// Those of the kernel, and of the function of a `fold!`.
+    pub first_sites: [u64; 2],
+    pub can_fault: bool,
 }
 
 // SAFETY: the driver lets any thread launch a function.
@@ -59,15 +61,25 @@ pub(super) fn get(gpu: Gpu, recipe: &Recipe) -> Result<Program> {
         return Ok(*program);
     }
     let slot = Arc::clone(SLOTS.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
-    let _building = slot.building.lock().unwrap_or_else(PoisonError::into_inner);
+    let _building = lock(&slot.building);
     if let Some(program) = slot.program.get() {
         return Ok(*program);
     }
     let cubin = recipe.compile(gpu.capability(), Cache::from_env()?.as_ref())?;
     // SAFETY: the cubin is whole, as NVRTC made it, and every consumer's source defines `pl_main`.
-    let function = unsafe {
+    let (function, registers) = unsafe {
         let module = fetch!(cuModuleLoadData(cubin.as_ptr().cast()))?;
-        fetch!(cuModuleGetFunction(module, c"pl_main".as_ptr()))?
+        let function = fetch!(cuModuleGetFunction(module, c"pl_main".as_ptr()))?;
+        let registers: i32 =
+            fetch!(cuFuncGetAttribute(sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS, function))?;
+        (function, registers as usize)
     };
-    Ok(*slot.program.get_or_init(|| Program { function, first_site: fault::register(recipe.variant.def) }))
+    let defs = [Some(recipe.def), recipe.shell.fold()];
+    let can_fault = defs.iter().flatten().any(|def| !def.sites.is_empty());
+    Ok(*slot.program.get_or_init(|| Program {
+        function,
+        registers,
+        first_sites: defs.map(|def| def.map_or(0, fault::register)),
+        can_fault,
+    }))
 }

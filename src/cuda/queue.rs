@@ -1,35 +1,206 @@
-//! A CUDA stream.
+//! A CUDA stream, and how work in one is ordered after work in another.
+//!
+//! Each piece of work gets a *ticket*, its number in its queue, and buffers keep those of their users.
+//! No event is recorded until another queue needs one. Queues are reused and never destroyed, so a
+//! ticket is always valid.
+
+use std::ffi::c_void;
+use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::driver::{call, fetch, sys};
 use super::fault::{self, Record};
+use super::{Event, Gpu};
 use crate::Result;
+use crate::util::lock;
 
-/// A stream, and the record of faults in its work. Its context must be current in every call.
-pub(super) struct Queue {
-    pub handle: sys::CUstream,
-    pub record: Record,
+/// A stream, and the record of faults in its work.
+pub(crate) struct Queue {
+    pub(super) gpu: Gpu,
+    pub(super) record: Record,
+    /// The stream that was made for this queue.
+    own: AtomicPtr<sys::CUstream_st>,
+    /// That one, or one that a user has lent for the time of a lease.
+    handle: AtomicPtr<sys::CUstream_st>,
+    /// Held to use `handle` without a lease, so that a lent stream is not given back meanwhile.
+    visitors: RwLock<()>,
+    /// The latest ticket.
+    issued: AtomicU64,
+    /// The work up to this ticket has ended.
+    done: AtomicU64,
+    crossing: Mutex<Crossing>,
+}
+
+struct Crossing {
+    event: Event,
+    /// The address of each queue that has waited for this one, and up to which ticket.
+    followers: Vec<(usize, u64)>,
+}
+
+/// A piece of work that is in a queue.
+#[derive(Clone, Copy)]
+pub(super) struct Ticket {
+    pub queue: &'static Queue,
+    number: u64,
 }
 
 impl Queue {
-    pub fn new() -> Result<Self> {
-        // SAFETY: a context is current, and the record is cleared in the stream that will use it.
-        unsafe {
+    /// The GPU's context is current.
+    pub(super) fn new(gpu: Gpu) -> Result<&'static Self> {
+        // SAFETY: a context is current, and the record is cleared before anything uses it.
+        let (handle, address) = unsafe {
             let handle = fetch!(cuStreamCreate(sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))?;
             let address = fetch!(cuMemAllocAsync(fault::RECORD_BYTES, handle))?;
             call!(cuMemsetD8Async(address, 0, fault::RECORD_BYTES, handle))?;
-            Ok(Self { handle, record: Record::new(address) })
-        }
+            call!(cuStreamSynchronize(handle))?;
+            (handle, address)
+        };
+        let queue = Box::leak(Box::new(Self {
+            gpu,
+            record: Record::new(address),
+            own: handle.into(),
+            handle: handle.into(),
+            visitors: RwLock::new(()),
+            issued: 0.into(),
+            done: 0.into(),
+            crossing: Mutex::new(Crossing { event: Event::untimed(gpu)?, followers: Vec::new() }),
+        }));
+        lock(&gpu.queues().all).push(queue);
+        Ok(queue)
+    }
+
+    #[inline]
+    pub(super) fn handle(&self) -> sys::CUstream {
+        self.handle.load(Ordering::Acquire)
+    }
+
+    pub fn as_raw(&self) -> *mut c_void {
+        self.handle().cast()
+    }
+
+    /// Call this once the work is in the stream.
+    #[inline]
+    pub(super) fn ticket(&'static self) -> Ticket {
+        Ticket { queue: self, number: self.issued.fetch_add(1, Ordering::AcqRel) + 1 }
     }
 
     /// Waits for the work so far.
-    pub fn wait(&self) -> Result<()> {
-        // SAFETY: the stream is alive.
-        unsafe { call!(cuStreamSynchronize(self.handle)) }
+    pub(super) fn wait(&self) -> Result<()> {
+        self.gpu.activate()?;
+        let _visiting = self.visitors.read().unwrap_or_else(PoisonError::into_inner);
+        let latest = self.issued.load(Ordering::Acquire);
+        // SAFETY: the lock keeps the stream alive.
+        unsafe { call!(cuStreamSynchronize(self.handle()))? };
+        self.done.fetch_max(latest, Ordering::AcqRel);
+        Ok(())
     }
 
     /// Waits for the work so far, and reports a fault in it.
     pub fn synchronize(&self) -> Result<()> {
         self.wait()?;
+        let _visiting = self.visitors.read().unwrap_or_else(PoisonError::into_inner);
         self.record.check(self)
+    }
+
+    /// Makes later work in this queue wait for the ticket's. It leaves this queue's context current.
+    #[inline]
+    pub(super) fn follow(&self, ticket: Ticket) -> Result<()> {
+        if std::ptr::eq(self, ticket.queue) || ticket.is_done() { Ok(()) } else { self.cross(ticket) }
+    }
+
+    fn cross(&self, ticket: Ticket) -> Result<()> {
+        let (other, name) = (ticket.queue, std::ptr::from_ref(self).addr());
+        let _visiting = other.visitors.read().unwrap_or_else(PoisonError::into_inner);
+        let Crossing { event, followers } = &mut *lock(&other.crossing);
+        if followers.iter().any(|&(follower, reached)| follower == name && reached >= ticket.number) {
+            return Ok(());
+        }
+        let latest = other.issued.load(Ordering::Acquire);
+        other.gpu.activate()?;
+        event.record(other)?;
+        event.hold_up(self)?;
+        followers.retain(|&(follower, _)| follower != name);
+        followers.push((name, latest));
+        Ok(())
+    }
+
+    /// Changes the stream, once all in the old one has ended, so that tickets keep their order.
+    fn switch_to(&self, handle: sys::CUstream) -> Result<()> {
+        let waited = self.wait();
+        let _alone = self.visitors.write().unwrap_or_else(PoisonError::into_inner);
+        self.handle.store(handle, Ordering::Release);
+        waited
+    }
+}
+
+impl Ticket {
+    #[inline]
+    pub fn is_done(self) -> bool {
+        self.queue.done.load(Ordering::Acquire) >= self.number
+    }
+
+    /// Of two in one queue.
+    #[inline]
+    pub fn later(self, other: Self) -> Self {
+        Self { number: self.number.max(other.number), ..self }
+    }
+
+    pub fn wait(self) -> Result<()> {
+        if self.is_done() { Ok(()) } else { self.queue.wait() }
+    }
+}
+
+/// The queues of one GPU.
+#[derive(Default)]
+pub(super) struct Queues {
+    pub all: Mutex<Vec<&'static Queue>>,
+    idle: Mutex<Vec<&'static Queue>>,
+}
+
+/// The use of a queue by one `Stream` and its clones.
+pub(crate) struct Lease {
+    pub queue: &'static Queue,
+    is_lent: bool,
+}
+
+impl Lease {
+    pub fn new(gpu: Gpu) -> Result<Self> {
+        gpu.activate()?;
+        // One that is still busy would make the new stream wait for work that is not its own.
+        // SAFETY: an idle queue has its own stream, which is never destroyed.
+        let is_free =
+            |queue: &&Queue| unsafe { sys::cuStreamQuery(queue.handle()) } == sys::CUresult::CUDA_SUCCESS;
+        let reused = {
+            let mut idle = lock(&gpu.queues().idle);
+            idle.iter()
+                .position(is_free)
+                .or((idle.len() >= super::tuning::MOST_IDLE_QUEUES).then_some(0))
+                .map(|found| idle.remove(found))
+        };
+        let queue = reused.map_or_else(|| Queue::new(gpu), Ok)?;
+        queue.record.forget();
+        Ok(Self { queue, is_lent: false })
+    }
+
+    /// # Safety
+    ///
+    /// `stream` is a stream of the GPU's primary context, and outlives the lease.
+    pub unsafe fn over(gpu: Gpu, stream: *mut c_void) -> Result<Self> {
+        let mut lease = Self::new(gpu)?;
+        lease.is_lent = true;
+        lease.queue.switch_to(stream.cast()).map(|()| lease)
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if crate::fork::is_child() {
+            return;
+        }
+        if self.is_lent {
+            // An error means that the context is lost, and with it the work.
+            let _ = self.queue.switch_to(self.queue.own.load(Ordering::Relaxed));
+        }
+        lock(&self.queue.gpu.queues().idle).push(self.queue);
     }
 }

@@ -1,64 +1,134 @@
-//! Wraps a kernel's body for the layouts of one launch.
+//! Wraps a kernel's body for the layouts and the consumer of one launch.
 //!
 //! The result is a struct `pl::Kernel`, which is both the parameter block and the code that runs
 //! one item. A consumer's source, under `kernels/`, is written against it.
 
-use std::fmt::Write;
 use std::hash::{Hash, Hasher};
 
-use crate::Shape;
+use super::tuning;
+use super::types::{Types, foreign_pointer};
 use crate::element::{ScalarType, Type};
 use crate::kernel::{CudaBody, Def, Param, ParamKind};
+use crate::launch::{Consumer, Launch};
+use crate::operator::How;
 
-/// The most buffers in a launch: one for each parameter, and the output.
-pub(super) const MAX_OPERANDS: usize = 33;
+/// The most buffers in a launch: one for each parameter, and two outputs.
+pub(super) const MAX_OPERANDS: usize = 34;
+
+/// The code around a kernel.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shell {
+    /// Each thread takes that many consecutive items.
+    Map {
+        width: u8,
+    },
+    /// A map whose transposed operands go through shared memory.
+    Tiles,
+    /// `ranks` are those of the kept and the reduced axes, or 0 where they are dense.
+    Reduce {
+        how: How,
+        total: &'static Type,
+        ranks: [u8; 2],
+    },
+    Scan {
+        how: How,
+    },
+    Compact,
+}
+
+impl Shell {
+    pub fn operator(self) -> Option<How> {
+        if let Self::Reduce { how, .. } | Self::Scan { how } = self { Some(how) } else { None }
+    }
+
+    pub fn fold(self) -> Option<&'static Def> {
+        if let Some(How::Fold(def)) = self.operator() { Some(def) } else { None }
+    }
+}
+
+/// `pl::Access` in `launch.cuh`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Access {
+    #[default]
+    Any,
+    /// The consecutive items of a thread share one element.
+    Repeat,
+    /// It goes through shared memory.
+    Tile,
+    /// A grid whose last stride is 1.
+    Rows,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Operand {
+    /// For an own-element operand the rank of its merged layout, or 0 if it is dense.
+    pub rank: u8,
+    pub access: Access,
+}
 
 /// All that the wrapped source depends on.
 #[derive(Clone, Copy)]
-pub(super) struct Variant {
+pub(super) struct Recipe {
     pub def: &'static Def,
-    pub returns: Option<&'static Type>,
-    /// Whether the block ends with a buffer for the results.
-    pub stores: bool,
+    returns: Option<&'static Type>,
+    pub shell: Shell,
+    /// The number of buffers that the consumer adds.
+    outputs: usize,
     /// Whether items need 64-bit indices.
-    pub long: bool,
-    /// The extent's rank if the kernel asks for coordinates, else 1.
-    pub index_rank: u8,
-    /// For each own-element operand the rank of its merged layout, or 0 if it is dense.
-    pub ranks: [u8; MAX_OPERANDS],
+    long: bool,
+    /// Whether the whole buffers can be indexed with 32 bits.
+    narrow: bool,
+    pub operands: [Operand; MAX_OPERANDS],
 }
 
-impl Variant {
-    pub fn new(def: &'static Def, extent: &Shape, returns: Option<&'static Type>, stores: bool) -> Self {
-        let ranks =
-            def.params.iter().map(|param| if let ParamKind::Index(rank) = param.kind { rank } else { 1 });
-        let index_rank = ranks.max().unwrap_or(1) as u8;
+impl Recipe {
+    #[inline]
+    pub fn new(launch: &Launch<'_>, shell: Shell) -> Self {
+        let outputs = match launch.consumer {
+            Consumer::Map(None) => 0,
+            Consumer::Compact { .. } => 2,
+            _ => 1,
+        };
+        // Indices past the last item are formed too, so the limit leaves room.
+        let long = launch.extent.count() > i32::MAX as usize;
+        let narrow = launch.call.def.traits.narrows && launch.call.is_narrow(launch.extent);
         Self {
-            def,
-            returns,
-            stores,
-            long: extent.count() > u32::MAX as usize,
-            index_rank,
-            ranks: [0; MAX_OPERANDS],
+            def: launch.call.def,
+            returns: launch.returns,
+            shell,
+            outputs,
+            long,
+            narrow,
+            operands: [Operand::default(); MAX_OPERANDS],
         }
     }
 
     /// The number of buffers.
     pub fn operands(&self) -> usize {
-        self.def.params.iter().filter(|param| param.kind.is_buffer()).count() + usize::from(self.stores)
+        self.def.params.iter().filter(|param| param.kind.is_buffer()).count() + self.outputs
     }
 
-    /// The kernel decides `returns` and `index_rank`.
-    fn key(&self) -> (usize, bool, bool, &[u8]) {
-        (std::ptr::from_ref(self.def).addr(), self.stores, self.long, &self.ranks)
+    /// The extent's rank if the kernel asks for coordinates, else 1.
+    pub fn index_rank(&self) -> usize {
+        self.def
+            .params
+            .iter()
+            .map(|param| if let ParamKind::Index(rank) = param.kind { rank } else { 1 })
+            .max()
+            .unwrap_or(1)
     }
 
-    /// The source up to and including `pl::Kernel`.
+    /// The kernel decides `returns`, and with the shell `outputs`.
+    fn key(&self) -> (usize, bool, bool) {
+        (std::ptr::from_ref(self.def).addr(), self.long, self.narrow)
+    }
+
     pub fn source(&self) -> String {
         let mut kernel = Wrapper {
-            variant: self,
+            recipe: *self,
             types: Types::default(),
             members: String::new(),
+            own: Vec::new(),
             args: Vec::new(),
             words: Vec::new(),
             operand: 0,
@@ -67,73 +137,110 @@ impl Variant {
         self.def.params.iter().enumerate().for_each(|(i, param)| kernel.param(i, param));
         let returns = self.returns.unwrap_or(&Type::Scalar(ScalarType::U8));
         let out = kernel.types.name(returns);
-        let target = if self.stores {
-            kernel.own("results", &out, true);
-            "results.at(i)"
+        let total = if let Shell::Reduce { total, .. } = self.shell
+            && total != returns
+        {
+            kernel.types.name(total)
         } else {
-            "nullptr"
+            out.clone()
         };
-        let (body, call) = match self.def.cuda {
-            CudaBody::None => unreachable!("a kernel without a CUDA body is refused before this"),
-            CudaBody::Generated(source) => {
-                let words: String = kernel.words.iter().map(|word| format!(", {word}")).collect();
-                (
-                    format!("{}{source}", include_str!("../../kernels/generated.cuh")),
-                    format!("if (uint32_t site = pl_body(i, out, keep{words})) faults.report(site - 1, i);"),
-                )
-            }
-            CudaBody::Foreign { function, source } => {
-                if self.returns.is_some() {
-                    kernel.args.push(foreign_pointer(returns, "out - i", false));
-                }
-                let args: String = kernel.args.iter().map(|arg| format!(", {arg}")).collect();
-                // `#line` makes the compiler's log count lines as the user's own file does.
-                (
-                    format!("#line 1 \"{function}.cu\"\n{source}"),
-                    format!("::{function}((int64_t)i, (int64_t)i + 1{args});"),
-                )
-            }
-        };
-        let Wrapper { types, members, written, .. } = kernel;
-        let (extent, position) = match self.index_rank {
+        ["results", "count"][..self.outputs].iter().for_each(|name| kernel.own(name, &total, true));
+        let (body, call) = kernel.body();
+        let Wrapper { types, members, own, written, .. } = kernel;
+        let (extent, position) = match self.index_rank() {
             1 => (String::new(), ""),
             rank => (format!("    Shape<{rank}> extent;\n"), "        const auto at = extent.position(i);\n"),
         };
+        let each =
+            |text: fn(&str, &str) -> String| own.iter().map(|(name, ty)| text(name, ty)).collect::<String>();
         format!(
-            "{prelude}{body}\n#line 1 \"parlane\"\n{launch}\nnamespace pl {{\n{types}\
-             typedef {item} Item;\ntypedef {out} Out;\n\
-             struct Kernel {{\n    uint64_t count;\n    Faults<{operands}, {written}ull> faults;\n{extent}{members}\
-             \x20   __device__ Out* target(Item i) const {{ return {target}; }}\n\
-             \x20   __device__ __forceinline__ void run(Item i, Out* out, uint8_t* keep) const {{\n{position}        {call}\n    }}\n\
-             }};\n}}\n",
+            "{prelude}{body}\n#line 1 \"parlane\"\n{generated}namespace pl {{\ntypedef {item} Item;\n}}\n{launch}\nnamespace pl {{\n{types}\
+             typedef {out} Out;\ntypedef {total} Total;\n\
+             #define PL_IS_LONG {is_long}\n#define PL_OWN(X){own}\n#define PL_RESULTS(X){results}\n\
+             struct Kernel {{\n    uint64_t first, end;\n    Faults<{operands}, {written}ull> faults;\n{extent}{members}\
+             \x20   __device__ __forceinline__ void body(Item i,{pointers} Out* out, uint8_t* keep) const {{\n{position}        {call}\n    }}\n\
+             \x20   __device__ __forceinline__ void run(Item i, Out* out, uint8_t* keep) const {{ body(i,{elements} out, keep); }}\n\
+             }};\n}}\n{shell}",
             prelude = include_str!("../../kernels/parlane.cuh"),
+            generated = self.shell.fold().map_or(String::new(), |def| self.fold_source(def)),
             launch = include_str!("../../kernels/launch.cuh"),
             types = types.declarations,
             item = if self.long { "uint64_t" } else { "uint32_t" },
+            own = each(|name, _| format!(" X({name})")),
+            results = if self.outputs > 0 { " X(results)" } else { "" },
+            pointers = each(|name, ty| format!(" {ty}* {name},")),
+            elements = each(|name, _| format!(" {name}.at(i),")),
+            is_long = u8::from(!tuning::is_short(self.def.traits.cost)),
             operands = self.operands(),
+            shell = self.shell_source(),
         )
     }
-}
 
-impl PartialEq for Variant {
-    fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
+    fn fold_source(&self, def: &Def) -> String {
+        let CudaBody::Generated(source) = def.cuda else { unreachable!("a fold is generated code") };
+        let prelude = if matches!(self.def.cuda, CudaBody::Generated(_)) {
+            ""
+        } else {
+            include_str!("../../kernels/generated.cuh")
+        };
+        format!("namespace pl_fold {{\n{prelude}{source}\n}}\n#define PL_FOLD\n")
+    }
+
+    fn shell_source(&self) -> String {
+        let operators = include_str!("../../kernels/operators.cuh");
+        let operator = |how| match how {
+            How::Builtin(name) => format!("{operators}namespace pl {{ typedef {name} Operator; }}\n"),
+            How::Fold(_) => format!("{operators}namespace pl {{ typedef Fold Operator; }}\n"),
+        };
+        let look_back = include_str!("../../kernels/look_back.cuh");
+        match self.shell {
+            Shell::Map { width } => {
+                format!("#define PL_WIDTH {width}\n{}", include_str!("../../kernels/map.cuh"))
+            }
+            Shell::Tiles => include_str!("../../kernels/tiles.cuh").to_owned(),
+            Shell::Reduce { how, ranks: [kept, reduced], .. } => {
+                format!(
+                    "{}#define PL_KEPT {kept}\n#define PL_REDUCED {reduced}\n{}",
+                    operator(how),
+                    include_str!("../../kernels/reduce.cuh")
+                )
+            }
+            Shell::Scan { how } => {
+                format!("{}{look_back}{}", operator(how), include_str!("../../kernels/scan.cuh"))
+            }
+            Shell::Compact => {
+                let items = tuning::compact_items(self.returns.map_or(0, Type::size));
+                format!(
+                    "{operators}{look_back}#define PL_ITEMS {items}\n{}",
+                    include_str!("../../kernels/compact.cuh")
+                )
+            }
+        }
     }
 }
 
-impl Eq for Variant {}
+impl PartialEq for Recipe {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key() && self.shell == other.shell && self.operands == other.operands
+    }
+}
 
-impl Hash for Variant {
+impl Eq for Recipe {}
+
+/// A kernel has few variants, so its address is enough.
+impl Hash for Recipe {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key().hash(state);
+        self.key().0.hash(state);
     }
 }
 
 /// The members of `pl::Kernel` so far, and the arguments that they make for the body.
-struct Wrapper<'a> {
-    variant: &'a Variant,
+struct Wrapper {
+    recipe: Recipe,
     types: Types,
     members: String,
+    /// The name and the type of each own-element parameter.
+    own: Vec<(String, String)>,
     /// For a hand-written body.
     args: Vec<String>,
     /// For a generated body: the words of a CPU frame that starts at this item.
@@ -142,9 +249,9 @@ struct Wrapper<'a> {
     written: u64,
 }
 
-impl Wrapper<'_> {
+impl Wrapper {
     fn member(&mut self, ty: String, name: &str) {
-        writeln!(self.members, "    {ty} {name};").expect("a String takes any text");
+        self.members += &format!("    {ty} {name};\n");
     }
 
     fn buffer(&mut self, ty: String, name: &str, written: bool) {
@@ -154,10 +261,8 @@ impl Wrapper<'_> {
     }
 
     fn own(&mut self, name: &str, ty: &str, written: bool) {
-        match self.variant.ranks[self.operand] {
-            0 => self.buffer(format!("Dense<{ty}>"), name, written),
-            rank => self.buffer(format!("Strided<{ty}, {rank}>"), name, written),
-        }
+        let Operand { rank, access } = self.recipe.operands[self.operand];
+        self.buffer(format!("Own<{ty}, {rank}, Access::{access:?}, {written}>"), name, written);
     }
 
     fn param(&mut self, i: usize, param: &Param) {
@@ -166,8 +271,9 @@ impl Wrapper<'_> {
         match param.kind {
             ParamKind::Write | ParamKind::Read => {
                 self.own(&name, &ty, written);
-                self.words.push(format!("{name}.at(i)"));
-                self.args.push(pointer(format!("{name}.at(i) - i")));
+                self.args.push(pointer(format!("{name} - i")));
+                self.words.push(name.clone());
+                self.own.push((name, ty));
             }
             ParamKind::Value(_) => {
                 self.member(format!("Value<{ty}>"), &name);
@@ -179,76 +285,52 @@ impl Wrapper<'_> {
             }
             ParamKind::Slice | ParamKind::Atomic => {
                 self.buffer(format!("Slice<{ty}>"), &name, written);
-                self.words.extend([format!("{name}.ptr"), format!("{name}.len")]);
+                self.words.extend([format!("{name}.ptr"), self.size(format!("{name}.len"))]);
                 self.args.extend([pointer(format!("{name}.ptr")), format!("(int64_t){name}.len")]);
             }
             ParamKind::Grid(rank) | ParamKind::DenseGrid(rank) => {
-                self.buffer(format!("Strided<{ty}, {rank}>"), &name, written);
+                let has_rows = self.recipe.operands[self.operand].access == Access::Rows;
+                self.buffer(format!("Grid<{ty}, {rank}>"), &name, written);
                 self.words.push(format!("{name}.ptr"));
-                self.words.extend(
-                    ["shape.dims", "strides"]
-                        .iter()
-                        .flat_map(|list| (0..rank).map(move |axis| format!("p{i}.{list}[{axis}]"))),
-                );
+                let sizes: Vec<_> = (0..rank).map(|axis| self.size(format!("{name}.dims[{axis}]"))).collect();
+                let stride = |axis| match (has_rows && axis == rank - 1, self.recipe.narrow) {
+                    (true, _) => "1".to_owned(),
+                    (_, true) => format!("(int32_t){name}.strides[{axis}]"),
+                    _ => format!("{name}.strides[{axis}]"),
+                };
+                self.words.extend(sizes.into_iter().chain((0..rank).map(stride)));
                 self.args.push(pointer(format!("{name}.ptr")));
-                self.args.extend((0..rank).map(|axis| format!("(int64_t){name}.shape.dims[{axis}]")));
+                self.args.extend((0..rank).map(|axis| format!("(int64_t){name}.dims[{axis}]")));
             }
             ParamKind::Index(1) => self.words.push("i".to_owned()),
             ParamKind::Index(rank) => self.words.extend((0..rank).map(|axis| format!("at.item[{axis}]"))),
         }
     }
-}
 
-/// An address as a hand-written body takes it: arrays are seen as what they are made of.
-fn foreign_pointer(ty: &Type, address: &str, constant: bool) -> String {
-    let qualifier = if constant { "const " } else { "" };
-    match *ty {
-        Type::Scalar(scalar) => format!("({qualifier}{}*)({address})", scalar_name(scalar)),
-        Type::Array(item, _) => foreign_pointer(item, address, constant),
-        Type::Struct(_) => {
-            let bytes = format!("{qualifier}Array<uint8_t, {}>", ty.size());
-            format!("AnyStruct<{bytes}>{{({bytes}*)({address})}}")
-        }
+    /// The cast tells the compiler that the high half is zero.
+    fn size(&self, word: String) -> String {
+        if self.recipe.narrow { format!("(uint32_t){word}") } else { word }
     }
-}
 
-pub(super) fn scalar_name(scalar: ScalarType) -> &'static str {
-    match scalar {
-        ScalarType::Bool | ScalarType::U8 => "uint8_t",
-        ScalarType::U16 => "uint16_t",
-        ScalarType::U32 => "uint32_t",
-        ScalarType::U64 | ScalarType::Usize => "uint64_t",
-        ScalarType::I8 => "int8_t",
-        ScalarType::I16 => "int16_t",
-        ScalarType::I32 => "int32_t",
-        ScalarType::I64 => "int64_t",
-        ScalarType::F32 => "float",
-        ScalarType::F64 => "double",
-    }
-}
-
-/// C++ types with the layouts of elements.
-#[derive(Default)]
-struct Types {
-    declarations: String,
-    count: usize,
-}
-
-impl Types {
-    fn name(&mut self, ty: &Type) -> String {
-        match *ty {
-            // C++ has no type of size 0. Nothing reads such a value, so a byte stands in.
-            _ if ty.size() == 0 => "uint8_t".to_owned(),
-            Type::Scalar(scalar) => scalar_name(scalar).to_owned(),
-            Type::Array(item, len) => format!("Array<{}, {len}>", self.name(item)),
-            Type::Struct(fields) => {
-                let sized = fields.iter().enumerate().filter(|(_, field)| field.size() > 0);
-                let fields: String = sized.map(|(i, field)| format!(" {} f{i};", self.name(field))).collect();
-                self.count += 1;
-                let (name, size) = (format!("Struct{}", self.count), ty.size());
-                self.declarations +=
-                    &format!("struct {name} {{{fields} }};\nstatic_assert(sizeof({name}) == {size});\n");
-                name
+    /// The kernel's own source, and the statement that calls it.
+    fn body(&mut self) -> (String, String) {
+        let list = |items: &[String]| items.iter().map(|item| format!(", {item}")).collect::<String>();
+        match self.recipe.def.cuda {
+            CudaBody::None => unreachable!("a kernel without a CUDA body is refused before this"),
+            CudaBody::Generated(source) => (
+                format!("{}{source}", include_str!("../../kernels/generated.cuh")),
+                format!(
+                    "if (uint32_t site = pl_body(i, out, keep{})) faults.report(0, site - 1, i);",
+                    list(&self.words)
+                ),
+            ),
+            CudaBody::Foreign { function, source } => {
+                self.args.extend(self.recipe.returns.map(|ty| foreign_pointer(ty, "out - i", false)));
+                // `#line` makes the compiler's log count lines as the user's own file does.
+                (
+                    format!("#line 1 \"{function}.cu\"\n{source}"),
+                    format!("::{function}((int64_t)i, (int64_t)i + 1{});", list(&self.args)),
+                )
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What can be passed for a buffer parameter.
 
 use crate::tensor::Raw;
-use crate::{Element, Tensor};
+use crate::{Element, Tensor, View, ViewMut};
 
 /// An argument that a kernel can read: for `&T`, `&[T]` and `Grid<T, N>`.
 ///
@@ -77,4 +77,33 @@ arguments! {
     |vec: Vec<T>| shared(vec), exclusive(vec);
     |boxed: Box<[T]>| shared(boxed), exclusive(boxed);
     const N |array: [T; N]| shared(array), exclusive(array);
+}
+
+macro_rules! views {
+    ($($(#[$writes:ident])? $ty:ty;)*) => {$(
+        // SAFETY: the view borrows its elements for at least `'a`, and is itself given up or lent for as long.
+        unsafe impl<'a, 'v: 'a, T: Element> Arg<'a> for $ty {
+            type Element = T;
+
+            #[inline]
+            fn into_raw(self) -> Raw<'a> {
+                self.raw
+            }
+        }
+
+        views!(@ $($writes)? $ty);
+    )*};
+    (@ writes $ty:ty) => {
+        // SAFETY: as above, the borrow is exclusive, and a `ViewMut` repeats no element.
+        unsafe impl<'a, 'v: 'a, T: Element> ArgMut<'a> for $ty {}
+    };
+    (@ $ty:ty) => {};
+}
+
+views! {
+    View<'v, T>;
+    &'a View<'v, T>;
+    &'a ViewMut<'v, T>;
+    #[writes] ViewMut<'v, T>;
+    #[writes] &'a mut ViewMut<'v, T>;
 }

@@ -2,10 +2,10 @@
 
 use std::{marker::PhantomData, ptr};
 
-use super::{CudaBody, Def, Entry, Returned};
+use super::{CudaBody, Def, Entry, Param, ParamKind, Returned};
 use crate::device::Kind;
 use crate::tensor::Raw;
-use crate::{Backend, Device, Error, Result};
+use crate::{Backend, Device, Error, Result, Shape};
 
 /// Something that a consumer can launch: what `vectorized!` returns, or a closure over the flat
 /// index. A `&mut` of a bound kernel is a kernel too, so one binding can be launched many times.
@@ -43,9 +43,7 @@ pub unsafe trait Kernel {
     ///
     /// If NVRTC is missing or rejects the code, or the kernel has no CUDA body.
     fn check_cuda(&self) -> Result<()> {
-        let call = self.as_call();
-        call.cuda_code()?;
-        crate::cuda::check(&call, Self::Output::STORED)
+        crate::launch::precompile::alone(&self.as_call(), Self::Output::STORED, Self::Output::OPTIONAL)
     }
 }
 
@@ -64,17 +62,46 @@ pub struct Call<'a> {
 // SAFETY: the values are `Element`s and the closure is `Sync`; both are only read.
 unsafe impl Sync for Call<'_> {}
 
-impl Call<'_> {
-    /// The code for the forced path, or the best that this CPU can run.
+impl<'a> Call<'a> {
+    /// Each buffer parameter, with its argument.
     #[inline]
+    pub(crate) fn arguments(&self) -> impl Iterator<Item = (&'static Param, &'a Raw<'a>)> + Clone + use<'a> {
+        self.def.params.iter().filter(|param| param.kind.is_buffer()).zip(self.buffers)
+    }
+
+    /// The code for the forced path, or the best that this CPU can run.
     pub(crate) fn cpu_code(&self, forced: Option<Backend>) -> Result<(Backend, Entry)> {
+        self.find_cpu_code(forced).ok_or_else(|| self.no_cpu_code(forced))
+    }
+
+    #[inline(always)]
+    pub(crate) fn find_cpu_code(&self, forced: Option<Backend>) -> Option<(Backend, Entry)> {
         let code = |path: Backend| Some((path, self.def.cpu[path as usize]?));
         match forced {
             Some(path) => code(path),
-            None => Backend::CPU.into_iter().find_map(|path| code(path).filter(|_| path.is_available())),
+            None => Backend::CPU.into_iter().find_map(|path| {
+                code(path).filter(|_| path.is_available() && !(path.is_ispc() && self.def.traits.avoids_ispc))
+            }),
         }
         .or(self.closure.map(|(_, entry)| (Backend::Scalar, entry)))
-        .ok_or_else(|| self.no_cpu_code(forced))
+    }
+
+    /// Whether every size and coordinate that the code sees, and the bytes that each whole buffer spans,
+    /// are below the limit that code with 32-bit indices counts on.
+    pub(crate) fn is_narrow(&self, extent: &Shape) -> bool {
+        const NARROW_LIMIT: usize = 1 << 29;
+        let mut buffers = self.buffers.iter();
+        self.def.params.iter().all(|param| match param.kind {
+            ParamKind::Index(_) => extent.count() < NARROW_LIMIT,
+            // Tables and large values are indexed too, and are far smaller.
+            ParamKind::Value(_) => true,
+            kind => buffers.next().is_some_and(|Raw { layout, .. }| {
+                kind.is_own()
+                    || layout.shape().iter().all(|&size| size < NARROW_LIMIT)
+                        && layout.shape().count() < NARROW_LIMIT
+                        && layout.span().saturating_mul(param.size) < NARROW_LIMIT * 4
+            }),
+        })
     }
 
     #[cold]

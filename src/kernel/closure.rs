@@ -67,8 +67,14 @@ impl<T: Element> Returned for Option<T> {
     }
 }
 
-static CLOSURE: Def =
-    Def { name: "{closure}", params: &[], cpu: [None; 8], cuda: CudaBody::None, sites: &[], cost: None };
+static CLOSURE: Def = Def {
+    name: "{closure}",
+    params: &[],
+    cpu: [None; 8],
+    cuda: CudaBody::None,
+    sites: &[],
+    traits: super::Traits::UNKNOWN,
+};
 
 unsafe extern "C-unwind" fn entry<F: Fn(usize) -> R, R: Returned>(words: *const u64, count: usize) -> u64 {
     let frame = Frame(words);

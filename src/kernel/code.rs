@@ -19,11 +19,18 @@ pub struct Code {
     pub ispc: &'static str,
     /// The code for one item on a GPU.
     pub cuda: &'static str,
+    /// What was chosen for the CPU, and what costs: widths, gathers, divergent loops.
+    pub report: &'static str,
 }
 
 impl Code {
     #[doc(hidden)]
-    pub const fn new(rust: &'static str, ispc: &'static str, cuda: &'static str) -> Self {
-        Self { rust, ispc, cuda }
+    pub const fn new(
+        rust: &'static str,
+        ispc: &'static str,
+        cuda: &'static str,
+        report: &'static str,
+    ) -> Self {
+        Self { rust, ispc, cuda, report }
     }
 }

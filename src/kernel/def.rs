@@ -1,5 +1,6 @@
 //! What the macros record about one overload of a kernel.
 
+use crate::copy::Copier;
 use crate::element::{Element, Type};
 use crate::{Backend, Error, FaultKind};
 
@@ -22,8 +23,31 @@ pub struct Def {
     pub cuda: CudaBody,
     /// The places where it can fault.
     pub sites: &'static [Site],
+    /// What the compiler knows of it.
+    pub traits: Traits,
+}
+
+/// What the runtime can make use of in a kernel's code.
+#[derive(Debug)]
+pub struct Traits {
     /// The most operations that an item takes, if that is known.
     pub cost: Option<u32>,
+    /// Whether it can store its results field by field.
+    pub planar: bool,
+    /// Whether it has CPU code with 32-bit indices.
+    pub narrows: bool,
+    /// Whether all it does is return its one argument.
+    pub copies: bool,
+    /// Whether it is `#[kernel(fast)]`.
+    pub fast: bool,
+    /// Whether its Rust code is much faster than its ISPC code.
+    pub avoids_ispc: bool,
+}
+
+impl Traits {
+    /// Those of code that the compiler has not seen.
+    pub const UNKNOWN: Self =
+        Self { cost: None, planar: false, narrows: false, copies: false, fast: false, avoids_ispc: false };
 }
 
 /// One parameter of a kernel.
@@ -37,6 +61,7 @@ pub struct Param {
     pub ty: &'static Type,
     /// The element's size in bytes.
     pub size: usize,
+    copier: fn() -> Copier,
 }
 
 /// How a parameter shares its data between items.
@@ -88,7 +113,11 @@ pub struct Site {
 impl Param {
     /// A parameter with elements of type `T`.
     pub const fn of<T: Element>(name: &'static str, kind: ParamKind) -> Self {
-        Self { name, kind, ty: T::TYPE, size: size_of::<T>() }
+        Self { name, kind, ty: T::TYPE, size: size_of::<T>(), copier: Copier::of::<T> }
+    }
+
+    pub(crate) fn copier(&self) -> Copier {
+        (self.copier)()
     }
 }
 

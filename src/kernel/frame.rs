@@ -12,8 +12,13 @@ pub(crate) const CONTEXT: usize = 1;
 pub(crate) const OUT: usize = 2;
 /// The word that points to one byte for each item: 1 if it returned `Some`, else 0.
 pub(crate) const KEEP: usize = 3;
+/// The word that is 0, or says that results are planar: the scalar that lies `o` bytes into an element has
+/// an array of its own, `o` times this many bytes into the room.
+pub(crate) const PLANE: usize = 4;
+/// The word that is 1 if 32 bits hold every size and index of the launch: see `Call::is_narrow`.
+pub(crate) const NARROW: usize = 5;
 /// The first word of the first parameter.
-pub(crate) const HEADER: usize = 4;
+pub(crate) const HEADER: usize = 6;
 /// Room for the most parameters that the macros accept, each a grid of the highest rank.
 pub(crate) const MAX_WORDS: usize = HEADER + 32 * (1 + 2 * MAX_RANK);
 
@@ -53,6 +58,13 @@ impl Frame {
     pub unsafe fn start(self) -> usize {
         // SAFETY: every frame has a header.
         unsafe { self.word(START) }
+    }
+
+    /// Whether code with 32-bit indices can run the launch.
+    #[inline(always)]
+    pub unsafe fn is_narrow(self) -> bool {
+        // SAFETY: every frame has a header.
+        unsafe { self.word(NARROW) != 0 }
     }
 
     /// The closure that the entry was made for.

@@ -1,68 +1,108 @@
 //! Refuses a launch whose arguments do not fit, before anything is written.
 
-use crate::kernel::{Call, ParamKind};
+use super::{Consumer, Launch};
+use crate::kernel::ParamKind;
+use crate::operator::Axes;
 use crate::tensor::Raw;
 use crate::{Device, Error, Result, Shape};
 
-/// Checks each argument's device and shape.
-#[inline]
-pub(super) fn arguments(device: &Device, extent: &Shape, call: &Call<'_>) -> Result<()> {
-    let mut buffers = call.buffers.iter();
-    for param in call.def.params {
-        let name = || format!("argument `{}` of kernel `{}`", param.name, call.def.name);
-        match param.kind {
-            ParamKind::Value(_) => {}
-            ParamKind::Index(rank) if rank == 1 || rank == extent.rank() => {}
-            ParamKind::Index(rank) => {
-                let name = name();
-                return Err(Error::Shape(format!(
-                    "{name} is an `Index<{rank}>`, but the extent {extent} has another rank"
-                )));
-            }
-            kind => {
-                buffer(device, extent, kind, buffers.next().expect("one buffer for each parameter"), name)?
+impl Launch<'_> {
+    /// Checks that the device has code for the kernel, and each buffer's place and shape.
+    pub fn check(&self, device: &Device) -> Result<()> {
+        if device.is_cuda() {
+            self.call.cuda_code()?;
+        }
+        self.check_buffers(Some(device))
+    }
+
+    /// Checks the shapes, and with a device that the buffers are on it.
+    pub fn check_buffers(&self, device: Option<&Device>) -> Result<()> {
+        let Launch { extent, call, .. } = *self;
+        let mut buffers = call.buffers.iter();
+        for param in call.def.params {
+            let name = || format!("argument `{}` of kernel `{}`", param.name, call.def.name);
+            match param.kind {
+                ParamKind::Value(_) => {}
+                ParamKind::Index(rank) if rank == 1 || rank == extent.rank() => {}
+                ParamKind::Index(rank) => {
+                    return Err(Error::Shape(format!(
+                        "{} is an `Index<{rank}>`, but the extent {extent} has another rank",
+                        name()
+                    )));
+                }
+                kind => {
+                    let raw = buffers.next().expect("one buffer for each parameter");
+                    place(device, raw, name)?;
+                    fit(extent, kind, raw, name)?;
+                }
             }
         }
+        let name = || format!("the output of kernel `{}`", call.def.name);
+        self.consumer.outputs().try_for_each(|out| place(device, out, name))?;
+        let refuse = |out: &Raw<'_>, problem: String| {
+            Err(Error::Shape(format!("{} has the shape {}, but {problem}", name(), out.layout.shape())))
+        };
+        match self.consumer {
+            Consumer::Map(None) => Ok(()),
+            Consumer::Map(Some(out)) | Consumer::Scan { out, .. } => fit(extent, ParamKind::Write, out, name),
+            Consumer::Reduce { axes, out, .. } => match Axes::result(extent, axes) {
+                kept if kept.iter().filter(|&&size| size != 1).eq(out
+                    .layout
+                    .shape()
+                    .iter()
+                    .filter(|&&size| size != 1)) =>
+                {
+                    Ok(())
+                }
+                kept => refuse(out, format!("the reduction of {extent} leaves {kept}")),
+            },
+            Consumer::Compact { count, .. } if count.layout.shape().count() != 1 => {
+                refuse(count, "a count is one element".to_owned())
+            }
+            Consumer::Compact { out, .. } if out.layout.shape().count() < self.items.len() => {
+                refuse(out, format!("it needs room for all of {extent}"))
+            }
+            Consumer::Compact { .. } if self.size() == 0 || self.items.len() > u32::MAX as usize => {
+                Err(Error::Shape(format!(
+                    "kernel `{}` cannot be compacted: that takes values of 1 byte or more, and in a graph fewer than 2^32",
+                    call.def.name
+                )))
+            }
+            Consumer::Compact { .. } => Ok(()),
+        }
     }
-    Ok(())
-}
-
-/// Checks where a consumer stores the results.
-#[inline]
-pub(super) fn output(device: &Device, out: &Raw<'_>, call: &Call<'_>) -> Result<()> {
-    buffer(device, out.layout.shape(), ParamKind::Write, out, || {
-        format!("the output of kernel `{}`", call.def.name)
-    })
 }
 
 #[inline]
-fn buffer(
-    device: &Device,
-    extent: &Shape,
-    kind: ParamKind,
-    raw: &Raw<'_>,
-    name: impl Fn() -> String,
-) -> Result<()> {
+fn place(device: Option<&Device>, raw: &Raw<'_>, name: impl Fn() -> String) -> Result<()> {
+    match device {
+        Some(device) if raw.memory.is_on(device) => Ok(()),
+        Some(&expected) => raw.memory.exists().and(Err(Error::WrongDevice {
+            argument: name(),
+            found: raw.memory.device(),
+            expected,
+        })),
+        None => raw.memory.exists(),
+    }
+}
+
+#[inline]
+fn fit(extent: &Shape, kind: ParamKind, raw: &Raw<'_>, name: impl Fn() -> String) -> Result<()> {
     let (layout, shape) = (&raw.layout, raw.layout.shape());
-    let fits = match kind {
-        ParamKind::Write => shape == extent,
-        ParamKind::Read => shape == extent || layout.broadcast(extent).is_some(),
-        ParamKind::Grid(rank) | ParamKind::DenseGrid(rank) => shape.rank() == rank,
-        _ => layout.is_contiguous(),
-    };
-    if fits && raw.memory.is_on(device) { Ok(()) } else { Err(refuse(device, extent, kind, raw, name())) }
-}
-
-#[cold]
-fn refuse(device: &Device, extent: &Shape, kind: ParamKind, raw: &Raw<'_>, argument: String) -> Error {
-    if !raw.memory.is_on(device) {
-        return Error::WrongDevice { argument, found: raw.memory.device(), expected: *device };
-    }
     let problem = match kind {
-        ParamKind::Write => format!("but it is written, so its shape must equal the extent {extent}"),
-        ParamKind::Read => format!("which does not broadcast to the extent {extent}"),
-        ParamKind::Grid(rank) | ParamKind::DenseGrid(rank) => format!("but its `Grid` needs rank {rank}"),
-        _ => format!("with strides {:?}, but a slice must be contiguous", raw.layout.strides()),
+        ParamKind::Write if shape != extent => {
+            format!("but it is written, so its shape must equal the extent {extent}")
+        }
+        ParamKind::Read if shape != extent && layout.broadcast(extent).is_none() => {
+            format!("which does not broadcast to the extent {extent}")
+        }
+        ParamKind::Grid(rank) | ParamKind::DenseGrid(rank) if shape.rank() != rank => {
+            format!("but its `Grid` needs rank {rank}")
+        }
+        ParamKind::Slice | ParamKind::Atomic if !layout.is_contiguous() => {
+            format!("with strides {:?}, but a slice must be contiguous", layout.strides())
+        }
+        _ => return Ok(()),
     };
-    Error::Shape(format!("{argument} has the shape {}, {problem}", raw.layout.shape()))
+    Err(Error::Shape(format!("{} has the shape {shape}, {problem}", name())))
 }

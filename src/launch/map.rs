@@ -1,11 +1,11 @@
 //! The consumers that treat each item by itself.
 
-use super::check;
+use super::{Consumer, Launch};
 use crate::device::Kind;
 use crate::element::Type;
 use crate::kernel::Call;
 use crate::tensor::Raw;
-use crate::{ArgMut, Device, Element, Extent, Kernel, Result, Shape, cpu, cuda};
+use crate::{ArgMut, Device, Element, Extent, Kernel, Result, Shape, cpu};
 
 /// Runs the kernel exactly once for each item of `extent`.
 ///
@@ -56,30 +56,28 @@ pub fn transform<'a, T: Element>(
     kernel: impl Kernel<Output = T>,
 ) -> Result<()> {
     let (out, call) = (out.into_raw(), kernel.as_call());
-    check::output(device, &out, &call)?;
     // SAFETY: the kernel returns `T`, `out` is an exclusive borrow of such, and this function owns both.
     unsafe { map(device, out.layout.shape(), &call, Some((&out, T::TYPE))) }
 }
 
 /// # Safety
 ///
-/// Nothing else launches `call` meanwhile. If it returns values, `out` is an exclusive borrow on
-/// `device` with their type and the shape `extent`.
+/// Nothing else launches `call` meanwhile. If it returns values, `out` is an exclusive borrow of their type.
+#[inline(always)]
 unsafe fn map(
     device: &Device,
     extent: &Shape,
     call: &Call<'_>,
     out: Option<(&Raw<'_>, &'static Type)>,
 ) -> Result<()> {
-    if device.is_cuda() {
-        call.cuda_code()?;
-    }
-    check::arguments(device, extent, call)?;
-    // SAFETY: the arguments fit the device and the extent, and the caller vouches for the rest.
+    let (out, returns) = out.unzip();
+    // SAFETY: the caller vouches for the call and the output.
     unsafe {
-        match device.0 {
-            Kind::Cpu(settings) => cpu::map(settings, extent, call, out.map(|(raw, ty)| (raw, ty.size()))),
-            Kind::Cuda(gpu) => cuda::map(gpu, extent, call, out),
+        if let Kind::Cpu(settings) = device.0
+            && let Some(outcome) = cpu::try_short(settings, extent, call, out)
+        {
+            return outcome;
         }
+        Launch::new(extent, call, returns, Consumer::Map(out)).start(device)
     }
 }

@@ -88,6 +88,50 @@ impl Layout {
         Self { shape, strides, contiguous: false }
     }
 
+    /// The sizes and the strides, with room for every rank.
+    pub fn parts(&self) -> ([usize; MAX_RANK], [isize; MAX_RANK]) {
+        (std::array::from_fn(|axis| self.shape.get(axis).copied().unwrap_or(0)), self.strides)
+    }
+
+    /// Some of the axes, in any order, at position 0 of the others.
+    pub fn with_axes(&self, axes: impl Iterator<Item = usize>) -> Self {
+        let (mut dims, mut strides, mut rank) = ([0; MAX_RANK], [0; MAX_RANK], 0);
+        for axis in axes {
+            (dims[rank], strides[rank]) = (self.shape[axis], self.strides[axis]);
+            rank += 1;
+        }
+        Self::strided(Shape::new(&dims[..rank]).expect("there are no more items than before"), &strides)
+    }
+
+    /// The size and the stride of the axis that many places from the last.
+    #[inline]
+    pub fn inner(&self, places: usize) -> Option<(usize, isize)> {
+        let axis = self.shape.rank().checked_sub(places + 1)?;
+        Some((self.shape[axis], self.strides[axis]))
+    }
+
+    /// The rows and the columns of the last two axes, if it is the first of those that is dense.
+    pub fn transposed(&self) -> Option<[usize; 2]> {
+        let ((cols, step), (rows, down)) = (self.inner(0)?, self.inner(1)?);
+        (down == 1 && step.unsigned_abs() > 1).then_some([rows, cols])
+    }
+
+    /// As `offset`, for a flat index.
+    #[inline]
+    pub fn offset_of(&self, flat: usize) -> isize {
+        if self.contiguous { flat as isize } else { self.offset(&self.shape.position(flat)) }
+    }
+
+    /// The number of elements from the lowest address to the highest.
+    pub fn span(&self) -> usize {
+        1 + self
+            .shape
+            .iter()
+            .zip(self.strides())
+            .map(|(size, stride)| size.saturating_sub(1) * stride.unsigned_abs())
+            .sum::<usize>()
+    }
+
     /// The distance from the first element to the one at that position.
     #[inline]
     pub fn offset(&self, at: &[usize]) -> isize {

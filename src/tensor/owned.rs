@@ -1,31 +1,30 @@
 //! The owning tensor.
 
-use std::{fmt, marker::PhantomData, slice};
+use std::ffi::c_void;
+use std::marker::PhantomData;
 
-use super::{Extent, HostBuffer, Layout, Memory, Raw, Shape};
+use super::{Extent, HostBuffer, Layout, Placement, Raw, Shape, Storage, View, ViewMut};
+use crate::cuda;
 use crate::device::Kind;
-use crate::{Device, Element, Error, Result, cuda};
+use crate::{Arg, Device, Element, Error, Result};
 
 /// Contiguous, row-major elements with a shape, on one device.
+///
+/// A GPU's tensors come from a pool, so making and dropping them is cheap, and neither waits.
 ///
 /// ```
 /// use parlane::{Device, Tensor};
 ///
 /// let image = Tensor::from_slice(&Device::best(), &[1u8, 2, 3, 4, 5, 6])?.reshape([2, 3])?;
 /// assert_eq!(image.shape(), [2, 3]);
-/// assert_eq!(image.to(&Device::cpu())?.as_slice()?[3], 4);
+/// assert_eq!(image.to(&Device::cpu())?[[1, 0]], 4);
 /// # Ok::<(), parlane::Error>(())
 /// ```
 pub struct Tensor<T> {
-    storage: Storage,
+    pub(crate) storage: Storage,
     layout: Layout,
     device: Device,
     element: PhantomData<T>,
-}
-
-enum Storage {
-    Host(HostBuffer),
-    Cuda(cuda::Buffer),
 }
 
 impl<T: Element> Tensor<T> {
@@ -35,14 +34,42 @@ impl<T: Element> Tensor<T> {
     ///
     /// If the shape is not valid, or the device lacks the memory.
     pub fn zeros(device: &Device, extent: impl Extent) -> Result<Self> {
-        let shape = extent.into_shape()?;
-        let too_large = || Error::out_of_memory::<T>(&shape, *device);
-        let bytes = shape.count().checked_mul(size_of::<T>()).ok_or_else(too_large)?;
-        let storage = match device.0 {
-            Kind::Cpu(_) => Storage::Host(HostBuffer::zeroed(bytes).ok_or_else(too_large)?),
-            Kind::Cuda(gpu) => Storage::Cuda(cuda::Buffer::zeroed(gpu, bytes)?),
-        };
-        Ok(Self { storage, layout: Layout::contiguous(shape), device: *device, element: PhantomData })
+        Self::allocate(device, extent.into_shape()?, Placement::Device)
+    }
+
+    /// Zeros in page-locked host memory, which `device` copies at full speed without making the host
+    /// wait. The tensor is on the CPU. For the CPU device this is plain memory.
+    ///
+    /// # Errors
+    ///
+    /// As for [`zeros`](Self::zeros).
+    pub fn pinned(device: &Device, extent: impl Extent) -> Result<Self> {
+        Self::allocate(device, extent.into_shape()?, Placement::Pinned)
+    }
+
+    /// Zeros in unified memory, which both `device` and the host can use: the driver moves pages as
+    /// they are touched. The host waits for pending work first. For the CPU device this is plain memory.
+    ///
+    /// # Errors
+    ///
+    /// If it is more than the GPU has free, or the GPU cannot share pages while it runs.
+    pub fn unified(device: &Device, extent: impl Extent) -> Result<Self> {
+        Self::allocate(device, extent.into_shape()?, Placement::Unified)
+    }
+
+    /// # Safety
+    ///
+    /// Each element is written before it is read, or the tensor is dropped.
+    pub(crate) unsafe fn unwritten(device: &Device, shape: Shape) -> Result<Self> {
+        // A fault can leave elements unwritten, and they must be valid even so.
+        let any_bits = !T::TYPE.contains(crate::element::ScalarType::Bool);
+        Self::allocate(device, shape, if any_bits { Placement::Scratch } else { Placement::Device })
+    }
+
+    fn allocate(device: &Device, shape: Shape, placement: Placement) -> Result<Self> {
+        let storage = Storage::new(device, shape.count(), size_of::<T>(), placement)?;
+        let device = if placement == Placement::Pinned && device.is_cuda() { Device::cpu() } else { *device };
+        Ok(Self { storage, layout: Layout::contiguous(shape), device, element: PhantomData })
     }
 
     /// A tensor of rank 1 that holds a copy of `values`.
@@ -51,15 +78,44 @@ impl<T: Element> Tensor<T> {
     ///
     /// If the device lacks the memory.
     pub fn from_slice(device: &Device, values: &[T]) -> Result<Self> {
-        let mut tensor = Self::zeros(device, values.len())?;
-        match &tensor.storage {
-            Storage::Host(_) => tensor.as_mut_slice()?.copy_from_slice(values),
-            // SAFETY: the new buffer has the size of `values`, and nothing else uses it.
-            Storage::Cuda(buffer) => unsafe {
-                buffer.upload(buffer.ptr(), values.as_ptr().cast(), size_of_val(values))?
-            },
+        View::of(values).to(device)
+    }
+
+    /// A tensor over memory that something else owns. Dropping it waits for the work that uses it,
+    /// and frees nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the shape is not valid, or the pointer is null or not aligned.
+    ///
+    /// # Safety
+    ///
+    /// `first` points to that many valid elements on `device`; for a GPU, in its primary context.
+    /// Earlier work on them has ended, or is in the current stream. Until the tensor is dropped they
+    /// stay allocated, and are touched only through it.
+    pub unsafe fn from_raw(device: &Device, first: *mut T, extent: impl Extent) -> Result<Self> {
+        let layout = Layout::contiguous(extent.into_shape()?);
+        if first.is_null() || !first.is_aligned() {
+            return Err(Error::Setting(format!("{first:p} is null, or not aligned for its elements")));
         }
-        Ok(tensor)
+        let storage = match device.0 {
+            Kind::Cpu(_) => Storage::Host(HostBuffer::borrowed(first.cast())),
+            Kind::Cuda(gpu) => Storage::Cuda(Box::new(cuda::Buffer::borrowed(gpu, first.cast())?)),
+        };
+        Ok(Self { storage, layout, device: *device, element: PhantomData })
+    }
+
+    /// Lends the address of the elements to other code, with the current stream's `CUstream` (null on
+    /// the CPU). Work that `lend` puts in that stream is ordered as a launch that writes the tensor is.
+    ///
+    /// # Errors
+    ///
+    /// If the driver fails.
+    pub fn with_raw<R>(&mut self, lend: impl FnOnce(*mut T, *mut c_void) -> R) -> Result<R> {
+        match &self.storage {
+            Storage::Host(buffer) => Ok(lend(buffer.ptr().cast(), std::ptr::null_mut())),
+            Storage::Cuda(buffer) => buffer.lend(|stream| lend(buffer.ptr().cast(), stream)),
+        }
     }
 
     /// A copy of the elements, in row-major order. It waits for the kernels that write them.
@@ -68,18 +124,7 @@ impl<T: Element> Tensor<T> {
     ///
     /// If one of those kernels faulted, or the host lacks the memory.
     pub fn to_vec(&self) -> Result<Vec<T>> {
-        let mut values = Vec::<T>::new();
-        (values.try_reserve_exact(self.len()))
-            .map_err(|_| Error::out_of_memory::<T>(&self.shape(), Device::cpu()))?;
-        match &self.storage {
-            Storage::Host(_) => values.extend_from_slice(self.as_slice()?),
-            // SAFETY: the vector has room for the buffer's elements, and the copy fills them all.
-            Storage::Cuda(buffer) => unsafe {
-                buffer.download(buffer.ptr(), values.as_mut_ptr().cast(), self.len() * size_of::<T>())?;
-                values.set_len(self.len());
-            },
-        }
-        Ok(values)
+        self.view().to_vec()
     }
 
     /// A copy on `device`, with the same shape.
@@ -88,11 +133,16 @@ impl<T: Element> Tensor<T> {
     ///
     /// As for [`to_vec`](Self::to_vec) and [`from_slice`](Self::from_slice).
     pub fn to(&self, device: &Device) -> Result<Self> {
-        match &self.storage {
-            Storage::Host(_) => Self::from_slice(device, self.as_slice()?),
-            Storage::Cuda(_) => Self::from_slice(device, &self.to_vec()?),
-        }?
-        .reshape(self.shape())
+        self.view().to(device)
+    }
+
+    /// As [`ViewMut::copy_from`].
+    ///
+    /// # Errors
+    ///
+    /// If the shapes do not broadcast, or as for [`to_vec`](Self::to_vec).
+    pub fn copy_from<'s>(&mut self, source: impl Arg<'s, Element = T>) -> Result<()> {
+        self.view_mut().copy_from(source)
     }
 
     /// The same elements with another shape.
@@ -101,13 +151,13 @@ impl<T: Element> Tensor<T> {
     ///
     /// If the number of items differs.
     pub fn reshape(mut self, extent: impl Extent) -> Result<Self> {
-        let (from, to) = (self.shape(), extent.into_shape()?);
-        if from.count() != to.count() {
-            let (have, want) = (from.count(), to.count());
-            return Err(Error::Shape(format!("cannot reshape {from} ({have} items) to {to} ({want} items)")));
-        }
-        self.layout = Layout::contiguous(to);
+        self.layout = self.raw().reshape(extent.into_shape()?)?.layout;
         Ok(self)
+    }
+
+    /// The first `len` elements, in the same allocation.
+    pub(crate) fn truncate(self, len: usize) -> Self {
+        Self { layout: Layout::flat(len.min(self.len())), ..self }
     }
 
     /// The size of each axis.
@@ -130,45 +180,37 @@ impl<T: Element> Tensor<T> {
         self.device
     }
 
+    /// All the elements, to read.
+    pub fn view(&self) -> View<'_, T> {
+        View::of(self)
+    }
+
+    /// All the elements, to write.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T> {
+        // SAFETY: the tensor is borrowed exclusively, and repeats no element.
+        unsafe { ViewMut::from_raw(self.raw()) }
+    }
+
     /// The elements, without a copy.
     ///
     /// # Errors
     ///
-    /// If they are on a GPU.
+    /// If they are in a GPU's own memory, or a kernel that wrote them faulted.
     pub fn as_slice(&self) -> Result<&[T]> {
-        // SAFETY: the buffer holds `len` aligned, initialised elements, and `self` is borrowed.
-        Ok(unsafe { slice::from_raw_parts(self.host_ptr()?, self.len()) })
+        self.view().as_slice()
     }
 
     /// The elements, mutably and without a copy.
     ///
     /// # Errors
     ///
-    /// If they are on a GPU.
+    /// As for [`as_slice`](Self::as_slice).
     pub fn as_mut_slice(&mut self) -> Result<&mut [T]> {
-        // SAFETY: as in `as_slice`, and the borrow of `self` is exclusive.
-        Ok(unsafe { slice::from_raw_parts_mut(self.host_ptr()?, self.len()) })
-    }
-
-    fn host_ptr(&self) -> Result<*mut T> {
-        match &self.storage {
-            Storage::Host(buffer) => Ok(buffer.ptr().cast()),
-            Storage::Cuda(_) => Err(Error::NotOnHost(self.device)),
-        }
+        self.view_mut().into_slice()
     }
 
     #[inline]
     pub(crate) fn raw(&self) -> Raw<'_> {
-        let (ptr, memory) = match &self.storage {
-            Storage::Host(buffer) => (buffer.ptr(), Memory::Host),
-            Storage::Cuda(buffer) => (buffer.ptr(), Memory::Cuda(buffer)),
-        };
-        Raw { ptr, layout: self.layout, memory }
-    }
-}
-
-impl<T: Element + fmt::Debug> fmt::Debug for Tensor<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Tensor {} on {}", self.shape(), self.device)
+        self.storage.raw(self.layout)
     }
 }

@@ -17,6 +17,9 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// The shape of one item.
+    pub(crate) const POINT: Self = Self { dims: [0; MAX_RANK], len: 1, rank: 0 };
+
     /// A shape with these sizes. No sizes give the shape of one item.
     ///
     /// # Errors
@@ -66,6 +69,12 @@ impl Shape {
     #[inline]
     pub fn count(&self) -> usize {
         self.len
+    }
+
+    /// `==`, which for rank 1 looks at no more than it must.
+    #[inline(always)]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.rank == other.rank && self.len == other.len && (self.rank < 2 || self.dims == other.dims)
     }
 
     /// The position of the item with that flat index, which must be below `count`.

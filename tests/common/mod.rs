@@ -3,7 +3,7 @@
 #![allow(dead_code, reason = "each test program uses a part of it")]
 
 use std::process::{Command, ExitCode, Output};
-use std::{env, fmt::Debug};
+use std::{env, fmt::Debug, fs, path::Path};
 
 use libtest_mimic::{Arguments, Trial};
 use parlane::{Backend, Device, Element, Error, Kernel, Result, Tensor};
@@ -155,4 +155,28 @@ pub const LENGTHS: [usize; 5] = [1, 7, 33, 65, 1000];
 pub fn large_memory() -> std::sync::MutexGuard<'static, ()> {
     static LOCK: std::sync::Mutex<()> = std::sync::Mutex::new(());
     LOCK.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+pub fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(|entry| entry.unwrap()) {
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if from.is_dir() {
+            copy_folder(&from, &to);
+        } else {
+            fs::write(to, fs::read(from).unwrap()).unwrap();
+        }
+    }
+}
+
+/// A cargo command for the project in `root`, as a user would run it.
+pub fn cargo_outside(root: &Path, verb: &str) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    // Started outside the checkout, cargo does not read its .cargo/config.toml.
+    command
+        .current_dir(env::temp_dir())
+        .env_remove("PARLANE_CHECKOUT")
+        .env("CARGO_TARGET_DIR", root.join("target"));
+    command.args([verb, "--quiet", "--manifest-path"]).arg(root.join("Cargo.toml"));
+    command
 }

@@ -94,7 +94,7 @@ fn units(
         let mut options = vec![format!("--target={}", context.ispc.target(isa, code.width(isa)))];
         options.extend((!code.fast).then(|| "--opt=disable-fma".to_owned()));
         options.extend(batch.iter().any(|code| code.has_atomics).then(|| "-DPL_HAS_ATOMICS".to_owned()));
-        let entry = code.source.replacen("PL_ENTRY", &manifest.symbol(isa, &code.key()), 1);
+        let entry = code.source.replace("PL_ENTRY", &manifest.symbol(isa, &code.key()));
         sources.entry(options).or_insert_with(|| prelude.to_owned()).push_str(&format!("\n{entry}"));
     }
     let unit = |(options, source)| {

@@ -98,6 +98,9 @@ fn build(include: &Path, everything: bool) -> Result<()> {
         foreign::compile(&context, &mut manifest)?;
         scan::files(&context.root, &mut files)?;
         scan::watch(&context.root, &files);
+    } else {
+        files.push(context.root.join("kernels/ops.rs"));
+        println!("cargo::rerun-if-changed={}", files[0].display());
     }
     generated::compile(&context, &files, &mut manifest)?;
     let path = context.out.join("parlane.manifest");
@@ -106,5 +109,6 @@ fn build(include: &Path, everything: bool) -> Result<()> {
     // and not a test or example that has kernels of its own.
     println!("cargo::rustc-link-search=native={}", context.out.display());
     println!("cargo::rustc-env={}={}", manifest::VARIABLE, path.display());
+    println!("cargo::rustc-env=PARLANE_ISPC_VERSION={}.{}", context.ispc.version.0, context.ispc.version.1);
     Ok(())
 }

@@ -60,9 +60,11 @@ struct Finder {
 
 impl Finder {
     fn compile(&mut self, items: &[syn::Item]) {
-        let kernels = parlane_compiler::compile(items).into_iter().flat_map(|module| module.kernels);
-        self.kernels
-            .extend(kernels.map(|kernel| kernel.overloads.iter().map(|overload| overload.ispc()).collect()));
+        let kernels =
+            parlane_compiler::compile(items).into_iter().flat_map(|module| module.kernels).flatten();
+        self.kernels.extend(
+            kernels.map(|kernel| kernel.overloads.iter().filter_map(|overload| overload.ispc()).collect()),
+        );
     }
 
     fn vectorized(&mut self, arguments: TokenStream) {

@@ -8,11 +8,12 @@ use syn::{Attribute, Error, Ident, Item, Result, Token};
 
 use crate::ir::{self, Function, Site, Stmt};
 use crate::lower::{self, Element, Precision};
+use crate::plan::Plan;
 use crate::program::{Arena, Program};
 use crate::reference::Notes;
 use crate::resolve::attribute;
 use crate::scalar::Scalar;
-use crate::signature::{self, Param, TypeList};
+use crate::signature::{self, Kind, Param, TypeList};
 use crate::types::Ty;
 use crate::types::tree::Instance;
 use crate::{Ispc, emit, passes};
@@ -23,7 +24,8 @@ const MAX_LOCAL_BYTES: usize = 16 << 10;
 /// A compiled `#[kernels]` module.
 pub struct Module {
     /// Its kernels, those of nested modules too, in the order of the source.
-    pub kernels: Vec<Kernel>,
+    /// A combiner that does not compile is no error, until `fold!` asks for it.
+    pub kernels: Vec<Result<Kernel>>,
     /// What to change in the user's own copy of the code.
     pub notes: Notes,
 }
@@ -49,30 +51,60 @@ pub struct Overload {
     /// The places where it can fault.
     pub sites: Vec<Site>,
     function: Function,
+    planar: bool,
+    /// A kernel that only combines two values for `fold!` has none.
+    plan: Option<Plan>,
     /// The code of a `fast` kernel for the GPU.
     fast: Option<Function>,
 }
 
+/// The fields of the runtime's `Traits`, which documents them.
+#[allow(missing_docs, reason = "documented there")]
+pub struct Traits {
+    pub cost: Option<u32>,
+    pub planar: bool,
+    pub narrows: bool,
+    pub copies: bool,
+    pub fast: bool,
+    pub avoids_ispc: bool,
+}
+
 impl Overload {
-    /// The Rust code: a function `run`, for a module of its own.
+    /// The Rust code, for a module of its own.
     pub fn rust(&self) -> String {
-        emit::rust::source(&self.function)
+        emit::rust::source(&self.function, self.plan.as_ref())
     }
 
     /// The ISPC code.
-    pub fn ispc(&self) -> Ispc {
-        Ispc::new(&passes::for_gang(self.function.clone()), self.fast.is_some())
+    pub fn ispc(&self) -> Option<Ispc> {
+        self.plan.as_ref().map(|plan| Ispc::new(plan, self.fast.is_some()))
     }
 
     /// The CUDA code: a function `pl_body`.
     pub fn cuda(&self, params: &[Param]) -> String {
-        emit::cuda::source(self.fast.as_ref().unwrap_or(&self.function), params)
+        emit::cuda::source(&passes::for_c(self.fast.as_ref().unwrap_or(&self.function).clone()), params)
     }
 
-    /// The most operations that an item takes, unless it has a loop.
-    pub fn cost(&self) -> Option<u32> {
+    /// What was chosen for the CPU, and what costs.
+    pub fn report(&self) -> String {
+        self.plan.as_ref().map(Plan::to_string).unwrap_or_default()
+    }
+
+    /// What the runtime can make use of.
+    pub fn traits(&self, params: &[Param]) -> Traits {
         let body = &self.function.body;
-        (!ir::any(body, |stmt| matches!(stmt, Stmt::Loop(_)))).then(|| ir::size(body).max(1) as u32)
+        let returns_input = matches!(params, [Param { kind: Kind::Read, .. }])
+            && self.output.as_ref() == Some(&(self.elements[0].clone(), false));
+        let only_moves = matches!(body[..], [Stmt::Let(_, ir::Rhs::Item), Stmt::Let(loaded, ir::Rhs::Load(_)), Stmt::Store(_, value)] if value == ir::Atom::Temp(loaded));
+        Traits {
+            cost: (!ir::any(body, |stmt| matches!(stmt, Stmt::Loop(_))))
+                .then(|| ir::size(body).max(1) as u32),
+            planar: self.planar,
+            narrows: self.plan.as_ref().is_some_and(|plan| plan.narrow.is_some()),
+            copies: returns_input && only_moves,
+            fast: self.fast.is_some(),
+            avoids_ispc: self.plan.as_ref().is_some_and(|plan| plan.has_fma),
+        }
     }
 }
 
@@ -122,11 +154,14 @@ pub fn compile(items: &[Item]) -> Result<Module> {
         let marked = |&id: &usize| program.items.functions[id].attrs.iter().any(is_kernel_attribute);
         let (mut kernels, mut errors) = (Vec::new(), None::<Error>);
         for id in (0..program.items.functions.len()).filter(marked) {
-            match (kernel(&program, id), &mut errors) {
-                (Ok(kernel), _) => kernels.push(kernel),
-                (Err(error), Some(errors)) => errors.combine(error),
-                (Err(error), None) => errors = Some(error),
+            let outcome = kernel(&program, id);
+            match (&outcome, &mut errors) {
+                (Err(_), _) if crate::fold::is_combiner(&program.items.functions[id].sig.ident) => {}
+                (Err(error), Some(errors)) => errors.combine(error.clone()),
+                (Err(error), None) => errors = Some(error.clone()),
+                (Ok(_), _) => {}
             }
+            kernels.push(outcome);
         }
         errors.map_or(Ok(Module { kernels, notes: program.notes.take() }), Err)
     };
@@ -177,6 +212,14 @@ fn kernel(program: &Program<'_>, id: usize) -> Result<Kernel> {
         .iter()
         .filter_map(|input| if let syn::FnArg::Typed(typed) = input { Some(typed) } else { None });
     let params = signature::params(typed)?;
+    let strides_of = |param: &Param| {
+        if let Kind::Grid(rank) = param.kind {
+            param.word + 1 + rank..param.word + 1 + 2 * rank
+        } else {
+            0..0
+        }
+    };
+    let strides: Vec<_> = params.iter().flat_map(strides_of).collect();
     let overload = |types: Vec<Scalar>| {
         let instance = Instance { id, args: types.iter().copied().map(Ty::Scalar).collect() };
         let mut sites = Vec::new();
@@ -186,10 +229,11 @@ fn kernel(program: &Program<'_>, id: usize) -> Result<Kernel> {
             lowered.function.number_sites(&mut sites);
             check_locals(&lowered.function, &sig.ident).map(|()| lowered)
         };
-        let lower::Lowered { function, elements, output } =
+        let lower::Lowered { function, elements, output, planar } =
             lowered(if fast { Precision::Fast } else { Precision::Exact })?;
         let fast = fast.then(|| lowered(Precision::FastOnGpu)).transpose()?.map(|lowered| lowered.function);
-        Ok(Overload { types, elements, output, sites, function, fast })
+        let plan = (!crate::fold::is_combiner(&sig.ident)).then(|| Plan::new(&function, &strides));
+        Ok(Overload { types, elements, output, sites, function, planar, plan, fast })
     };
     let overloads =
         signature::overloads(&ordered, sig.ident.span())?.into_iter().map(overload).collect::<Result<_>>()?;

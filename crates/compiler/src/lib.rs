@@ -4,11 +4,13 @@
 
 pub mod closure;
 mod emit;
+pub mod fold;
 mod ir;
 mod kernel;
 mod lower;
 pub mod manifest;
 mod passes;
+mod plan;
 mod program;
 mod reference;
 mod resolve;
@@ -18,7 +20,7 @@ mod types;
 
 pub use emit::ispc::Ispc;
 pub use ir::{Fault, Site};
-pub use kernel::{Kernel, Module, Overload, compile, is_kernel_attribute};
+pub use kernel::{Kernel, Module, Overload, Traits, compile, is_kernel_attribute};
 pub use lower::Element;
 pub use reference::Notes;
 pub use resolve::{attribute, derives, is_for_tests};

@@ -73,6 +73,12 @@ impl Scalar {
         matches!(self, I8 | I16 | I32 | I64 | Isize)
     }
 
+    /// The least and the greatest value of an integer type.
+    pub fn range(self) -> (i128, i128) {
+        let half = 1 << (self.bits() - 1);
+        if self.is_signed() { (-half, half - 1) } else { (0, 2 * half - 1) }
+    }
+
     /// The type that stands for it in generated code, where sizes are 64 bits.
     pub fn machine(self) -> Self {
         match self {

@@ -19,8 +19,12 @@ pub const START_WORD: usize = 0;
 pub const OUT_WORD: usize = 2;
 /// The word that points to a flag for each result that is an `Option`.
 pub const KEEP_WORD: usize = 3;
+/// The word that is 0, or the number of items that planar results have room for.
+pub const PLANE_WORD: usize = 4;
+/// The word that is 1 if code with 32-bit indices can run the launch.
+pub const NARROW_WORD: usize = 5;
 /// The words that come before the parameters.
-const HEADER_WORDS: usize = 4;
+const HEADER_WORDS: usize = 6;
 
 /// How a parameter shares its data between items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,7 +16,7 @@ pub fn expand(written: &ExprClosure, args: TokenStream) -> Result<TokenStream> {
     let Some(Item::Fn(ItemFn { sig, block, attrs, .. })) = items.last_mut() else {
         unreachable!("the kernel comes last")
     };
-    let output = match &compiled.kernels[0].overloads[0].output {
+    let output = match &compiled.kernels[0].as_ref().map_err(Clone::clone)?.overloads[0].output {
         _ if !matches!(written.output, syn::ReturnType::Default) => written.output.clone(),
         None => parse_quote!(-> ()),
         Some((element, false)) => type_of(element).map(|ty| parse_quote!(-> #ty))?,

@@ -30,7 +30,8 @@ pub struct Overload {
     pub entries: Vec<TokenStream>,
     pub cuda: TokenStream,
     pub sites: Vec<TokenStream>,
-    pub cost: Option<u32>,
+    /// A `Traits`.
+    pub traits: TokenStream,
 }
 
 /// A local name that the user's names cannot clash with.
@@ -114,7 +115,8 @@ impl Companion {
 
             #[allow(dead_code, non_snake_case, private_bounds, private_interfaces, clippy::too_many_arguments)]
             #inherent {
-                const DEF: &'static ::parlane::__private::Def = #pick;
+                #[doc(hidden)]
+                pub const DEF: &'static ::parlane::__private::Def = #pick;
 
                 #[doc(hidden)]
                 #[inline(always)]
@@ -172,13 +174,13 @@ impl Companion {
     }
 
     fn def(&self, overload: &Overload, dense_grids: bool) -> TokenStream {
-        let Overload { types, items, entries, cuda, sites, cost } = overload;
+        let Overload { types, items, entries, cuda, sites, traits } = overload;
         let aliases = self.lists.iter().zip(types).map(|(list, &ty)| {
             let (name, ty) = (&list.name, primitive(ty));
             quote!(type #name = #ty;)
         });
         let name = overload_name(&self.name.unraw().to_string(), types);
-        let (values, cost) = (self.values(), option(*cost));
+        let values = self.values();
         let mut value_fields = (0..).map(syn::Index::from);
         let params = self.params.iter().map(|Param { name, kind, element, .. }| {
             let kind = match kind {
@@ -206,7 +208,7 @@ impl Companion {
                 cpu: ::parlane::__private::Def::entries(&[#(#entries),*]),
                 cuda: #cuda,
                 sites: &[#(#sites),*],
-                cost: #cost,
+                traits: #traits,
             };
             __DEF
         }}

@@ -2,6 +2,7 @@
 
 mod closure;
 mod companion;
+mod fold;
 mod foreign;
 mod kernels;
 mod vectorized;
@@ -42,4 +43,10 @@ pub fn kernel(_: TokenStream, function: TokenStream) -> TokenStream {
         "put this function in a module that is marked `#[kernels]`",
     );
     [error.into_compile_error().into(), function].into_iter().collect()
+}
+
+#[allow(missing_docs, reason = "documented where parlane exports it")]
+#[proc_macro]
+pub fn fold(input: TokenStream) -> TokenStream {
+    expand(input, fold::expand)
 }

@@ -5,7 +5,7 @@
 //! computed unsigned. Each language's prelude defines the short type names and the `pl_` helpers.
 
 use super::{Dialect, Printer, memories, memory_name, symbol};
-use crate::ir::{Access, Const, Function, Lanes, Op, Rhs, Source, Variable};
+use crate::ir::{Access, Atom, Const, Function, Lanes, Op, Rhs, Source, Variable};
 use crate::scalar::Scalar;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +30,7 @@ impl C {
         for memory in memories(function) {
             let name = memory_name(function, memory);
             printer.line(match &function.memories[memory.0].source {
-                Source::Buffer { word, .. } | Source::Value { word } => {
+                Source::Own { word, .. } | Source::Buffer { word, .. } | Source::Value { word } => {
                     format!("const pl_address {name} = {};", address(*word))
                 }
                 Source::Table(values) => {
@@ -40,13 +40,7 @@ impl C {
                         .iter()
                         .map(|value| format!("{:#x}{}", value.bits, if ty.size() == 8 { "ull" } else { "u" }))
                         .collect();
-                    format!(
-                        "static const {} {name}[{}] = {{{}}};",
-                        this.ty(ty, false),
-                        list.len(),
-                        list.join(", ")
-                    )
-                }
+                    format!("static const {} {name}_data[{}] = {{{}}};\nconst pl_address {name} = (pl_address)&{name}_data[0];", this.ty(ty, false), list.len(), list.join(", "))}
             });
         }
     }
@@ -125,8 +119,21 @@ fn place(access: &Access, memory: &str, index: &str) -> String {
         Lanes::One => "pl_at",
         Lanes::Row(_) => "pl_row",
         Lanes::Scattered(_) => "pl_each",
+        Lanes::Field { step, at, .. } => {
+            return format!("pl_field({}, {memory}, {index}, {step}, {at})", access.ty);
+        }
     };
     format!("{form}({}, {memory}, {index})", access.ty)
+}
+
+/// The arguments of the prelude's shuffles, if the access is to a field that they can reach.
+fn packed(function: &Function, access: &Access, memory: &str, index: &str) -> Option<String> {
+    match (access.lanes, &function.memories[access.memory.0].source) {
+        (Lanes::Field { step, at, .. }, Source::Own { packed: true, .. }) => {
+            Some(format!("{}, {memory}, {index}, {step}, {at}", access.ty))
+        }
+        _ => None,
+    }
 }
 
 impl Dialect for C {
@@ -177,6 +184,9 @@ impl Dialect for C {
             Rhs::Live => "pl_live".to_owned(),
             Rhs::Any(_) => format!("any({})", operands[0]),
             Rhs::Load(access @ Access { lanes: Lanes::One, .. }) => place(access, memory, &operands[0]),
+            Rhs::Load(access) if let Some(field) = packed(function, access, memory, &operands[0]) => {
+                format!("pl_load_packed({field}, {})", operands[1])
+            }
             // Only an `if` masks a load, so `define` turns this pair into one.
             Rhs::Load(access) => format!("{}\0{}", operands[1], place(access, memory, &operands[0])),
             Rhs::Atomic(operation, access, _) => {
@@ -206,11 +216,21 @@ impl Dialect for C {
         }
     }
 
-    fn element(&self, name: &str, index: &str, index_varies: bool) -> String {
+    fn element(&self, _: &Variable, name: &str, index: &str, index_varies: bool) -> String {
         format!("{name}[({}){index}]", self.ty(Scalar::I32, index_varies))
     }
 
-    fn store(&self, access: &Access, memory: &str, operands: &[String]) -> String {
+    fn store(
+        &self,
+        function: &Function,
+        access: &Access,
+        memory: &str,
+        _: &[Atom],
+        operands: &[String],
+    ) -> String {
+        if let Some(field) = packed(function, access, memory, &operands[0]) {
+            return format!("pl_store_packed({field}, {}, {});", operands[1], operands[2]);
+        }
         let assignment =
             format!("{} = {};", place(access, memory, &operands[0]), operands[operands.len() - 1]);
         if access.lanes == Lanes::One {
@@ -220,7 +240,7 @@ impl Dialect for C {
         }
     }
 
-    fn check(&self, condition: &str, site: usize) -> String {
+    fn check(&self, condition: &str, _: bool, site: usize) -> String {
         format!("pl_check({condition}, {});", site + 1)
     }
 

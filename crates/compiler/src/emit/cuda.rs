@@ -3,7 +3,7 @@
 use super::Printer;
 use super::c::C;
 use crate::ir::Function;
-use crate::signature::{KEEP_WORD, Kind, OUT_WORD, Param, START_WORD};
+use crate::signature::{KEEP_WORD, Kind, OUT_WORD, PLANE_WORD, Param, START_WORD};
 
 /// Defines `pl_body`, whose parameters are the words of the frame, with addresses as pointers. It
 /// returns a fault's site plus one, or 0. It needs `kernels/generated.cuh`.
@@ -22,6 +22,7 @@ pub fn source(function: &Function, params: &[Param]) -> String {
     }
     let mut printer = Printer::new(function, C::Cuda);
     printer.line(format!("__device__ __forceinline__ u32 pl_body({}) {{", words.join(", ")));
+    printer.line(format!("const u64 w{PLANE_WORD} = 0;"));
     C::declare_memories(&mut printer, |word| format!("w{word}"));
     printer.statements(&function.prologue);
     printer.statements(&function.body);

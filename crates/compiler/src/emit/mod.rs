@@ -6,6 +6,7 @@
 mod c;
 pub mod cuda;
 pub mod ispc;
+mod lanes;
 pub mod rust;
 
 use std::collections::{BTreeSet, HashMap};
@@ -18,6 +19,9 @@ const INLINE_LENGTH: usize = 56;
 
 /// How one language spells each piece. Operands come ready to be used inside an expression.
 trait Dialect {
+    /// Whether each vector gets a name, since an operand may be evaluated once for each lane.
+    const NAMES_VECTORS: bool = false;
+
     fn constant(&self, value: Const) -> String;
     /// `place` is the name of the slot or the memory, if `rhs` has one.
     fn expression(
@@ -31,10 +35,21 @@ trait Dialect {
     fn define(&self, variable: &Variable, name: &str, value: &str) -> String;
     fn declare(&self, variable: &Variable, name: &str) -> String;
     /// An element of an array slot.
-    fn element(&self, name: &str, index: &str, index_varies: bool) -> String;
+    fn element(&self, slot: &Variable, name: &str, index: &str, index_varies: bool) -> String;
+    /// Sets a slot, given the index and the value, if a plain assignment will not do.
+    fn assign(&self, _: &Function, _: &Variable, _name: &str, _: [Atom; 2], _: &[String]) -> Option<String> {
+        None
+    }
     /// The operands are those of the access, and then the value.
-    fn store(&self, access: &Access, memory: &str, operands: &[String]) -> String;
-    fn check(&self, condition: &str, site: usize) -> String;
+    fn store(
+        &self,
+        function: &Function,
+        access: &Access,
+        memory: &str,
+        atoms: &[Atom],
+        operands: &[String],
+    ) -> String;
+    fn check(&self, condition: &str, varies: bool, site: usize) -> String;
     fn open_if(&self, condition: &str) -> String;
     fn open_loop(&self) -> &'static str;
     /// What comes before and after the statements of a block.
@@ -72,12 +87,7 @@ fn memory_name(function: &Function, memory: Memory) -> String {
 fn memories(function: &Function) -> BTreeSet<Memory> {
     let mut used = BTreeSet::new();
     for stmts in [&function.prologue, &function.body] {
-        ir::walk(stmts, &mut |stmt| {
-            if let Stmt::Let(_, Rhs::Load(access) | Rhs::Atomic(_, access, _)) | Stmt::Store(access, _) = stmt
-            {
-                used.insert(access.memory);
-            }
-        });
+        ir::walk(stmts, &mut |stmt| used.extend(stmt.access().map(|access| access.memory)));
     }
     used
 }
@@ -145,7 +155,12 @@ impl<'f, D: Dialect> Printer<'f, D> {
     fn slot(&self, slot: Slot, index: Atom) -> String {
         match self.function.slots[slot.0].len {
             1 => self.slots[&slot].clone(),
-            _ => self.dialect.element(&self.slots[&slot], &self.atom(index), self.function.is_varying(index)),
+            _ => self.dialect.element(
+                &self.function.slots[slot.0],
+                &self.slots[&slot],
+                &self.atom(index),
+                self.function.is_varying(index),
+            ),
         }
     }
 
@@ -170,8 +185,10 @@ impl<'f, D: Dialect> Printer<'f, D> {
                     ),
                     _ => self.dialect.expression(function, variable, rhs, "", &operands),
                 };
-                let is_simple =
-                    matches!(rhs, Rhs::Op(..)) && variable.name.is_none() && value.len() <= INLINE_LENGTH;
+                let is_simple = matches!(rhs, Rhs::Op(..))
+                    && !(variable.varying && D::NAMES_VECTORS)
+                    && variable.name.is_none()
+                    && value.len() <= INLINE_LENGTH;
                 if is_simple && self.uses.get(&temp) == Some(&1) {
                     self.temps.insert(temp, grouped(value));
                 } else {
@@ -190,11 +207,28 @@ impl<'f, D: Dialect> Printer<'f, D> {
                 self.line(self.dialect.declare(&function.slots[slot.0], &name));
                 self.slots.insert(slot, name);
             }
-            Stmt::Set(slot, index, _) => self.line(format!("{} = {};", self.slot(slot, index), operands[1])),
-            Stmt::Store(ref access, _) => {
-                self.line(self.dialect.store(access, &memory_name(function, access.memory), &operands))
+            Stmt::Set(slot, index, value) => {
+                let special = self.dialect.assign(
+                    function,
+                    &function.slots[slot.0],
+                    &self.slots[&slot],
+                    [index, value],
+                    &operands,
+                );
+                self.line(
+                    special.unwrap_or_else(|| format!("{} = {};", self.slot(slot, index), operands[1])),
+                );
             }
-            Stmt::Check(_, site) => self.line(self.dialect.check(&operands[0], site)),
+            Stmt::Store(ref access, _) => self.line(self.dialect.store(
+                function,
+                access,
+                &memory_name(function, access.memory),
+                &stmt.operands(),
+                &operands,
+            )),
+            Stmt::Check(condition, site) => {
+                self.line(self.dialect.check(&operands[0], function.is_varying(condition), site))
+            }
             Stmt::If(_, ref then, ref otherwise) => {
                 self.line(self.dialect.open_if(&operands[0]));
                 self.statements(then);

@@ -1,17 +1,49 @@
 //! Rust: a loop over the items, which the runtime compiles for each instruction set.
 
 use super::{Dialect, Printer, memories, memory_name, symbol};
-use crate::ir::{Access, Const, Function, Op, Rhs, Source, Variable};
+use crate::ir::{Access, Atom, Const, Function, Op, Rhs, Source, Variable};
 
-/// Defines `run`, an entry whose parameter `FMA` says whether fusing is fast. The text names only
-/// primitives and absolute paths, so it needs a module of its own.
-pub fn source(function: &Function) -> String {
+use crate::manifest::Isa;
+use crate::plan::Plan;
+
+/// Defines the runtime's entries. The text names only primitives and absolute paths, so it needs a
+/// module of its own. Without a plan, every path is a loop over items.
+pub fn source(function: &Function, plan: Option<&Plan>) -> String {
+    let mut text = items(function);
+    let Some(plan) = plan.filter(|plan| plan.as_loop.is_none()) else {
+        return text + "::parlane::__rust_entries!();\n";
+    };
+    text += "use ::parlane::__private::lanes::{self, Lane, Lanes};\n";
+    text += &super::lanes::source(&plan.general, "gangs");
+    text.extend(plan.narrow.as_ref().map(|narrow| super::lanes::source(narrow, "narrow_gangs")));
+    let (narrows, avx2, avx512) =
+        (plan.narrow.is_some(), plan.width(Isa::Avx2) / 8, plan.width(Isa::Avx512) / 16);
+    let whole = if narrows { "narrow_gangs" } else { "gangs" };
+    text + &format!(
+        "::parlane::__rust_entries!({whole}, gangs, {narrows}, {}, {avx2}, {avx512});\n",
+        plan.size
+    )
+}
+
+/// A function for the items `item..count`, whose parameter `FMA` says whether fusing is fast.
+fn items(function: &Function) -> String {
     let mut printer = Printer::new(function, Rust);
-    printer.line("#[inline(always)]\nunsafe fn run<const FMA: bool, const SCALAR: bool>(frame: *const u64, count: usize) -> u64 {\nunsafe {");
+    printer.line("#[inline(always)]\nunsafe fn items<const FMA: bool, const SCALAR: bool>(frame: *const u64, mut item: u64, count: u64) -> u64 {\nunsafe {\nlet fuses = FMA;");
+    declare_memories(&mut printer);
+    printer.statements(&function.prologue);
+    printer.line("while item < count {");
+    printer.statements(&function.body);
+    // The optimiser would vectorise the `scalar` path too, and it is meant to be the plain one.
+    printer.line("if SCALAR { ::core::hint::black_box(()); }\nitem = item.wrapping_add(1);\n}\n0\n}\n}");
+    printer.text
+}
+
+pub(super) fn declare_memories(printer: &mut Printer<'_, impl Dialect>) {
+    let function = printer.function;
     for memory in memories(function) {
         let name = memory_name(function, memory);
         printer.line(match &function.memories[memory.0].source {
-            Source::Buffer { word, .. } | Source::Value { word } => {
+            Source::Own { word, .. } | Source::Buffer { word, .. } | Source::Value { word } => {
                 format!("let {name} = *frame.add({word}) as *mut u8;")
             }
             Source::Table(values) => {
@@ -20,15 +52,9 @@ pub fn source(function: &Function) -> String {
             }
         });
     }
-    printer.statements(&function.prologue);
-    printer.line("let mut item = 0u64;\nwhile item < count as u64 {");
-    printer.statements(&function.body);
-    // The optimiser would vectorise the `scalar` path too, and it is meant to be the plain one.
-    printer.line("if SCALAR { ::core::hint::black_box(()); }\nitem = item.wrapping_add(1);\n}\n0\n}\n}");
-    printer.text
 }
 
-struct Rust;
+pub(super) struct Rust;
 
 fn address(access: &Access, memory: &str, index: &str) -> String {
     format!("({memory} as *mut {}).offset({index} as isize)", access.ty)
@@ -95,12 +121,12 @@ impl Dialect for Rust {
             Op::Convert(_) if from.is_float() && to.is_int() => {
                 return format!("{a}.to_int_unchecked::<{to}>()");
             }
-            Op::Convert(_) => return format!("{a} as {to}"),
+            Op::Convert(_) | Op::Saturate(_) => return format!("{a} as {to}"),
             Op::Bitcast(_) if to.is_float() => return format!("{to}::from_bits({a})"),
             Op::Bitcast(_) => "to_bits",
             Op::MulAdd => {
                 return format!(
-                    "if FMA {{ {a}.mul_add({b}, {c}) }} else {{ {a} * {b} + {c} }}",
+                    "if fuses {{ {a}.mul_add({b}, {c}) }} else {{ {a} * {b} + {c} }}",
                     b = operands[1],
                     c = operands[2]
                 );
@@ -130,15 +156,15 @@ impl Dialect for Rust {
         }
     }
 
-    fn element(&self, name: &str, index: &str, _: bool) -> String {
+    fn element(&self, _: &Variable, name: &str, index: &str, _: bool) -> String {
         format!("{name}[{index} as usize]")
     }
 
-    fn store(&self, access: &Access, memory: &str, operands: &[String]) -> String {
+    fn store(&self, _: &Function, access: &Access, memory: &str, _: &[Atom], operands: &[String]) -> String {
         format!("*{} = {};", address(access, memory, &operands[0]), operands[1])
     }
 
-    fn check(&self, condition: &str, site: usize) -> String {
+    fn check(&self, condition: &str, _: bool, site: usize) -> String {
         format!("if !{condition} {{ return {} << 32 | item; }}", site + 1)
     }
 

@@ -90,7 +90,7 @@ impl Builder {
         }
         let ty = match op {
             Op::Eq | Op::Ne | Op::Lt | Op::Le => Scalar::Bool,
-            Op::Convert(ty) | Op::Bitcast(ty) => ty,
+            Op::Convert(ty) | Op::Saturate(ty) | Op::Bitcast(ty) => ty,
             Op::CountOnes | Op::LeadingZeros | Op::TrailingZeros => Scalar::U32,
             _ => self.ty(args[args.len() - 1]),
         };

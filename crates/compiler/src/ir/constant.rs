@@ -44,6 +44,7 @@ impl Const {
         match op {
             Op::Select => Some(args[if a.bits == 1 { 1 } else { 2 }]),
             Op::Bitcast(ty) => Some(Self { ty, bits: a.bits }),
+            Op::Saturate(ty) => Some(Self::int(ty, (a.as_float() as i128).clamp(ty.range().0, ty.range().1))),
             Op::Convert(ty) => Some(match (a.ty.is_float(), ty) {
                 (true, Scalar::F32 | Scalar::F64) => Self::float(ty, a.as_float()),
                 (true, _) => Self::int(ty, a.as_float() as i128),

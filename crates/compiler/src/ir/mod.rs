@@ -95,6 +95,8 @@ pub enum Op {
     Max,
     /// Rust's `as`. A float that becomes an integer is in range.
     Convert(Scalar),
+    /// Rust's `as` from any float to an integer.
+    Saturate(Scalar),
     Bitcast(Scalar),
     Sqrt,
     Floor,
@@ -135,6 +137,9 @@ pub enum Lanes {
     Scattered(Atom),
     /// The index is lane 0's, and each lane of the mask is that much further.
     Row(Atom),
+    /// The index is that of lane 0's own element, and the elements have `step` scalars. Each lane of the
+    /// mask touches the one `at` that place in its element.
+    Field { mask: Atom, step: usize, at: usize },
 }
 
 /// A scalar in memory. The index counts scalars of its type.
@@ -200,7 +205,14 @@ pub struct Variable {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
-    /// A word of the frame points to a buffer.
+    /// A word of the frame points to an element for each item. If they are `packed`, each is a few
+    /// 32-bit numbers and no padding.
+    Own {
+        word: usize,
+        written: bool,
+        packed: bool,
+    },
+    /// A word of the frame points to a whole buffer.
     Buffer {
         word: usize,
         written: bool,
@@ -255,6 +267,8 @@ pub struct Function {
     pub memories: Vec<MemoryInfo>,
     pub sites: Vec<Site>,
     pub labels: usize,
+    /// In a gang: the slots that say which lanes run each region.
+    pub masks: Vec<Slot>,
     /// `Let`s that are the same for every item.
     pub prologue: Vec<Stmt>,
     pub body: Vec<Stmt>,
@@ -310,7 +324,10 @@ impl Function {
     }
 
     pub fn is_written(&self, memory: Memory) -> bool {
-        matches!(self.memories[memory.0].source, Source::Buffer { written: true, .. })
+        matches!(
+            self.memories[memory.0].source,
+            Source::Own { written: true, .. } | Source::Buffer { written: true, .. }
+        )
     }
 
     /// Whether it may be computed where the program would not have, or not at all.
@@ -341,13 +358,18 @@ impl Access {
     fn atoms(&mut self) -> impl Iterator<Item = &mut Atom> {
         let mask = match &mut self.lanes {
             Lanes::One => None,
-            Lanes::Scattered(mask) | Lanes::Row(mask) => Some(mask),
+            Lanes::Scattered(mask) | Lanes::Row(mask) | Lanes::Field { mask, .. } => Some(mask),
         };
         [&mut self.index].into_iter().chain(mask)
     }
 }
 
 impl Rhs {
+    /// A value that exists already. The next simplification removes the copy.
+    pub fn same(value: Atom) -> Self {
+        Self::Op(Op::Select, vec![Atom::TRUE, value, value])
+    }
+
     /// Replaces each operand.
     pub fn map(&mut self, mut change: impl FnMut(Atom) -> Atom) {
         let visit = |atom: &mut Atom| *atom = change(*atom);
@@ -389,6 +411,16 @@ impl Stmt {
             Self::Store(mut access, value) => access.atoms().map(|atom| *atom).chain([value]).collect(),
             Self::Check(condition, _) | Self::If(condition, ..) => vec![condition],
             _ => Vec::new(),
+        }
+    }
+
+    /// The memory that it touches.
+    pub fn access(&self) -> Option<&Access> {
+        match self {
+            Self::Let(_, Rhs::Load(access) | Rhs::Atomic(_, access, _)) | Self::Store(access, _) => {
+                Some(access)
+            }
+            _ => None,
         }
     }
 

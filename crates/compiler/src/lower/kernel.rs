@@ -6,13 +6,18 @@ use syn::Error;
 
 use super::value::{At, Place, Value};
 use super::{Element, Flow, Lowerer, Precision, Stop, reached};
-use crate::ir::{self, Atom, Op, Rhs, Source};
+use crate::ir::{self, Atom, Op, Rhs, Source, Stmt};
 use crate::program::Program;
 use crate::resolve::text;
 use crate::scalar::Scalar;
-use crate::signature::{KEEP_WORD, Kind, OUT_WORD, Param, START_WORD};
+use crate::signature::{KEEP_WORD, Kind, OUT_WORD, PLANE_WORD, Param, START_WORD};
 use crate::types::tree::Instance;
 use crate::types::{Head, Ty};
+
+/// Shuffling beats gathering for elements of up to this many bytes.
+const MAX_PACKED_BYTES: usize = 32;
+/// Results of up to this many bytes can be planar, if all their scalars have one size.
+const MAX_PLANAR_BYTES: usize = 1024;
 
 /// One overload of a kernel.
 pub struct Lowered {
@@ -21,6 +26,8 @@ pub struct Lowered {
     pub elements: Vec<Element>,
     /// What an item returns, and whether that is inside an `Option`.
     pub output: Option<(Element, bool)>,
+    /// Whether it can store its results field by field.
+    pub planar: bool,
 }
 
 pub fn kernel(
@@ -48,12 +55,18 @@ pub fn kernel(
         .filter(|ty| optional || *ty != Ty::unit());
     let output =
         stored.as_ref().map(|ty| lowerer.element(ty)).transpose().map_err(|stop| blame(&sig.output, stop))?;
-    reached(
-        lowerer
-            .enter(&body.code, args)
-            .and_then(|value| stored.map_or(Ok(()), |ty| lowerer.result(&ty, optional, &value))),
-    )?;
-    Ok(Lowered { function: lowerer.finish(), elements, output: output.map(|element| (element, optional)) })
+    let planar = output.as_ref().is_some_and(|element| !optional && element.size() <= MAX_PLANAR_BYTES && matches!(&element.leaves()[..], [first, rest @ ..] if !rest.is_empty() && rest.iter().all(|leaf| leaf.0.size() == first.0.size())));
+    reached(lowerer.enter(&body.code, args).and_then(|value| match &stored {
+        None => Ok(()),
+        Some(ty) if planar => lowerer.planar_result(ty, &value),
+        Some(ty) => lowerer.result(ty, optional, &value),
+    }))?;
+    Ok(Lowered {
+        function: lowerer.finish(),
+        elements,
+        output: output.map(|element| (element, optional)),
+        planar,
+    })
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -68,18 +81,20 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// The whole buffer that a word points to.
-    fn buffer(&mut self, name: &str, word: usize, written: bool, element: &Ty, len: Atom) -> Place<'a> {
-        let at = At::Memory {
-            memory: self.memory(name, Source::Buffer { word, written }),
-            offset: Atom::index(0),
-        };
+    fn buffer(&mut self, name: &str, source: Source, element: &Ty, len: Atom) -> Place<'a> {
+        let at = At::Memory { memory: self.memory(name, source), offset: Atom::index(0) };
         Place { ty: Ty::new(Head::Slice, [element.clone()]), at, window: Some((Atom::index(0), len)) }
     }
 
     /// This item's element of a dense operand.
     fn own(&mut self, name: &str, word: usize, written: bool, element: &Ty) -> Flow<Place<'a>> {
-        let (all, item) =
-            (self.buffer(name, word, written, element, Atom::index(0)), self.ir.emit(Scalar::U64, Rhs::Item));
+        let layout = self.element(element)?;
+        let packed =
+            layout.size() <= MAX_PACKED_BYTES && layout.leaves().iter().all(|(scalar, _)| scalar.size() == 4);
+        let (all, item) = (
+            self.buffer(name, Source::Own { word, written, packed }, element, Atom::index(0)),
+            self.ir.emit(Scalar::U64, Rhs::Item),
+        );
         self.item(&all, item)
     }
 
@@ -121,13 +136,20 @@ impl<'a> Lowerer<'a, '_> {
             }
             Kind::Slice | Kind::Atomic => {
                 let len = self.word(word + 1);
-                self.buffer(&name, word, kind.writes(), atomic.unwrap_or(element), len).borrow()
+                self.buffer(
+                    &name,
+                    Source::Buffer { word, written: kind.writes() },
+                    atomic.unwrap_or(element),
+                    len,
+                )
+                .borrow()
             }
             Kind::Grid(rank) => {
                 let (dims, strides) =
                     (words(word + 1, rank, Scalar::U64), words(word + 1 + rank, rank, Scalar::U64));
                 Value::parts([
-                    self.buffer(&name, word, false, element, Atom::index(0)).borrow(),
+                    self.buffer(&name, Source::Buffer { word, written: false }, element, Atom::index(0))
+                        .borrow(),
                     dims,
                     strides,
                 ])
@@ -149,6 +171,38 @@ impl<'a> Lowerer<'a, '_> {
         }
         let keep = self.own("keep", KEEP_WORD, true, &Ty::BOOL)?;
         self.store(&keep, &value.part(0))?;
-        self.when(value.part(0).atom(), |this| this.store(&out, &value.part(2).part(0)))
+        // What is stored for a `None` is never read, and storing it anyway needs no mask.
+        self.store(&out, &value.part(2).part(0))
+    }
+
+    /// As `result`, but if the frame asks for it each scalar goes to an array of its own, which a gang
+    /// stores, and a reduction loads, without shuffles.
+    fn planar_result(&mut self, ty: &Ty, value: &Value<'a>) -> Flow<()> {
+        fn flatten(value: &Value<'_>, into: &mut Vec<Atom>) {
+            match value {
+                Value::Parts(parts) => parts.iter().for_each(|part| flatten(part, into)),
+                _ => into.push(value.atom()),
+            }
+        }
+        let (plane, leaves, mut atoms) = (self.word(PLANE_WORD), self.element(ty)?.leaves(), Vec::new());
+        flatten(value, &mut atoms);
+        let in_planes = |this: &mut Self| {
+            let memory = this.memory("planes", Source::Own { word: OUT_WORD, written: true, packed: false });
+            for ((scalar, offset), atom) in leaves.into_iter().zip(atoms) {
+                let args = [
+                    this.ir.op(Op::Mul, [plane, Atom::index(offset / scalar.size())]),
+                    this.ir.emit(Scalar::U64, Rhs::Item),
+                ];
+                let access = Self::access(memory, scalar, this.ir.op(Op::Add, args));
+                let stored = this.cast(atom, access.ty);
+                this.ir.push(Stmt::Store(access, stored));
+            }
+            Ok(Value::unit())
+        };
+        let is_planar = self.ir.op(Op::Ne, [plane, Atom::index(0)]);
+        self.branch(is_planar, &Ty::unit(), in_planes, |this| {
+            this.result(ty, false, value).map(|()| Value::unit())
+        })
+        .map(drop)
     }
 }

@@ -39,6 +39,18 @@ impl Element {
         fields.iter().fold(0, |end, field| end.next_multiple_of(field.align()) + field.size())
     }
 
+    /// Each scalar, with its offset in bytes.
+    pub(super) fn leaves(&self) -> Vec<(Scalar, usize)> {
+        let moved = |(part, by): (&Self, usize)| {
+            part.leaves().into_iter().map(move |(scalar, offset)| (scalar, offset + by))
+        };
+        match self {
+            Self::Scalar(scalar) => vec![(*scalar, 0)],
+            Self::Array(item, len) => (0..*len).flat_map(|i| moved((item, i * item.size()))).collect(),
+            Self::Struct(fields) => (0..fields.len()).flat_map(|i| moved(self.field(i))).collect(),
+        }
+    }
+
     /// A field of a struct, and its offset in bytes.
     pub(super) fn field(&self, index: usize) -> (&Self, usize) {
         let Self::Struct(fields) = self else { unreachable!("only a struct has fields") };

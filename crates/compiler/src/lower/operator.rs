@@ -7,12 +7,6 @@ use crate::scalar::Scalar;
 use crate::types::tree::Binary;
 use crate::types::{Checker, Env, Ty};
 
-/// The least and the greatest value of an integer type.
-pub fn range(ty: Scalar) -> (i128, i128) {
-    let half = 1 << (ty.bits() - 1);
-    if ty.is_signed() { (-half, half - 1) } else { (0, 2 * half - 1) }
-}
-
 impl<'a> Lowerer<'a, '_> {
     /// The place behind any references.
     pub(super) fn behind_references(&mut self, mut place: Place<'a>) -> Flow<Place<'a>> {
@@ -47,10 +41,8 @@ impl<'a> Lowerer<'a, '_> {
                     )?
                     .atom());
             }
-            // The library's own arithmetic counts on each rounding.
-            Op::Add | Op::Sub
-                if ty.is_float() && self.precision != Precision::Exact && !self.frame.body.in_library =>
-            {
+
+            Op::Add | Op::Sub if ty.is_float() && self.may_fuse() => {
                 if let Some(fused) = self.fuse(op, a, b) {
                     return Ok(fused);
                 }
@@ -59,7 +51,7 @@ impl<'a> Lowerer<'a, '_> {
                 let nonzero = self.ir.op(Op::Ne, [b, Atom::zero(ty)]);
                 self.check(nonzero, Fault::DivisionByZero)?;
                 if ty.is_signed() {
-                    let differs = [(b, -1), (a, range(ty).0)]
+                    let differs = [(b, -1), (a, ty.range().0)]
                         .map(|(value, bad)| self.ir.op(Op::Ne, [value, Atom::int(ty, bad)]));
                     let fits = self.ir.op(Op::Or, differs);
                     self.check(fits, Fault::DivisionOverflow)?;
@@ -73,6 +65,16 @@ impl<'a> Lowerer<'a, '_> {
             _ => {}
         }
         Ok(self.ir.op(op, [a, b]))
+    }
+
+    /// The library's own arithmetic counts on each rounding, but for its polynomials.
+    fn may_fuse(&self) -> bool {
+        let in_polynomial = || {
+            self.calls
+                .last()
+                .is_some_and(|call| self.program.items.functions[call.id].sig.ident == "polynomial")
+        };
+        self.precision != Precision::Exact && (!self.frame.body.in_library || in_polynomial())
     }
 
     fn fuse(&mut self, op: Op, a: Atom, b: Atom) -> Option<Atom> {
@@ -100,25 +102,9 @@ impl<'a> Lowerer<'a, '_> {
                 self.ir.op(Op::Select, [value, Atom::Const(Const::float(to, 1.0)), Atom::zero(to)])
             }
             (Scalar::Bool, _) => self.ir.op(Op::Select, [value, Atom::int(to, 1), Atom::zero(to)]),
-            _ if from.is_float() && to.is_int() => self.saturate(value, to),
+            _ if from.is_float() && to.is_int() => self.ir.op(Op::Saturate(to.machine()), [value]),
             _ => self.ir.convert(value, to),
         }
-    }
-
-    /// Both bounds here are 0 or powers of two, so they are exact in any float type.
-    fn saturate(&mut self, value: Atom, to: Scalar) -> Atom {
-        let (from, (least, greatest)) = (self.ir.ty(value), range(to));
-        let [low, high] = [least, greatest + 1].map(|bound| Atom::Const(Const::float(from, bound as f64)));
-        let (above_low, below_high) = (self.ir.op(Op::Lt, [low, value]), self.ir.op(Op::Lt, [value, high]));
-        let fits = self.ir.op(Op::And, [above_low, below_high]);
-        let safe = self.ir.op(Op::Select, [fits, value, Atom::zero(from)]);
-        let mut result = self.ir.convert(safe, to);
-        if least < 0 {
-            let too_low = self.ir.op(Op::Le, [value, low]);
-            result = self.ir.op(Op::Select, [too_low, Atom::int(to, least), result]);
-        }
-        let too_high = self.ir.op(Op::Le, [high, value]);
-        self.ir.op(Op::Select, [too_high, Atom::int(to, greatest), result])
     }
 
     pub(super) fn compare(

@@ -234,7 +234,7 @@ impl<'a> Lowerer<'a, '_> {
                     return self.error("this is read-only; take the parameter as `&mut T`");
                 }
                 let access = Self::access(memory, self.ir.ty(atom), offset);
-                let value = self.ir.convert(atom, access.ty);
+                let value = self.cast(atom, access.ty);
                 self.ir.push(Stmt::Store(access, value));
                 Ok(())
             }

@@ -1,7 +1,10 @@
 //! Passes over the IR.
 
 mod dead;
+mod expand;
 mod linear;
+mod localise;
+mod narrow;
 mod predicate;
 mod simplify;
 mod split;
@@ -20,10 +23,29 @@ pub fn optimise(function: Function) -> Function {
     function
 }
 
-/// The code for a gang of items, in which all control flow is uniform.
-pub fn for_gang(mut function: Function) -> Function {
-    let divergent = uniform::analyse(&mut function);
-    let mut function = simplify::run(predicate::run(function, &divergent));
+fn tidy(function: Function) -> Function {
+    let mut function = simplify::run(function);
     dead::remove(&mut function);
     function
+}
+
+/// The code for one item in a language without Rust's `as`.
+pub fn for_c(function: Function) -> Function {
+    tidy(expand::run(function))
+}
+
+/// The code for a gang of items, in which all control flow is uniform: for any launch, and for those
+/// with small sizes if that differs. `strides` are the words of the frame that can be negative.
+pub fn for_gangs(function: &Function, strides: &[usize]) -> (Function, Option<Function>) {
+    let mut function = function.clone();
+    let divergent = uniform::analyse(&mut function);
+    let mut function = tidy(localise::run(function, &divergent));
+    uniform::analyse(&mut function);
+    let masked = |function| {
+        let mut function = for_c(function);
+        let divergent = uniform::analyse(&mut function);
+        tidy(predicate::run(function, &divergent))
+    };
+    let narrow = narrow::run(&function, strides).map(masked);
+    (masked(function), narrow)
 }

@@ -7,8 +7,9 @@
 use std::collections::HashMap;
 use std::mem;
 
+use super::expand;
 use super::linear::Shadows;
-use crate::ir::{self, Access, Atom, Builder, Function, Label, Lanes, Op, Rhs, Slot, Stmt, Temp};
+use crate::ir::{self, Access, Atom, Builder, Function, Label, Lanes, Op, Rhs, Slot, Source, Stmt, Temp};
 use crate::scalar::Scalar;
 
 /// Running this many statements with no lanes costs less than testing for that.
@@ -76,6 +77,7 @@ impl Predicate<'_> {
     fn region(&mut self, lanes: Atom, end: Label, stmts: Vec<Stmt>) {
         let body = self.nested(|pass| {
             let mask = pass.varying_slot(Scalar::Bool, Some("mask".to_owned()));
+            pass.ir.function.masks.push(mask);
             pass.ir.set(mask, lanes);
             pass.regions.push(Region { mask, end, losses: 0 });
             pass.label_depths.insert(end, pass.regions.len());
@@ -124,7 +126,8 @@ impl Predicate<'_> {
                 self.ir.push(Stmt::Set(slot, safe_index, value));
             }
             Stmt::Store(access, value) => {
-                self.access(access, |pass, access| pass.ir.push(Stmt::Store(access, value)))
+                let mask = self.mask();
+                self.access(access, mask, |pass, access| pass.ir.push(Stmt::Store(access, value)))
             }
             Stmt::Check(condition, site) => {
                 let check = |pass: &mut Self| {
@@ -212,16 +215,29 @@ impl Predicate<'_> {
     fn value(&mut self, temp: Temp, rhs: Rhs) {
         let rhs = match rhs {
             Rhs::Get(slot, index) => Rhs::Get(slot, self.for_idle_lanes(index, Atom::index(0))),
-            // The processor divides in every lane, and traps on a zero or an overflow in any.
             Rhs::Op(op @ (Op::Div | Op::Rem), ref args)
-                if !self.ir.function.can_speculate(&rhs) && self.ir.function.varies(&rhs) =>
+                if self.ir.ty(args[0]).is_int() && self.ir.function.varies(&rhs) =>
             {
-                let (mask, one) = (self.mask(), Atom::int(self.ir.ty(args[1]), 1));
-                Rhs::Op(op, vec![args[0], self.ir.op(Op::Select, [mask, args[1], one])])
+                // The processor divides in every lane, and traps on a zero or an overflow in any.
+                let ty = self.ir.ty(args[0]);
+                let (a, b) = match self.ir.function.is_varying(args[1]) {
+                    true => (args[0], self.for_idle_lanes(args[1], Atom::int(ty, 1))),
+                    false if ty.is_signed() && !self.ir.function.can_speculate(&rhs) => {
+                        (self.for_idle_lanes(args[0], Atom::zero(ty)), args[1])
+                    }
+                    false => (args[0], args[1]),
+                };
+                expand::divide(&mut self.ir, op, a, b).map_or(Rhs::Op(op, vec![a, b]), Rhs::same)
             }
             Rhs::Load(access) if self.ir.function.is_varying(access.index) => {
+                // Every lane that has an item can read its own element, which spares full gangs the mask.
+                let mask = if self.own_field(&access).is_some() {
+                    self.ir.emit(Scalar::Bool, Rhs::Live)
+                } else {
+                    self.mask()
+                };
                 let loaded = self.varying_slot(access.ty, None);
-                self.access(access, |pass, access| {
+                self.access(access, mask, |pass, access| {
                     let value = pass.ir.emit(access.ty, Rhs::Load(access));
                     pass.ir.set(loaded, value);
                 });
@@ -236,9 +252,39 @@ impl Predicate<'_> {
         self.shadows.derive(&mut self.ir, temp);
     }
 
+    /// `(step, at)`, if the access is to scalar `at` of the item's own element, which has `step` of them.
+    fn own_field(&self, access: &Access) -> Option<(usize, usize)> {
+        fn affine(ir: &Builder, index: Atom) -> Option<(usize, usize)> {
+            match ir.definition(index)? {
+                Rhs::Item => Some((1, 0)),
+                Rhs::Op(op @ (Op::Add | Op::Mul), args) => {
+                    let (constant, other) = args[1]
+                        .as_const()
+                        .map(|c| (c, args[0]))
+                        .or(args[0].as_const().map(|c| (c, args[1])))?;
+                    let ((step, at), constant) =
+                        (affine(ir, other)?, usize::from(u16::try_from(constant.bits).ok()?));
+                    Some(if *op == Op::Add {
+                        (step, at + constant)
+                    } else {
+                        (step * constant, at * constant)
+                    })
+                    .filter(|&(step, at)| at < step && step < 1 << 20)
+                }
+                _ => None,
+            }
+        }
+        affine(&self.ir, access.index)
+            .filter(|_| matches!(self.ir.function.memories[access.memory.0].source, Source::Own { .. }))
+    }
+
     /// Touches a row of memory where the lanes' indices turn out to be consecutive, else each by itself.
-    fn access(&mut self, access: Access, emit: impl Fn(&mut Self, Access)) {
-        let mask = self.mask();
+    fn access(&mut self, access: Access, mask: Atom, emit: impl Fn(&mut Self, Access)) {
+        if let Some((step @ 2.., at)) = self.own_field(&access) {
+            let first = self.ir.emit(Scalar::U64, Rhs::FirstItem);
+            let index = self.ir.op(Op::Mul, [first, Atom::index(step)]);
+            return emit(self, Access { index, lanes: Lanes::Field { mask, step, at }, ..access });
+        }
         let scattered = |pass: &mut Self| {
             let index = pass.shadows.recompute(&mut pass.ir, access.index);
             emit(pass, Access { index, lanes: Lanes::Scattered(mask), ..access });

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use crate::ir::{self, Atom, Builder, Function, Rhs, Slot, Stmt, Temp};
+use crate::ir::{self, Atom, Builder, Function, Op, Rhs, Slot, Stmt, Temp};
 
 pub fn run(function: Function) -> Function {
     let (ir, body) = Builder::rebuild(function);
@@ -134,7 +134,17 @@ impl Simplify {
         ends
     }
 
-    fn value(&mut self, temp: Temp, rhs: Rhs) {
+    fn value(&mut self, temp: Temp, mut rhs: Rhs) {
+        // Widening an integer and then cutting it again is one conversion.
+        if let Rhs::Op(Op::Convert(to), args) = &mut rhs
+            && let Some(Rhs::Op(Op::Convert(via), inner)) = self.ir.definition(args[0])
+            && to.is_int()
+            && via.is_int()
+            && self.ir.ty(inner[0]).is_int()
+            && to.size() <= via.size()
+        {
+            args[0] = inner[0];
+        }
         let function = &self.ir.function;
         let (known, repeats) = match &rhs {
             Rhs::Op(op, args) => (self.ir.fold(*op, args), true),

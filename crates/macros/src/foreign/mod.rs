@@ -27,8 +27,14 @@ pub fn expand(Input(declarations): Input) -> Result<TokenStream> {
                     quote!(::parlane::__private::CudaBody::Foreign { function: #function, source: #source })
                 }
             };
-            let mut overload =
-                Overload { types, items: quote!(), entries: Vec::new(), cuda, sites: Vec::new(), cost: None };
+            let mut overload = Overload {
+                types,
+                items: quote!(),
+                entries: Vec::new(),
+                cuda,
+                sites: Vec::new(),
+                traits: quote!(::parlane::__private::Traits::UNKNOWN),
+            };
             wide_entry(declaration, &mut overload);
             if let Some(name) = &declaration.ispc {
                 ispc::link(declaration, name, manifest.as_ref(), &mut overload)?;

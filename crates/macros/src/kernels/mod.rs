@@ -6,7 +6,7 @@ mod structs;
 use std::vec;
 
 use parlane_compiler::manifest::Manifest;
-use parlane_compiler::{Kernel, is_for_tests, is_kernel_attribute};
+use parlane_compiler::{Kernel, fold, is_for_tests, is_kernel_attribute};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
@@ -27,6 +27,7 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
             "a `#[kernels]` module is written inline: `mod name { ... }`",
         ));
     };
+    fold::add_combiners(items);
     // The module stays even so, for rustc to report its own errors in it.
     let (kernels, error) = match parlane_compiler::compile(items) {
         Ok(compiled) => {
@@ -43,16 +44,44 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
 /// Adds a type beside each kernel, and the impls of an element to each struct.
 pub fn complete(
     items: &mut Vec<Item>,
-    kernels: &mut vec::IntoIter<Kernel>,
+    kernels: &mut vec::IntoIter<Result<Kernel>>,
     manifest: Option<&Manifest>,
 ) -> Result<()> {
     let (mut added, written) = (TokenStream::new(), structs::Written::among(items));
+    let functions: Vec<_> = items
+        .iter()
+        .filter_map(|item| if let Item::Fn(function) = item { Some(function.clone()) } else { None })
+        .collect();
+    let modules: Vec<_> = items
+        .iter()
+        .filter_map(|item| if let Item::Mod(module) = item { Some(module.ident.clone()) } else { None })
+        .collect();
     for item in items.iter_mut() {
         match item {
+            Item::Fn(combiner) if fold::is_combiner(&combiner.sig.ident) => {
+                let function = functions
+                    .iter()
+                    .find(|function| fold::combiner_name(&function.sig.ident) == combiner.sig.ident);
+                let function = function.ok_or_else(|| {
+                    Error::new_spanned(
+                        &combiner.sig.ident,
+                        "names that start like this are parlane's; choose another",
+                    )
+                })?;
+                let (is_kernel, compiled) = (function.attrs.iter().any(is_kernel_attribute), kernels.next());
+                if let Some(compiled) = compiled.as_ref().filter(|_| !modules.contains(&function.sig.ident)) {
+                    added.extend(crate::fold::entry(function, is_kernel, compiled));
+                }
+                match compiled {
+                    Some(Ok(kernel)) => added.extend(companion(combiner, kernel, manifest)),
+                    _ => *item = Item::Verbatim(quote!()),
+                }
+            }
             Item::Fn(function) if function.attrs.iter().any(is_kernel_attribute) => {
                 added.extend(
                     kernels
                         .next()
+                        .and_then(Result::ok)
                         .map_or_else(|| stand_in(function), |kernel| companion(function, kernel, manifest)),
                 );
                 function.attrs.retain(|attr| !is_kernel_attribute(attr));

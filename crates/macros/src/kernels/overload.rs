@@ -1,12 +1,12 @@
 //! Puts the generated code of one overload into the user's crate.
 
-use parlane_compiler::Element;
 use parlane_compiler::manifest::{Isa, Manifest};
+use parlane_compiler::{Element, Traits};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use crate::companion::{Companion, Overload, primitive, scalar_type};
+use crate::companion::{Companion, Overload, option, primitive, scalar_type};
 
 /// The overload, and an expression for its `parlane::Code`.
 pub fn generate(
@@ -22,7 +22,7 @@ pub fn generate(
         (paths.into_iter().map(|(backend, entry)| (format_ident!("{backend}"), format_ident!("{entry}"))))
             .map(|(backend, entry)| quote!((::parlane::Backend::#backend, __code::#entry)))
             .collect();
-    let (key, name) = (ispc.key(), &kernel.name);
+    let (key, name) = (ispc.as_ref().map(|ispc| ispc.key()).unwrap_or_default(), &kernel.name);
     let linked = match manifest.filter(|manifest| manifest.generated.contains(&key)) {
         Some(manifest) => {
             let declare = |isa: Isa| {
@@ -37,6 +37,7 @@ pub fn generate(
             let (library, functions) = (manifest.generated_library(), Isa::ALL.map(declare));
             quote!(#[link(name = #library, kind = "static")] unsafe extern "C-unwind" { #(#functions)* })
         }
+        None if ispc.is_none() => quote!(),
         None => quote_spanned! {name.span()=>
             const _: () = ::core::assert!(
                 ::parlane::__private::may_lack_ispc(::core::option_env!("PARLANE_STRICT")),
@@ -51,7 +52,6 @@ pub fn generate(
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         mod __code {
             #run
-            ::parlane::__rust_entries!();
             #linked
         }
         #checks
@@ -62,20 +62,13 @@ pub fn generate(
         let (kind, code) = (format_ident!("{}", format!("{:?}", site.fault)), &site.code);
         quote!(::parlane::__private::Site { kind: ::parlane::FaultKind::#kind, code: #code })
     });
-    let source = ispc.source;
-    let code = quote!(::parlane::Code::new(#rust, #source, #cuda));
+    let (source, report) = (ispc.map(|ispc| ispc.source).unwrap_or_default(), compiled.report());
+    let code = quote!(::parlane::Code::new(#rust, #source, #cuda, #report));
+    let Traits { cost, planar, narrows, copies, fast, avoids_ispc } = compiled.traits(&kernel.params);
+    let cost = option(cost);
+    let traits = quote!(::parlane::__private::Traits { cost: #cost, planar: #planar, narrows: #narrows, copies: #copies, fast: #fast, avoids_ispc: #avoids_ispc });
     let cuda = quote!(::parlane::__private::CudaBody::Generated(#cuda));
-    (
-        Overload {
-            types: compiled.types.clone(),
-            items,
-            entries,
-            cuda,
-            sites: sites.collect(),
-            cost: compiled.cost(),
-        },
-        code,
-    )
+    (Overload { types: compiled.types.clone(), items, entries, cuda, sites: sites.collect(), traits }, code)
 }
 
 /// The generated code reads memory as the compiler understood the types. These make sure that rustc

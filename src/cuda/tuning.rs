@@ -1,0 +1,128 @@
+//! The sizes that launches use, as plain data from pure functions.
+
+use crate::operator::{Axes, RUN};
+
+/// A block of pinned memory: long beside the cost of starting a copy, short beside a large transfer.
+pub(super) const STAGING_BYTES: usize = 8 << 20;
+/// One is with the host, one with the copy engine, and one waits so that neither does.
+pub(super) const BLOCKS_IN_FLIGHT: usize = 3;
+/// With this many blocks in the pool, a transfer waits for one and pins no more.
+pub(super) const MOST_IDLE_BLOCKS: usize = 16;
+/// With this many dropped streams still busy, a new one queues up behind the oldest.
+pub(super) const MOST_IDLE_QUEUES: usize = 64;
+
+/// `pl::BLOCK` in `launch.cuh`.
+pub(super) const BLOCK: usize = 256;
+pub(super) const WARP: usize = 32;
+/// The side of a tile, and the threads that move it: `map.cuh` has both.
+pub(super) const TILE_SIDE: usize = 32;
+pub(super) const TILE_THREADS: usize = 128;
+/// A block has 48 KB of shared memory, and a tile 33 by 32 elements.
+const MOST_TILE_BYTES: usize = 44;
+
+/// A longer body is not limited by memory, and copies of it only cost registers.
+const MOST_VECTOR_COST: u32 = 600;
+/// Enough warps to fill the largest card twice.
+const PLENTY_OF_WARPS: usize = 16 << 10;
+
+/// Whether a thread does well to run several copies of a body of that many operations.
+pub(super) fn is_short(cost: Option<u32>) -> bool {
+    cost.is_some_and(|cost| cost <= MOST_VECTOR_COST)
+}
+
+/// How many consecutive items a thread of a map takes, so that its widest operand moves 16 bytes at once.
+pub(super) fn vector_width(sizes: impl Iterator<Item = usize>, cost: Option<u32>) -> usize {
+    let widest = sizes.fold(0, |widest, size| if size.is_power_of_two() { widest.max(size) } else { 16 });
+    if (1..16).contains(&widest) && is_short(cost) { 16 / widest } else { 1 }
+}
+
+/// Whether transposed operands, with that many bytes for each item, go through shared memory.
+pub(super) fn uses_tiles([rows, cols]: [usize; 2], bytes: usize) -> bool {
+    rows.min(cols) >= TILE_SIDE / 2 && (1..=MOST_TILE_BYTES).contains(&bytes)
+}
+
+/// The threads in a block of a map. A multiprocessor has 65,536 registers and gives them out by the
+/// block, so large blocks of a greedy kernel leave many unused.
+pub(super) fn map_threads(registers: usize) -> usize {
+    match registers {
+        ..=40 => BLOCK,
+        41..=96 => BLOCK / 2,
+        _ => BLOCK / 4,
+    }
+}
+
+/// The items that a thread of a compaction holds: about 64 bytes of them.
+pub(super) fn compact_items(size: usize) -> usize {
+    (64 / size.max(1)).clamp(1, 16)
+}
+
+/// One start of the kernel in `reduce.cuh`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pass {
+    /// How many of the reduced items a leaf stands for.
+    pub leaf: usize,
+    /// The leaves that one warp folds, and the warps of a block that then combine theirs. Both are powers of two.
+    pub leaves: usize,
+    pub warps: usize,
+    /// The rows of totals that it leaves for each output. The last pass leaves one.
+    pub chunks: usize,
+}
+
+/// Later passes read this many rows of totals as one leaf.
+const LATER_LEAF: usize = 8;
+
+/// The passes of a reduction.
+pub(super) fn passes(axes: &Axes) -> impl Iterator<Item = Pass> + Clone + use<> {
+    let (strips, count) = ((axes.outputs() * axes.width).div_ceil(WARP), axes.reduced.shape().count());
+    let pass = move |leaf: usize| {
+        let total = count.div_ceil(leaf).max(1);
+        let warps = total.next_power_of_two().min(BLOCK / WARP);
+        // A second leaf for each warp is quicker than another pass.
+        let wanted =
+            if total <= 2 * warps { 2 } else { (strips * total / PLENTY_OF_WARPS).next_power_of_two() };
+        let leaves = wanted.min(total.div_ceil(warps).next_power_of_two()).min(16);
+        Pass { leaf, leaves, warps, chunks: total.div_ceil(leaves * warps) }
+    };
+    std::iter::successors(Some(pass(RUN * axes.width)), move |last| {
+        (last.chunks > 1).then(|| pass(last.leaf * last.leaves * last.warps * LATER_LEAF))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Shape;
+
+    #[test]
+    fn vectors_have_16_bytes_of_the_widest_operand() {
+        let width = |sizes: &[usize], cost| vector_width(sizes.iter().copied(), cost);
+        assert_eq!(
+            [&[1, 1][..], &[1, 4], &[8], &[16], &[12, 4], &[4, 0], &[]].map(|sizes| width(sizes, Some(9))),
+            [16, 4, 2, 1, 1, 1, 1]
+        );
+        assert_eq!([width(&[4], None), width(&[4], Some(601))], [1, 1]);
+    }
+
+    #[test]
+    fn blocks_shrink_as_registers_grow() {
+        assert_eq!([16, 64, 255].map(map_threads), [256, 128, 64]);
+    }
+
+    #[test]
+    fn tiles_need_room_and_two_long_axes() {
+        assert_eq!(
+            [([16, 99], 4), ([3, 99], 4), ([99, 99], 48)].map(|(sides, bytes)| uses_tiles(sides, bytes)),
+            [true, false, false]
+        );
+    }
+
+    #[test]
+    fn passes_cover_every_item_and_end_with_one_row() {
+        for count in [0, 1, 512, 513, 8192, 8193, 307_200, 1 << 28, (1 << 32) + 3] {
+            let passes: Vec<_> = passes(&Axes::new(&Shape::flat(count), 1)).collect();
+            assert!(passes.iter().all(|pass| pass.leaf * pass.leaves * pass.warps * pass.chunks >= count));
+            assert!(passes.len() <= 4 && passes.last().unwrap().chunks == 1, "{passes:?}");
+            assert!(passes[0].chunks * WARP <= count / 100 + 2 * WARP);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Running a graph.
+
+use super::Graph;
+use super::task::Step;
+use crate::cuda::{Executable, Gpu, Recording};
+use crate::device::Kind;
+use crate::settings::CpuSettings;
+use crate::tensor::Storage;
+use crate::util::{lock, span};
+use crate::{Result, copy, cpu};
+
+/// What the last run worked out.
+#[derive(Default)]
+pub(super) struct Built {
+    /// The nodes in groups that can run at once, unless the graph has changed since.
+    levels: Option<Vec<Vec<usize>>>,
+    /// It is kept through a change, to be updated. The lock only makes the graph `Sync`.
+    executable: std::sync::Mutex<Option<Executable>>,
+}
+
+impl Built {
+    pub fn expire(&mut self) {
+        self.levels = None;
+    }
+}
+
+impl Graph {
+    /// Runs each node once, after the work that is pending on its buffers, and waits.
+    ///
+    /// # Errors
+    ///
+    /// If two nodes have no path between them and one writes what the other touches. Nothing has run
+    /// then. Or if a kernel faults, after which the buffers hold unspecified but valid values.
+    pub fn run(&mut self) -> Result<()> {
+        self.run_n(1)
+    }
+
+    /// As [`run`](Self::run), that many times in a row. A GPU is waited for only at the end.
+    ///
+    /// # Errors
+    ///
+    /// As for [`run`](Self::run).
+    pub fn run_n(&mut self, times: usize) -> Result<()> {
+        span!("graph", nodes = self.nodes.len(), times);
+        if self.built.levels.is_none() {
+            self.check_races()?;
+            let levels = self.order.levels();
+            if let Kind::Cuda(gpu) = self.device.0 {
+                let (recording, mut executable) = (self.record(gpu, &levels)?, lock(&self.built.executable));
+                *executable = Some(Executable::new(recording, executable.take())?);
+            }
+            self.built.levels = Some(levels);
+        }
+        if let Kind::Cpu(settings) = self.device.0 {
+            return (0..times).try_for_each(|_| {
+                self.built.levels.iter().flatten().try_for_each(|level| self.run_level(settings, level))
+            });
+        }
+        let buffers = self
+            .buffers
+            .iter()
+            .filter_map(|storage| if let Storage::Cuda(buffer) = storage { Some(&**buffer) } else { None });
+        // SAFETY: these are all the graph's buffers, and it is borrowed exclusively.
+        unsafe {
+            lock(&self.built.executable).as_mut().expect("it was built with the levels").run(buffers, times)
+        }
+    }
+
+    /// The graph has no race, and is borrowed exclusively.
+    fn run_level(&self, settings: CpuSettings, level: &[usize]) -> Result<()> {
+        let run = |node: usize| {
+            // SAFETY: the step was checked when it was added. Nothing else touches what it writes meanwhile.
+            self.with_step(node, |step| unsafe {
+                match step {
+                    Step::Copy { copier, to, from } => copy::between(copier, &to, &from),
+                    Step::Launch(launch) => launch.run(&self.device),
+                }
+            })
+        };
+        let is_short = |&node: &usize| {
+            self.with_step(node, |step| match step {
+                Step::Copy { copier, to, .. } => copier.is_short(to.layout.shape().count()),
+                Step::Launch(launch) => cpu::is_short(launch.call.def, launch.items.len()),
+            })
+        };
+        if level.len() == 1 || level.iter().all(is_short) {
+            level.iter().copied().try_for_each(run)
+        } else {
+            cpu::each(settings, level.len(), &|i| run(level[i]))
+        }
+    }
+
+    fn record(&self, gpu: Gpu, levels: &[Vec<usize>]) -> Result<Recording> {
+        let (mut recording, mut places) = (Recording::new(gpu)?, vec![0; self.nodes.len()]);
+        for (place, &node) in levels.iter().flatten().enumerate() {
+            places[node] = place;
+            recording.node(self.order.before[node].iter().map(|&earlier| places[earlier]), |recording| {
+                // SAFETY: the step was checked when it was added, and its buffers are contiguous and last as
+                // long as the graph.
+                self.with_step(node, |step| unsafe {
+                    match step {
+                        Step::Copy { copier, to, from } => {
+                            recording.copy(&to, &from, to.layout.shape().count() * copier.size())
+                        }
+                        Step::Launch(launch) => recording.launch(&launch),
+                    }
+                })
+            })?;
+        }
+        Ok(recording)
+    }
+
+    fn with_step<R>(&self, node: usize, then: impl FnOnce(Step<'_>) -> R) -> R {
+        self.nodes[node].action.with_step(|handle| self.resolve(handle), then)
+    }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    parlane_build::compile();
+}
