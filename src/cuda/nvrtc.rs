@@ -32,7 +32,13 @@ pub(super) fn version() -> Result<(i32, i32)> {
 /// The options for a GPU of that compute capability (90 for 9.0).
 pub(super) fn options(capability: i32, fuse: bool) -> Vec<String> {
     // A real architecture gives a cubin. PTX would be refused by a driver older than this NVRTC.
-    vec![format!("--gpu-architecture=sm_{capability}"), format!("--fmad={fuse}"), "--std=c++17".to_owned()]
+    // Warning 177 is for unused variables, of which our own headers have some.
+    vec![
+        format!("--gpu-architecture=sm_{capability}"),
+        format!("--fmad={fuse}"),
+        "--std=c++17".to_owned(),
+        "--diag-suppress=177".to_owned(),
+    ]
 }
 
 struct Program(nvrtcProgram);

@@ -279,6 +279,7 @@ impl Wrapper {
                 self.member(format!("Value<{ty}>"), &name);
                 self.words.push(format!("&{name}.value"));
                 self.args.push(match param.ty {
+                    Type::Scalar(ScalarType::Bool) => format!("(uint8_t){name}.value"),
                     Type::Scalar(_) => format!("{name}.value"),
                     _ => pointer(format!("&{name}.value")),
                 });

@@ -1,16 +1,32 @@
 //! The tests of the runtime. This program needs no Rust toolchain, so it can run on a GPU machine.
 
+mod algorithms;
 #[path = "../common/mod.rs"]
 mod common;
 mod errors;
+mod for_each;
 mod foreign;
+mod graphs;
 mod settings;
+mod streams;
 mod tensors;
 mod threads;
+mod views;
 
 fn main() -> std::process::ExitCode {
     let mut suite = common::Suite::default();
-    for add in [errors::add, foreign::add, settings::add, tensors::add, threads::add] {
+    for add in [
+        algorithms::add,
+        for_each::add,
+        graphs::add,
+        streams::add,
+        views::add,
+        errors::add,
+        foreign::add,
+        settings::add,
+        tensors::add,
+        threads::add,
+    ] {
         add(&mut suite);
     }
     suite.run()

@@ -217,7 +217,12 @@ impl Dialect for C {
     }
 
     fn element(&self, _: &Variable, name: &str, index: &str, index_varies: bool) -> String {
-        format!("{name}[({}){index}]", self.ty(Scalar::I32, index_varies))
+        let index = format!("({}){index}", self.ty(Scalar::I32, index_varies));
+        if index_varies && *self == Self::Ispc {
+            format!("{name}[pl_offset({index})]")
+        } else {
+            format!("{name}[{index}]")
+        }
     }
 
     fn store(
