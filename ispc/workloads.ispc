@@ -1,4 +1,4 @@
-// The hand-written kernels of the benchmarks.
+// The hand-written kernels of examples/own_kernels.
 
 #include "parlane.isph"
 

@@ -1,4 +1,4 @@
-// The hand-written kernels of the benchmarks.
+// The hand-written kernels of examples/own_kernels.
 
 template <typename T> __device__ void saxpy(int64_t start, int64_t end, T* y, const T* x, T a) {
     for (int64_t i = start; i < end; ++i) y[i] += a * x[i];

@@ -2,10 +2,7 @@
 
 use parlane::{Grid, Index, Kernel, Tensor, foreign_kernel, vectorized};
 
-/// The weight of a neighbour is exp(-SPACE * pixels² - RANGE * units²): a Gaussian of 2.5 pixels,
-/// times one of 3 cm.
-pub const SPACE: f32 = 0.5 / (2.5 * 2.5);
-pub const RANGE: f32 = 0.5 / (150.0 * 150.0);
+use super::kernels::{RANGE, SPACE};
 
 foreign_kernel! {
     // SAFETY: both bodies write items start..end of `out`. They read `depth` at those items and at
@@ -24,7 +21,7 @@ pub fn filter<'a>(out: &'a mut Tensor<f32>, depth: &'a Tensor<u16>) -> impl Kern
         .or_scalar(|out, at, depth, space, range| *out = pixel(at, depth, space, range))
 }
 
-fn pixel(at: Index<2>, depth: Grid<u16, 2>, space: f32, range: f32) -> f32 {
+pub fn pixel(at: Index<2>, depth: Grid<u16, 2>, space: f32, range: f32) -> f32 {
     let centre = f32::from(depth[at]);
     if centre == 0.0 {
         return 0.0;

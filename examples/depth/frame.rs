@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use image::{DynamicImage, ImageReader, Rgb, RgbImage};
+use parlane::{Device, Tensor};
 
 /// The scale of the TUM RGB-D frames. 0 stands for no reading.
 pub const UNITS_PER_METRE: f32 = 5000.0;
@@ -35,6 +36,10 @@ impl Frame {
         }
     }
 
+    pub fn on(&self, device: &Device) -> parlane::Result<Tensor<u16>> {
+        Tensor::from_slice(device, &self.depths)?.reshape(self.shape)
+    }
+
     /// A ball on a floor before a wall, with a depth camera's noise and holes.
     pub fn generated() -> Self {
         let shape = [480, 640];
@@ -53,7 +58,7 @@ impl Frame {
         Self { shape, depths: (0..shape[0] * shape[1]).map(depth).collect() }
     }
 
-    /// The frame and its filtered depths side by side, lit so that noise shows as roughness.
+    /// The frame and other depths of its shape side by side, lit so that noise shows as roughness.
     pub fn before_and_after(&self, filtered: &[f32]) -> RgbImage {
         let [rows, cols] = self.shape;
         let raw: Vec<f32> = self.depths.iter().map(|&depth| depth.into()).collect();

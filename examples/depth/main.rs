@@ -1,127 +1,87 @@
-//! Smooths a 16-bit depth frame with a 7x7 bilateral filter, on every back end at hand.
+//! Takes 16-bit depth frames through a filter, a point cloud, normals, a TSDF volume and a ray-cast view.
 
 mod by_hand;
+#[path = "../common/mod.rs"]
+mod common;
+mod compare;
 mod frame;
+mod kernels;
+mod scene;
 
-use std::error::Error;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::{Duration, Instant};
 
 use clap::Parser;
-use parlane::{Backend, Device, Kernel, Tensor, parallel_for};
+use parlane::{Backend, Device};
 
+use crate::common::{Outcome, ensure};
 use crate::frame::{Frame, UNITS_PER_METRE};
+use crate::scene::Scene;
 
-/// The back ends' `exp` functions differ in the last bits, which is far less than this, in millimetres.
-const TOLERANCE: f32 = 0.1;
-const ROUNDS: usize = 15;
+/// A voxel has 16 mm.
+const MOST_RENDERING_ERROR_MM: f32 = 16.0;
 
-/// Smooths a depth frame with a 7x7 bilateral filter, and compares the back ends.
+/// Filters a depth frame on every back end, then builds a point cloud with normals and a TSDF volume, and renders that.
 #[derive(Parser)]
 struct Options {
-    /// A 16-bit grey PNG, 5000 units to the metre, 0 for no reading [default: a generated scene]
+    /// 16-bit grey PNGs from a camera at rest: 5000 units to the metre, 0 for no reading [default: a generated scene]
     #[arg(value_name = "DEPTH.png")]
-    frame: Option<PathBuf>,
-    /// Compare only this device with the closure: cpu, cuda, cuda:N or best [default: all at hand]
+    frames: Vec<PathBuf>,
+    /// Use only this device beside the closure: cpu, cuda, cuda:N or best [default: all at hand]
     #[arg(long)]
     device: Option<Device>,
-    /// Where to write the before-and-after picture
-    #[arg(long, default_value = "depth-filtered.png")]
+    /// Drop readings from this many metres on
+    #[arg(long, default_value_t = 4.0)]
+    limit: f32,
+    /// The folder for filtered.png, cloud.ply and volume.png
+    #[arg(long, default_value = "depth-out")]
     out: PathBuf,
 }
 
-/// The filter on one back end.
-struct Run {
-    device: Device,
-    depth: Tensor<u16>,
-    out: Tensor<f32>,
-    times: Vec<Duration>,
-}
-
-impl Run {
-    fn new(device: Device, frame: &Frame) -> parlane::Result<Self> {
-        let depth = Tensor::from_slice(&device, &frame.depths)?.reshape(frame.shape)?;
-        Ok(Self { device, depth, out: Tensor::zeros(&device, frame.shape)?, times: Vec::new() })
-    }
-
-    fn backend(&mut self) -> Backend {
-        by_hand::filter(&mut self.out, &self.depth).backend(&self.device)
-    }
-
-    fn time(&mut self) -> parlane::Result<()> {
-        let start = Instant::now();
-        parallel_for(&self.device, self.depth.shape(), by_hand::filter(&mut self.out, &self.depth))?;
-        self.device.synchronize()?;
-        self.times.push(start.elapsed());
-        Ok(())
-    }
-
-    /// The median, which leaves out a first launch's compile.
-    fn milliseconds(&mut self) -> f64 {
-        self.times.sort();
-        self.times[self.times.len() / 2].as_secs_f64() * 1e3
-    }
-}
-
-/// The closure's device first, then those to compare with it.
-fn devices(only: Option<Device>) -> parlane::Result<Vec<Device>> {
-    let mut devices = vec![Device::cpu().with_backend(Backend::Scalar)?];
-    if only.is_none_or(|device| device.is_cpu()) {
-        for path in Backend::available().filter(|&path| path != Backend::Scalar) {
-            devices.push(Device::cpu().with_backend(path)?);
-        }
-    }
-    match only {
-        Some(device) => devices.extend(Some(device).filter(Device::is_cuda)),
-        None => match Device::cuda(0) {
-            Ok(gpu) => devices.push(gpu),
-            Err(why) => println!("{why}"),
-        },
-    }
-    Ok(devices)
-}
-
-fn demo(options: &Options) -> Result<(), Box<dyn Error>> {
-    let frame = options.frame.as_deref().map_or_else(|| Ok(Frame::generated()), Frame::read)?;
-    let mut runs: Vec<Run> = Vec::new();
-    for device in devices(options.device)? {
-        let mut run = Run::new(device, &frame)?;
-        if runs.is_empty() || run.backend() != Backend::Scalar {
-            runs.push(run);
-        }
-    }
-    // In turns, so that a change in the machine's load falls on all alike.
-    for _ in 0..ROUNDS {
-        runs.iter_mut().try_for_each(Run::time)?;
-    }
-
-    let (reference, base) = (runs[0].out.to_vec()?, runs[0].milliseconds());
-    println!("7x7 bilateral filter, {}x{}, median of {ROUNDS}\n", frame.shape[1], frame.shape[0]);
-    println!("{:<16}{:>10}{:>10}{:>22}", "back end", "ms", "speed-up", "largest difference");
-    for run in &mut runs {
-        let differences =
-            run.out.to_vec()?.into_iter().zip(&reference).map(|(a, b)| (a - b).abs() * 1e3 / UNITS_PER_METRE);
-        let (largest, time) = (differences.max_by(f32::total_cmp).unwrap_or(0.0), run.milliseconds());
-        println!("{:<16}{time:>10.3}{:>9.1}x{largest:>19.4} mm", run.backend(), base / time);
-        if largest > TOLERANCE || largest.is_nan() {
-            return Err(
-                format!("{} differs from the closure by more than {TOLERANCE} mm", run.backend()).into()
-            );
-        }
-    }
-    let picture = frame.before_and_after(&reference);
-    picture.save(&options.out).map_err(|error| format!("cannot write {}: {error}", options.out.display()))?;
-    println!("\nwrote {}", options.out.display());
+fn written(path: &Path, write: impl FnOnce(&Path) -> Outcome) -> Outcome {
+    write(path).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    println!("wrote {}", path.display());
     Ok(())
 }
 
-fn main() -> ExitCode {
-    match demo(&Options::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
+fn demo(options: &Options) -> Outcome {
+    let mut frames = options.frames.iter().map(|path| Frame::read(path)).collect::<Result<Vec<_>, _>>()?;
+    if frames.is_empty() {
+        frames.push(Frame::generated());
     }
+    compare::back_ends(&frames[0], options.device)?;
+
+    let device = options.device.unwrap_or_else(Device::best);
+    let scene = Scene::build(&device, &frames, options.limit)?;
+    let [x, y, z] = scene.centroid;
+    println!(
+        "\non {device}:\n  {} points within {} m, centroid {x:.6}, {y:.6}, {z:.6}",
+        scene.points.len(),
+        options.limit
+    );
+    println!("  {} of 256³ voxels updated", scene.voxels_seen);
+    if let Some(error) = scene.rendering_error().map(|units| units * 1e3 / UNITS_PER_METRE) {
+        println!("  the ray-cast depths lie a median of {error:.1} mm from the frame's");
+        ensure(error < MOST_RENDERING_ERROR_MM || frames.len() > 1, "the volume does not show the frame")?;
+    }
+    ensure(
+        scene == Scene::build(&Device::cpu().with_backend(Backend::Scalar)?, &frames, options.limit)?,
+        "the scalar path gives other bits",
+    )?;
+    println!("  all with the bits of the scalar path\n");
+
+    fs::create_dir_all(&options.out)
+        .map_err(|error| format!("cannot make {}: {error}", options.out.display()))?;
+    written(&options.out.join("filtered.png"), |path| {
+        Ok(frames[0].before_and_after(&scene.filtered).save(path)?)
+    })?;
+    written(&options.out.join("cloud.ply"), |path| Ok(scene.write_ply(path)?))?;
+    written(&options.out.join("volume.png"), |path| {
+        Ok(frames[0].before_and_after(&scene.rendered).save(path)?)
+    })
+}
+
+fn main() -> ExitCode {
+    common::finish(demo(&Options::parse()))
 }

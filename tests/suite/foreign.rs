@@ -8,7 +8,7 @@ use crate::tests;
 
 #[path = "../../examples/depth/by_hand.rs"]
 mod filter;
-#[path = "../../benches/workloads/by_hand.rs"]
+#[path = "../../examples/own_kernels/by_hand.rs"]
 mod workloads;
 
 const CUDA: &str = include_str!("../../kernels/suite.cu");

@@ -111,5 +111,12 @@ fn build(context: &Context, Unit { options, source, object }: &Unit) -> Result<(
     let (input, unfinished) = (object.with_extension("ispc"), object.with_extension("obj"));
     fs::write(&input, source).map_err(at(&input))?;
     tool::run(context.ispc.command().args(options).arg(&input).arg("-o").arg(&unfinished))?;
-    fs::rename(&unfinished, object).map_err(at(object))
+    let mut bytes = fs::read(&unfinished).map_err(at(&unfinished))?;
+    // ISPC 1.17 exports this helper from each object with wide gangs, and two such cannot be linked. So each
+    // object's copy gets a name of its own, of the same length.
+    let (helper, unique) = (b"__cast_mask_to_i", format!("{:016x}", xxh3_128(&bytes) as u64));
+    while let Some(found) = bytes.windows(helper.len()).position(|window| window == helper) {
+        bytes[found..found + helper.len()].copy_from_slice(unique.as_bytes());
+    }
+    fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, object)).map_err(at(object))
 }
