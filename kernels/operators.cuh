@@ -51,7 +51,7 @@ struct Count : Sum {
 template <bool GREATEST> struct Extreme {
     template <typename T, typename U = Total> __device__ static U lift(T value, Item item) { return {item, value}; }
     template <typename T> __device__ static T join(const Kernel&, const T& a, const T& b) {
-        const auto beats = [](auto x, auto y) { return (GREATEST ? x > y : x < y) || (y != y && x == x); };
+        const auto beats = [](decltype(a.f1) x, decltype(a.f1) y) { return (GREATEST ? x > y : x < y) || (y != y && x == x); };
         return beats(b.f1, a.f1) || (!beats(a.f1, b.f1) && b.f0 < a.f0) ? b : a;
     }
 };

@@ -1,4 +1,27 @@
 //! Runs a loop body on CPU SIMD lanes and threads, or on a CUDA GPU, through one safe call.
+//!
+//! ```
+//! use parlane::{Device, Tensor, kernels, parallel_for, vectorized};
+//!
+//! #[kernels]
+//! mod sim {
+//!     use parlane::prelude::*;
+//!
+//!     #[kernel(T = [f32, f64])]
+//!     pub fn saxpy<T: Float>(y: &mut T, x: &T, a: T) {
+//!         *y += a * *x;
+//!     }
+//! }
+//!
+//! let device = Device::best();
+//! let x = Tensor::from_slice(&device, &[1.0f32, 2.0, 3.0])?;
+//! let mut y = Tensor::zeros(&device, 3)?;
+//! parallel_for(&device, 3, vectorized!(sim::saxpy, &mut y, &x, 2.0))?;
+//! assert_eq!(y.to_vec()?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), parlane::Error>(())
+//! ```
+//!
+//! The [`manual`] starts with a [tutorial](manual::tutorial).
 
 // Lets the macros' absolute paths work inside this crate too.
 extern crate self as parlane;
@@ -45,9 +68,47 @@ pub use launch::{
 };
 pub use number::{Float, Int, Number, Scalar};
 pub use params::{Atomic, AtomicNumber, Grid, Index};
-pub use parlane_macros::{fold, foreign_kernel, kernel, kernels, vectorized};
+/// Makes a [`reduce::Operation`] of a function: `fold!(module::function, identity)`.
+///
+/// The function is a `pub fn(T, T) -> T` of a [`kernels`] module. It must be associative, and for a
+/// reduction commutative too. The identity is the result for no items. See [`manual::tensors`].
+pub use parlane_macros::fold;
+/// Declares kernels that are written by hand for ISPC, `wide` or CUDA. See [`manual::foreign`].
+pub use parlane_macros::foreign_kernel;
+/// Marks a function of a [`kernels`] module as one that can be launched.
+///
+/// `#[kernel(T = [f32, f64])]` lists the overloads of a type parameter. `#[kernel(fast)]` gives up the
+/// same bits everywhere for fused multiply-add and the GPU's own math.
+pub use parlane_macros::kernel;
+/// Compiles the [`kernel`](macro@kernel) functions of an inline module to Rust, ISPC and CUDA. See [`manual::language`].
+pub use parlane_macros::kernels;
+/// Binds a kernel to its arguments, for a consumer to launch: `vectorized!(kernel, args...)`.
+///
+/// The kernel is a [`kernel`](macro@kernel) function, a [`foreign_kernel!`], or a closure with typed parameters and
+/// no captures. The arguments' types pick the overload, and a `&mut` variable is reborrowed. An [`Index`]
+/// parameter takes no argument. The result is a [`Kernel`], and that of generated code also has
+/// `.code()`, which gives its [`Code`].
+pub use parlane_macros::vectorized;
 pub use stream::{Event, Stream};
 pub use tensor::{Extent, Iter, IterMut, MAX_RANK, Mirror, Shape, Tensor, View, ViewMut};
+
+/// The pages of the manual that have examples.
+#[cfg(any(doc, doctest))]
+pub mod manual {
+    #[doc = include_str!("../docs/tutorial.md")]
+    pub mod tutorial {}
+    #[doc = include_str!("../docs/language.md")]
+    pub mod language {}
+    #[doc = include_str!("../docs/tensors.md")]
+    pub mod tensors {}
+    #[doc = include_str!("../docs/streams.md")]
+    pub mod streams {}
+    #[doc = include_str!("../docs/foreign.md")]
+    pub mod foreign {}
+    #[cfg(doctest)]
+    #[doc = include_str!("../README.md")]
+    pub mod readme {}
+}
 
 /// What kernels are written with.
 pub mod prelude {

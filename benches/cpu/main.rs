@@ -20,7 +20,7 @@ use parlane::{
 use rayon::prelude::*;
 
 use crate::race::{Race, share};
-use crate::workloads::kernels::{self as vision, Camera, Pose, RANGE, SPACE, Volume};
+use crate::workloads::vision::{self, Camera, Pose, RANGE, SPACE, Volume};
 use crate::workloads::{self as once, by_hand, filter_by_hand, icp, random};
 
 const CPU: &Device = &Device::cpu();
@@ -137,7 +137,7 @@ fn bilateral(c: &mut Criterion, name: &str) -> Result<()> {
     Race::new(c, name, Tensor::zeros(CPU, frame.shape)?, 1e-5)
         .paths(|cpu, out| transform(cpu, out, vectorized!(vision::bilateral, &depth, SPACE, RANGE)))?
         .by_hand(&[IspcAvx512, IspcAvx2, IspcSse4], |cpu, out| {
-            parallel_for(cpu, frame.shape, filter_by_hand::filter(out, &depth))
+            parallel_for(cpu, frame.shape, filter_by_hand::filter(out, &depth, [SPACE, RANGE]))
         })?
         .peer("serial", |out| out.chunks_mut(cols).enumerate().for_each(row))?
         .peer("rayon", |out| out.par_chunks_mut(cols).enumerate().for_each(row))

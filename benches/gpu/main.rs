@@ -10,12 +10,12 @@ use std::time::Instant;
 
 use parlane::reduce::{self, Sum};
 use parlane::{
-    Device, Graph, Number, Result, Tensor, compact, graph, offload, ops, parallel_for, parallel_reduce,
-    parallel_scan, transform, vectorized,
+    Device, Graph, Index, Number, Result, Tensor, compact, graph, offload, ops, parallel_for,
+    parallel_reduce, parallel_scan, transform, vectorized,
 };
 
 use crate::harness::{Bench, Torch, address, agree, row};
-use crate::workloads::kernels::{self as vision, Camera, Pose, RANGE, SPACE, Volume};
+use crate::workloads::vision::{self, Camera, Pose, RANGE, SPACE, Volume};
 use crate::workloads::{self as once, random};
 
 /// The floats in 1 GiB.

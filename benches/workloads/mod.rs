@@ -11,7 +11,7 @@ mod frame;
 #[path = "../../examples/icp/kernels.rs"]
 pub mod icp;
 #[path = "../../examples/depth/kernels.rs"]
-pub mod kernels;
+pub mod vision;
 
 pub use frame::Frame;
 pub use once::*;

@@ -2,8 +2,6 @@
 
 use parlane::{Grid, Index, Kernel, Tensor, foreign_kernel, vectorized};
 
-use super::kernels::{RANGE, SPACE};
-
 foreign_kernel! {
     // SAFETY: both bodies write items start..end of `out`. They read `depth` at those items and at
     // neighbours within its sizes, and `filter` gives it the shape of `out`.
@@ -15,9 +13,13 @@ foreign_kernel! {
     }
 }
 
-pub fn filter<'a>(out: &'a mut Tensor<f32>, depth: &'a Tensor<u16>) -> impl Kernel<Output = ()> + 'a {
+pub fn filter<'a>(
+    out: &'a mut Tensor<f32>,
+    depth: &'a Tensor<u16>,
+    [space, range]: [f32; 2],
+) -> impl Kernel<Output = ()> + 'a {
     assert_eq!(out.shape(), depth.shape());
-    vectorized!(bilateral, out, depth, SPACE, RANGE)
+    vectorized!(bilateral, out, depth, space, range)
         .or_scalar(|out, at, depth, space, range| *out = pixel(at, depth, space, range))
 }
 

@@ -25,7 +25,7 @@ struct Run {
 impl Run {
     fn backend(&mut self) -> Backend {
         if self.is_by_hand {
-            by_hand::filter(&mut self.out, &self.depth).backend(&self.device)
+            by_hand::filter(&mut self.out, &self.depth, [SPACE, RANGE]).backend(&self.device)
         } else {
             vectorized!(bilateral, &self.depth, SPACE, RANGE).backend(&self.device)
         }
@@ -34,7 +34,7 @@ impl Run {
     fn time(&mut self) -> parlane::Result<()> {
         let (Self { device, is_by_hand, depth, out, .. }, start) = (&mut *self, Instant::now());
         match is_by_hand {
-            true => parallel_for(device, depth.shape(), by_hand::filter(out, depth))?,
+            true => parallel_for(device, depth.shape(), by_hand::filter(out, depth, [SPACE, RANGE]))?,
             false => transform(device, out, vectorized!(bilateral, &*depth, SPACE, RANGE))?,
         }
         device.synchronize()?;

@@ -205,7 +205,7 @@ fn the_workloads_match_their_closures(device: &Device) -> Result<()> {
             (0..37 * 71).map(|i| if i % 11 == 0 { 0 } else { 5000 + i * 7 % 400 }).collect();
         let (depth, mut smooth) =
             (tensor(device, &depths).reshape([37, 71])?, Tensor::zeros(device, [37, 71])?);
-        parallel_for(device, [37, 71], filter::filter(&mut smooth, &depth))?;
+        parallel_for(device, [37, 71], filter::filter(&mut smooth, &depth, [0.08, 2e-5]))?;
         Ok::<_, parlane::Error>((y.to_vec()?, steps.to_vec()?, smooth.to_vec()?))
     };
     let (found, expected) = (run(device)?, run(&Device::cpu().with_backend(Backend::Scalar)?)?);
@@ -275,7 +275,7 @@ fn the_cuda_sources_compile() -> Result<()> {
     vectorized!(lookup, &mut [], &[], &f, &f).check_cuda()?;
     vectorized!(workloads::saxpy, &mut f, &[], 0.0).check_cuda()?;
     vectorized!(workloads::mandelbrot, &f, &f, 0).check_cuda()?;
-    filter::filter(&mut f, &depths).check_cuda()
+    filter::filter(&mut f, &depths, [0.08, 2e-5]).check_cuda()
 }
 
 fn a_compile_error_has_the_users_line() -> Result<()> {

@@ -23,6 +23,12 @@ pub fn add(suite: &mut Suite) {
         "::threads::an_affinity_mask_of_one_gives_one_thread",
         an_affinity_mask_of_one_gives_one_thread,
     );
+    suite.when(cfg!(unix), "::threads::a_forked_child_runs_or_says_why_not", || {
+        assert_eq!(stdout(&mut child("fork", &[])), "0");
+        Ok(())
+    });
+    #[cfg(unix)]
+    suite.child("fork", launch_after_a_fork);
     suite.child("threads", || println!("{}", threads_used(&Device::cpu()).len()));
 }
 
@@ -146,4 +152,30 @@ fn uneven_work_is_stolen() -> Result<()> {
     };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     pool.install(|| parallel_for(&Device::cpu(), 6, item))
+}
+
+/// Prints the wait status of a child that launches after its parent has.
+#[cfg(unix)]
+fn launch_after_a_fork() {
+    let sum = |device: &Device| {
+        parlane::parallel_reduce(
+            device,
+            1 << 22,
+            parlane::vectorized!(parlane::ops::iota, 0u64, 1),
+            parlane::reduce::Sum,
+        )
+    };
+    let (cpu, best, mut status) = (Device::cpu().with_threads(4).unwrap(), Device::best(), -1);
+    let expected = sum(&cpu).and(sum(&best)).unwrap();
+    // SAFETY: the child makes only calls that must work there, and leaves without running destructors.
+    unsafe {
+        if libc::fork() == 0 {
+            libc::alarm(60);
+            let on_best =
+                sum(&best).map_or_else(|error| error.to_string().contains("forked"), |_| best.is_cpu());
+            libc::_exit(i32::from(!on_best || sum(&cpu).ok() != Some(expected)));
+        }
+        libc::wait(&mut status);
+    }
+    println!("{status}");
 }

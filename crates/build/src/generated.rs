@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::{fs, thread};
+use std::{env, fs, process, thread};
 
 use parlane_compiler::Ispc;
 use parlane_compiler::manifest::{Isa, Manifest};
@@ -46,7 +46,9 @@ fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> 
 }
 
 pub fn compile(context: &Context, files: &[PathBuf], manifest: &mut Manifest) -> Result<()> {
-    let (prelude, folder) = (context.include.join("generated.isph"), context.out.join("generated"));
+    let shared = env::var_os("PARLANE_ISPC_CACHE").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let (prelude, folder) =
+        (context.include.join("generated.isph"), shared.clone().unwrap_or(context.out.join("generated")));
     println!("cargo::rerun-if-changed={}", prelude.display());
     let prelude = fs::read_to_string(&prelude).map_err(at(&prelude))?;
     let mut units = Vec::new();
@@ -65,9 +67,10 @@ pub fn compile(context: &Context, files: &[PathBuf], manifest: &mut Manifest) ->
         }
     }
     fs::create_dir_all(&folder).map_err(at(&folder))?;
-    // An object is named by all that it depends on, so those of unchanged kernels are kept.
+    // An object is named by all that it depends on, so those of unchanged kernels are kept. A shared
+    // folder has those of other builds too.
     for stale in fs::read_dir(&folder).map_err(at(&folder))?.flatten().map(|entry| entry.path()) {
-        if units.iter().all(|unit| unit.object.file_stem() != stale.file_stem()) {
+        if shared.is_none() && units.iter().all(|unit| unit.object.file_stem() != stale.file_stem()) {
             fs::remove_file(&stale).map_err(at(&stale))?;
         }
     }
@@ -108,7 +111,9 @@ fn build(context: &Context, Unit { options, source, object }: &Unit) -> Result<(
     if object.exists() {
         return Ok(());
     }
-    let (input, unfinished) = (object.with_extension("ispc"), object.with_extension("obj"));
+    // Another build may be making the same object.
+    let [input, unfinished] =
+        ["ispc", "obj"].map(|kind| object.with_extension(format!("{}.{kind}", process::id())));
     fs::write(&input, source).map_err(at(&input))?;
     tool::run(context.ispc.command().args(options).arg(&input).arg("-o").arg(&unfinished))?;
     let mut bytes = fs::read(&unfinished).map_err(at(&unfinished))?;
@@ -118,5 +123,8 @@ fn build(context: &Context, Unit { options, source, object }: &Unit) -> Result<(
     while let Some(found) = bytes.windows(helper.len()).position(|window| window == helper) {
         bytes[found..found + helper.len()].copy_from_slice(unique.as_bytes());
     }
-    fs::write(&unfinished, bytes).and_then(|()| fs::rename(&unfinished, object)).map_err(at(object))
+    fs::write(&unfinished, bytes)
+        .and_then(|()| fs::rename(&unfinished, object))
+        .and_then(|()| fs::remove_file(&input))
+        .map_err(at(object))
 }
