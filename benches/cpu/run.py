@@ -123,7 +123,7 @@ def main() -> None:
     parser.add_argument("only", nargs="*", help="run only the workloads whose names start like one of these")
     parser.add_argument("--rounds", type=int, default=3, help="how many turns each contender gets")
     parser.add_argument("--chart", type=Path, default=Path("target/cpu.svg"), help="where to draw the chart")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     targets = [row for row in TARGETS if row[0].startswith(tuple(options.only or [""]))]
     if not targets:
         parser.error(f"no workload starts like {options.only}")
