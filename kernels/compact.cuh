@@ -9,7 +9,7 @@ struct Compact {
 
 }  // namespace pl
 
-extern "C" __global__ void __launch_bounds__(pl::BLOCK) pl_main(const __grid_constant__ pl::Kernel kernel, const __grid_constant__ pl::Compact compact) {
+extern "C" __global__ void __launch_bounds__(pl::BLOCK, pl::RESIDENT) pl_main(const __grid_constant__ pl::Kernel kernel, const __grid_constant__ pl::Compact compact) {
     using namespace pl;
     __shared__ uint32_t counts[BLOCK / WARP], starts[BLOCK / WARP];
     kernel.faults.inherit();

@@ -8,6 +8,10 @@
 
 namespace pl {
 
+// The blocks that must fit a multiprocessor. Others hide the wait of one that looks back, so a tiny body
+// gains from as many as there can be, though that leaves a thread 32 registers.
+constexpr int RESIDENT = PL_IS_TINY && sizeof(Out) <= 4 && __CUDA_ARCH__ % 100 == 0 && __CUDA_ARCH__ < 1100 ? 8 : 1;
+
 // A value that may be missing, which is then skipped. No identity is mixed into a total.
 template <typename T> struct Maybe {
     T value;

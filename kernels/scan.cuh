@@ -20,7 +20,7 @@ __device__ constexpr uint32_t spread(uint32_t i) { return i + i / WARP; }
 
 }  // namespace pl
 
-extern "C" __global__ void __launch_bounds__(pl::BLOCK) pl_main(const __grid_constant__ pl::Kernel kernel, const __grid_constant__ pl::Scan scan) {
+extern "C" __global__ void __launch_bounds__(pl::BLOCK, pl::RESIDENT) pl_main(const __grid_constant__ pl::Kernel kernel, const __grid_constant__ pl::Scan scan) {
     using namespace pl;
     __shared__ Out exchanges[EXCHANGES ? GROUPS : 1][EXCHANGES ? spread(GROUP) : 1], totals[GROUPS];
     __shared__ Maybe<Out> carries[GROUPS];

@@ -99,7 +99,7 @@ extern "C" __global__ void __launch_bounds__(pl::THREADS) pl_main(const __grid_c
         Out* out = nullptr;
         uint8_t keep;
         PL_RESULTS(PL_TARGET)
-        kernel.body(square.item(row, col), PL_OWN(PL_PASS) out, &keep);
+        kernel.body(square.item(row, col), kernel.position(square.item(row, col)), PL_OWN(PL_PASS) out, &keep);
     });
     PL_OWN(PL_STORE)
     PL_RESULTS(PL_STORE)

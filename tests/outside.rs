@@ -64,7 +64,10 @@ fn runs_without_ispc_or_libclang() -> Result<()> {
     let project = Project::new();
     let printed =
         stdout(project.cargo("run", "").env("PATH", path_without_ispc()).env("LIBCLANG_PATH", &project.root));
-    assert_contains(&printed, &["by hand on scalar and wide", "by hand: [10.0] [15.0]"]);
+    assert_contains(
+        &printed,
+        &["by hand on scalar and wide", "once on rust-", "once: [10.0] [15.0]", "by hand: [10.0] [15.0]"],
+    );
     Ok(())
 }
 
@@ -80,6 +83,7 @@ fn two_crates_link_and_an_edited_header_rebuilds() -> Result<()> {
     for path in Backend::available().filter(|path| path.name().starts_with("ispc")) {
         let printed = stdout(project.cargo("run", "ispc").env("PARLANE_CPU", path.name()));
         assert_contains(&printed, &[&format!("by hand on {path} and {path}"), "by hand: [10.0] [15.0]"]);
+        assert_contains(&printed, &[&format!("once on {path} and {path}"), "once: [10.0] [15.0]"]);
     }
     project.edit("app/ispc/factor.isph", "2", "4");
     assert_contains(&stdout(&mut project.cargo("run", "ispc")), &["by hand: [20.0] [15.0]"]);
@@ -102,6 +106,16 @@ fn a_signature_that_disagrees_fails_the_build() -> Result<()> {
         project.edit("app/ispc/scale.ispc", from, to);
         assert_contains(&failure(&mut project.cargo("build", "ispc")), &[message]);
     }
+    Ok(())
+}
+
+fn a_kernel_without_ispc_code_shows_or_is_refused() -> Result<()> {
+    let project = Project::new();
+    assert_contains(&stdout(&mut project.cargo("run", "ispc,hidden")), &["hidden on rust-"]);
+    assert_contains(
+        &failure(project.cargo("build", "ispc,hidden").env("PARLANE_STRICT", "1")),
+        &["this kernel has no ISPC code"],
+    );
     Ok(())
 }
 
@@ -149,6 +163,11 @@ fn main() -> ExitCode {
         ispc,
         "a_signature_that_disagrees_fails_the_build",
         a_signature_that_disagrees_fails_the_build,
+    );
+    suite.when(
+        ispc,
+        "a_kernel_without_ispc_code_shows_or_is_refused",
+        a_kernel_without_ispc_code_shows_or_is_refused,
     );
     // A real driver or toolkit would be found beside the fake one.
     let bare = ispc

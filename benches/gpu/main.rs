@@ -173,11 +173,19 @@ fn vision(b: &Bench) -> Result<()> {
         b.peer("bilateral", [address(&mut theirs)?, address(&mut depth)?, (&raw mut settings).cast()], 0)
     };
     b.race(
-        "bilateral filter",
+        "bilateral filter, fast",
+        "CUDA C++",
+        1.0 / 1.15,
+        || transform(gpu, &mut ours, vectorized!(vision::bilateral_fast, &depth, SPACE, RANGE)),
+        &peer,
+    )?;
+    agree(ours.view(), theirs.view(), 1e-5, 0)?;
+    b.race(
+        "bilateral filter, exact",
         "CUDA C++",
         1.0 / 1.15,
         || transform(gpu, &mut ours, vectorized!(vision::bilateral, &depth, SPACE, RANGE)),
-        peer,
+        &peer,
     )?;
     agree(ours.view(), theirs.view(), 1e-5, 0)?;
 
@@ -187,23 +195,28 @@ fn vision(b: &Bench) -> Result<()> {
     let peer = unsafe {
         b.peer("tsdf", [address(&mut theirs)?, address(&mut depth)?, (&raw mut settings).cast()], 0)
     };
-    let integrate = || {
-        let (distances, weights) = ours.view_mut().split_at(0, 1)?;
-        parallel_for(
-            gpu,
-            [256; 3],
-            vectorized!(
-                vision::integrate,
-                distances.select(0, 0)?,
-                weights.select(0, 0)?,
-                &depth,
-                camera,
-                pose,
-                volume
-            ),
-        )
-    };
-    b.race("TSDF integration", "CUDA C++", 1.0 / 1.15, integrate, peer)?;
+    macro_rules! integrate {
+        ($kernel:path) => {
+            || {
+                let (distances, weights) = ours.view_mut().split_at(0, 1)?;
+                parallel_for(
+                    gpu,
+                    [256; 3],
+                    vectorized!(
+                        $kernel,
+                        distances.select(0, 0)?,
+                        weights.select(0, 0)?,
+                        &depth,
+                        camera,
+                        pose,
+                        volume
+                    ),
+                )
+            }
+        };
+    }
+    b.race("TSDF integration, fast", "CUDA C++", 1.0 / 1.15, integrate!(vision::integrate_fast), &peer)?;
+    b.race("TSDF integration, exact", "CUDA C++", 1.0 / 1.15, integrate!(vision::integrate), &peer)?;
     // The peer fuses, so a few voxels on a pixel's edge see its neighbour.
     agree(ours.view(), theirs.view(), 1e-3, 200)
 }

@@ -88,8 +88,9 @@ mod vision {
         let (mut sum, mut total) = (0.0, 0.0);
         for dy in -3..4isize {
             for dx in -3..4isize {
-                if let Some(&value @ 1..) =
+                if let Some(&value) =
                     depth.get([at[0].wrapping_add_signed(dy), at[1].wrapping_add_signed(dx)])
+                    && value != 0
                 {
                     let (value, near) = (f32::from(value), (dx * dx + dy * dy) as f32 * space);
                     let weight = (-near - (value - centre) * (value - centre) * range).exp();
@@ -99,6 +100,12 @@ mod vision {
             }
         }
         sum / total
+    }
+
+    /// The same, with fused multiply-add and a GPU's own `exp`.
+    #[kernel(fast)]
+    pub fn bilateral_fast(at: Index<2>, depth: Grid<u16, 2>, space: f32, range: f32) -> f32 {
+        bilateral(at, depth, space, range)
     }
 
     #[kernel]
@@ -163,6 +170,20 @@ mod vision {
             *distance = (*distance * *weight + ((metres - z) / truncation).min(1.0)) / (*weight + 1.0);
             *weight += 1.0;
         }
+    }
+
+    /// The same, with fused multiply-add.
+    #[kernel(fast)]
+    pub fn integrate_fast(
+        distance: &mut f32,
+        weight: &mut f32,
+        at: Index<3>,
+        depth: Grid<u16, 2>,
+        camera: Camera,
+        to_camera: Pose,
+        volume: Volume,
+    ) {
+        integrate(distance, weight, at, depth, camera, to_camera, volume);
     }
 
     /// The distance at a point, by trilinear interpolation, if all eight voxels have been seen.

@@ -4,15 +4,18 @@
 //! rows and columns, and the operand's part of a block is turned round in a buffer first.
 
 use super::runner::{Runner, Strided};
+use super::threads;
 use crate::Result;
 use crate::kernel::{CudaBody, ParamKind};
 use crate::tensor::HostBuffer;
-use crate::tensor::strided::{Matrix, transpose};
+use crate::tensor::transpose::{Matrix, transpose};
 
 /// The bytes of a block that lie side by side in a transposed operand, and in the others. The turned
-/// block fits the L2 cache, and both runs are long enough for the prefetcher.
-const DOWN_BYTES: usize = 512;
-const ACROSS_BYTES: usize = 2048;
+/// block stays in the cache, and both runs are long enough for the prefetcher.
+const DOWN_BYTES: usize = 1024;
+const ACROSS_BYTES: usize = 4096;
+/// Blocks shrink until there are enough to balance.
+const BLOCKS_PER_THREAD: usize = 8;
 /// With fewer rows or columns than this, the plain order misses the cache no more often.
 const LEAST_SIDE: usize = 16;
 
@@ -40,7 +43,10 @@ impl<'a> Blocks<'a> {
         let applies = launch.items.len() == launch.extent.count()
             && sides.iter().all(|&side| side >= LEAST_SIDE)
             && (1..=64).contains(&widest);
-        let block = [sides[0].min(DOWN_BYTES / widest), sides[1].min(ACROSS_BYTES / widest)];
+let mut block = [sides[0].min(DOWN_BYTES / widest.max(1)), sides[1].min(ACROSS_BYTES / widest.max(1))];
+while block[0].min(block[1]) >= 2 * LEAST_SIDE && launch.items.len() / (block[0] * block[1]) < BLOCKS_PER_THREAD * threads(runner.threads) {
+block = block.map(|side| side.div_ceil(2).next_multiple_of(8));
+}
         (applies && !(sees_order && runner.threads == Some(1))).then_some(Self { runner, sides, block })
     }
 

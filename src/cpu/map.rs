@@ -35,11 +35,11 @@ pub(crate) unsafe fn try_short(
         && is_short(call.def, extent.count())
         && call.buffers.iter().all(fits)
         && out.is_none_or(fits))
-        || cfg!(feature = "tracing")
     {
         return None;
     }
     let (_, entry) = call.find_cpu_code(settings.or_env().ok()?.path)?;
+    crate::util::span!("launch", kernel = call.def.name, device = "cpu", items = extent.count());
     let mut words = Words::new();
     words.describe(call, extent);
     out.into_iter().for_each(|out| words.point(OUT, out.ptr));

@@ -19,7 +19,7 @@ const STRIP_BYTES: usize = 1024;
 /// A tile has four runs if they fit the L1 cache, else one.
 const TILE_BYTES: usize = 32 << 10;
 /// The rows that are folded at once where they need not be computed.
-const ROWS_IN_PLACE: usize = 1024;
+const ROWS_IN_PLACE: usize = 4096;
 /// Enough pieces for each thread that the last ones balance.
 const UNITS_PER_THREAD: usize = 32;
 

@@ -253,7 +253,11 @@ fn map_shell(launch: &Launch<'_>) -> Shell {
         return Shell::Map { width: 1 };
     }
     let width = tuning::vector_width(launch.own().map(|(_, size)| size), call.def.traits.cost);
-    let (mut fits, mut transposed) = (launch.items.start.is_multiple_of(width), 0);
+    // The items of a thread share all coordinates but the last.
+    let splits_rows = call.def.params.iter().any(
+        |param| matches!(param.kind, ParamKind::Index(rank @ 2..) if !extent[rank - 1].is_multiple_of(width)),
+    );
+    let (mut fits, mut transposed) = (launch.items.start.is_multiple_of(width) && !splits_rows, 0);
     for (raw, size) in launch.own() {
         let is_aligned = raw.ptr.addr().is_multiple_of(width * size);
         let Some(layout) = strided(raw, extent) else {

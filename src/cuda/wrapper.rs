@@ -148,18 +148,19 @@ impl Recipe {
         let (body, call) = kernel.body();
         let Wrapper { types, members, own, written, .. } = kernel;
         let (extent, position) = match self.index_rank() {
-            1 => (String::new(), ""),
-            rank => (format!("    Shape<{rank}> extent;\n"), "        const auto at = extent.position(i);\n"),
+            1 => (String::new(), "Array<Item, 1>{i}"),
+            rank => (format!("    Shape<{rank}> extent;\n"), "extent.position(i)"),
         };
         let each =
             |text: fn(&str, &str) -> String| own.iter().map(|(name, ty)| text(name, ty)).collect::<String>();
         format!(
-            "{prelude}{body}\n#line 1 \"parlane\"\n{generated}namespace pl {{\ntypedef {item} Item;\n}}\n{launch}\nnamespace pl {{\n{types}\
+            "#define PL_NARROW {narrow}\n#define PL_SPARSE {sparse}\n{prelude}{body}\n#line 1 \"parlane\"\n{generated}namespace pl {{\ntypedef {item} Item;\n}}\n{launch}\nnamespace pl {{\n{types}\
              typedef {out} Out;\ntypedef {total} Total;\n\
-             #define PL_IS_LONG {is_long}\n#define PL_OWN(X){own}\n#define PL_RESULTS(X){results}\n\
+             #define PL_IS_LONG {is_long}\n#define PL_IS_TINY {is_tiny}\n#define PL_OWN(X){own}\n#define PL_RESULTS(X){results}\n\
              struct Kernel {{\n    uint64_t first, end;\n    Faults<{operands}, {written}ull> faults;\n{extent}{members}\
-             \x20   __device__ __forceinline__ void body(Item i,{pointers} Out* out, uint8_t* keep) const {{\n{position}        {call}\n    }}\n\
-             \x20   __device__ __forceinline__ void run(Item i, Out* out, uint8_t* keep) const {{ body(i,{elements} out, keep); }}\n\
+             \x20   __device__ __forceinline__ auto position(Item i) const {{ return {position}; }}\n\
+             \x20   __device__ __forceinline__ void body(Item i, Array<Item, {rank}> at,{pointers} Out* out, uint8_t* keep) const {{\n        {call}\n    }}\n\
+             \x20   __device__ __forceinline__ void run(Item i, Out* out, uint8_t* keep) const {{ body(i, position(i),{elements} out, keep); }}\n\
              }};\n}}\n{shell}",
             prelude = include_str!("../../kernels/parlane.cuh"),
             generated = self.shell.fold().map_or(String::new(), |def| self.fold_source(def)),
@@ -171,6 +172,10 @@ impl Recipe {
             pointers = each(|name, ty| format!(" {ty}* {name},")),
             elements = each(|name, _| format!(" {name}.at(i),")),
             is_long = u8::from(!tuning::is_short(self.def.traits.cost)),
+            is_tiny = u8::from(self.def.traits.cost.is_some_and(|cost| cost <= tuning::MOST_TINY_COST)),
+            narrow = u8::from(self.narrow),
+            sparse = u8::from(self.def.traits.sparse),
+            rank = self.index_rank(),
             operands = self.operands(),
             shell = self.shell_source(),
         )

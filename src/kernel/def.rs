@@ -38,6 +38,8 @@ pub struct Traits {
     pub narrows: bool,
     /// Whether all it does is return its one argument.
     pub copies: bool,
+    /// Whether it returns nothing, and some items may touch no element of their own.
+    pub sparse: bool,
     /// Whether it is `#[kernel(fast)]`.
     pub fast: bool,
     /// Whether its Rust code is much faster than its ISPC code.
@@ -46,8 +48,15 @@ pub struct Traits {
 
 impl Traits {
     /// Those of code that the compiler has not seen.
-    pub const UNKNOWN: Self =
-        Self { cost: None, planar: false, narrows: false, copies: false, fast: false, avoids_ispc: false };
+    pub const UNKNOWN: Self = Self {
+        cost: None,
+        planar: false,
+        narrows: false,
+        copies: false,
+        sparse: false,
+        fast: false,
+        avoids_ispc: false,
+    };
 }
 
 /// One parameter of a kernel.

@@ -24,8 +24,9 @@ use crate::kernel::{Call, ParamKind};
 use crate::tensor::{Layout, Placement, Raw, Storage};
 use crate::{ArgMut, Device, Element, Error, Extent, Kernel, Result, Stream};
 
-/// The chunks in flight, each with a thread and a stream: one for each of the three stages, and a spare.
-const LANES: usize = 4;
+/// The chunks in flight, each with a thread and a stream: enough to keep the host's copies, both
+/// directions of the bus and the kernel busy at once.
+const LANES: usize = 8;
 /// A chunk has a multiple of this many items, which keeps its vectors aligned.
 const GRAIN: usize = 16;
 /// Larger chunks are no faster, and nothing overlaps the first upload and the last download.

@@ -125,6 +125,31 @@ unsafe fn pair<S: Element, C: Combine<S>>(
     left
 }
 
+/// # Safety
+///
+/// That many runs of `LANES` lanes lie there without gaps.
+#[inline(always)]
+unsafe fn four_runs<S: Element, C: Combine<S>>(
+    operator: &Operator,
+    first: *const u8,
+) -> [MaybeUninit<S>; LANES] {
+    let pitch = LANES * size_of::<S>();
+    let rows = |run: usize| Rows {
+        first: first.wrapping_add(run * RUN * pitch),
+        pitch: pitch as isize,
+        count: RUN,
+        lanes: LANES,
+    };
+    // SAFETY: the caller vouches for the rows, and each run gives a total for every lane.
+    unsafe {
+        let left =
+            pair::<S, C>(operator, run::<S, C>(operator, rows(0)), run::<S, C>(operator, rows(1)), LANES);
+        let right =
+            pair::<S, C>(operator, run::<S, C>(operator, rows(2)), run::<S, C>(operator, rows(3)), LANES);
+        pair::<S, C>(operator, left, right, LANES)
+    }
+}
+
 macro_rules! folds {
     ($($(#[$attr:meta])* $name:ident;)*) => {$(
         /// # Safety
@@ -132,6 +157,7 @@ macro_rules! folds {
         /// As for `Channel::fold`.
         $(#[$attr])*
         unsafe fn $name<S: Element, C: Combine<S>>(operator: &Operator, totals: *mut u8, all: Rows) {
+            let is_dense = size_of::<S>() <= 8 && all.lanes == LANES && all.pitch == (LANES * size_of::<S>()) as isize;
             for lane in (0..all.lanes).step_by(LANES) {
                 let lanes = LANES.min(all.lanes - lane);
                 let part = |from: usize, count: usize, lanes: usize| {
@@ -143,10 +169,13 @@ macro_rules! folds {
                         // With constant sizes these stay in registers, and the four runs overlap.
                         2 if lanes == LANES => run::<S, C>(operator, part(0, 2, LANES)),
 RUN if lanes == LANES => run::<S, C>(operator, part(0, RUN, LANES)),
-                        count if count == 4 * RUN && lanes == LANES && size_of::<S>() <= 8 => {
-                            let left = pair::<S, C>(operator, run::<S, C>(operator, part(0, RUN, LANES)), run::<S, C>(operator, part(RUN, RUN, LANES)), LANES);
-                            let right = pair::<S, C>(operator, run::<S, C>(operator, part(2 * RUN, RUN, LANES)), run::<S, C>(operator, part(3 * RUN, RUN, LANES)), LANES);
-                            pair::<S, C>(operator, left, right, LANES)
+count if count == 4 * RUN && is_dense => four_runs::<S, C>(operator, part(0, 0, LANES).first),
+                        count if count == 16 * RUN && is_dense => {
+                            let mut fours = [[MaybeUninit::uninit(); LANES]; 4];
+                            for (i, four) in fours.iter_mut().enumerate() {
+                                *four = four_runs::<S, C>(operator, part(4 * RUN * i, 0, LANES).first);
+                            }
+                            pair::<S, C>(operator, pair::<S, C>(operator, fours[0], fours[1], LANES), pair::<S, C>(operator, fours[2], fours[3], LANES), LANES)
                         }
                         ..=RUN => run::<S, C>(operator, part(0, all.count, lanes)),
                         count => {

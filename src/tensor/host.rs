@@ -6,6 +6,8 @@ use std::alloc::{self, Layout};
 const ALIGN: usize = 64;
 /// From this size on a buffer asks for huge pages, which spare it most page faults and TLB misses.
 const HUGE_FROM: usize = 4 << 20;
+/// Up to this size `malloc` has a cache for each thread, which `calloc` does not use.
+const SMALL: usize = 960;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// Bytes that are aligned to a cache line, or bytes that something else owns.
@@ -27,10 +29,14 @@ impl HostBuffer {
         let align = if bytes >= HUGE_FROM { HUGE_PAGE } else { ALIGN };
         let layout = Layout::from_size_align(bytes.checked_add(align)?, 1).ok()?;
         // SAFETY: the layout's size is at least `align`, so not zero.
-        let block = Some(unsafe { if zeroed { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } })
+        let block = Some(unsafe { if zeroed && bytes > SMALL { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } })
             .filter(|block| !block.is_null())?;
         let first = block.map_addr(|address| address.next_multiple_of(align));
-        #[cfg(target_os = "linux")]
+        if zeroed && bytes <= SMALL {
+// SAFETY: these bytes are inside the block.
+unsafe { first.write_bytes(0, bytes) };
+}
+#[cfg(target_os = "linux")]
         if bytes >= HUGE_FROM {
             // SAFETY: the pages are inside the block, and this advice changes no contents.
             unsafe { libc::madvise(first.cast(), bytes - bytes % HUGE_PAGE, libc::MADV_HUGEPAGE) };

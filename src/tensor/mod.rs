@@ -12,6 +12,7 @@ mod raw;
 mod shape;
 mod storage;
 pub(crate) mod strided;
+pub(crate) mod transpose;
 mod view;
 
 pub use access::{Iter, IterMut};

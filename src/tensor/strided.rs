@@ -1,6 +1,6 @@
 //! Moves host elements between a strided layout and a dense run.
 
-use std::{mem::MaybeUninit, ops::Range, ptr};
+use std::{ops::Range, ptr};
 
 use super::Layout;
 
@@ -100,70 +100,5 @@ pub(crate) unsafe fn copy_row(
         12 => each!(12),
         16 => each!(16),
         _ => each!(size),
-    }
-}
-
-/// Rows of dense elements, `pitch` bytes apart.
-#[derive(Clone, Copy)]
-pub(crate) struct Matrix {
-    pub first: *mut u8,
-    pub pitch: isize,
-}
-
-impl Matrix {
-    #[inline(always)]
-    fn at(self, row: usize, bytes: usize) -> *mut u8 {
-        self.first.wrapping_offset(row as isize * self.pitch).wrapping_add(bytes)
-    }
-}
-
-/// Copies each row of `from`, which has that many rows and columns, to a column of `to`.
-///
-/// # Safety
-///
-/// As for `copy_row`.
-pub(crate) unsafe fn transpose(from: Matrix, to: Matrix, [rows, cols]: [usize; 2], size: usize) {
-    /// Moves squares of `N` by `N`, which the optimiser turns round in registers.
-    #[inline(always)]
-    unsafe fn squares<T: Copy, const N: usize>(
-        from: Matrix,
-        to: Matrix,
-        [rows, cols]: [usize; 2],
-    ) -> [usize; 2] {
-        for row in (0..rows - rows % N).step_by(N) {
-            for col in (0..cols - cols % N).step_by(N) {
-                // SAFETY: the square lies within both sides.
-                unsafe {
-                    let square: [[T; N]; N] = std::array::from_fn(|i| {
-                        from.at(row + i, col * size_of::<T>()).cast::<[T; N]>().read_unaligned()
-                    });
-                    (0..N).for_each(|j| {
-                        to.at(col + j, row * size_of::<T>())
-                            .cast::<[T; N]>()
-                            .write_unaligned(std::array::from_fn(|i| square[i][j]))
-                    });
-                }
-            }
-        }
-        [rows - rows % N, cols - cols % N]
-    }
-    // SAFETY: the caller vouches for both sides, and each step keeps within them.
-    unsafe {
-        let done = match size {
-            4 => squares::<MaybeUninit<u32>, 4>(from, to, [rows, cols]),
-            8 => squares::<MaybeUninit<u64>, 2>(from, to, [rows, cols]),
-            _ => [0, 0],
-        };
-        for row in if done[1] == cols { done[0] } else { 0 }..rows {
-            let col = if row < done[0] { done[1] } else { 0 };
-            copy_row(
-                from.at(row, col * size),
-                size as isize,
-                to.at(col, row * size),
-                to.pitch,
-                size,
-                cols - col,
-            );
-        }
     }
 }

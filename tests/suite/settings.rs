@@ -8,6 +8,7 @@ use crate::tests;
 
 pub fn add(suite: &mut Suite) {
     tests!(suite: devices_parse_in_any_case, parlane_cpu_forces_a_path, bad_values_name_their_variable, bad_settings_are_refused);
+    suite.child("environment", || print!("{}", parlane::environment()));
     suite.child("launch", || {
         let (cpu, mut v) = (Device::cpu(), [0u8]);
         let kernel = vectorized!(fill, &mut v, 1).or_scalar(|v, value| *v = value);

@@ -60,8 +60,10 @@ struct Finder {
 
 impl Finder {
     fn compile(&mut self, items: &[syn::Item]) {
-        let kernels =
-            parlane_compiler::compile(items).into_iter().flat_map(|module| module.kernels).flatten();
+        let kernels = parlane_compiler::compile(&mut items.to_vec())
+            .into_iter()
+            .flat_map(|module| module.kernels)
+            .flatten();
         self.kernels.extend(
             kernels.map(|kernel| kernel.overloads.iter().filter_map(|overload| overload.ispc()).collect()),
         );

@@ -242,6 +242,12 @@ impl<T: Scalar> T {
 }
 
 impl Ordering {
+    fn reverse(self) -> Ordering {
+        if self.is_eq() { self } else if self.is_lt() { Ordering::Greater } else { Ordering::Less }
+    }
+    fn then(self, next: Ordering) -> Ordering {
+        if self.is_eq() { next } else { self }
+    }
     fn is_lt(self) -> bool {
         self == Ordering::Less
     }

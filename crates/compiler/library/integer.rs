@@ -33,6 +33,18 @@ impl<T: Int> T {
     fn signum(self) -> T {
         (self > 0) as T - (self < 0) as T
     }
+    fn to_le_bytes(self) -> [u8; size_of::<T>()] {
+        core::array::from_fn(|i| (self >> (8 * i as u32)) as u8)
+    }
+    fn to_be_bytes(self) -> [u8; size_of::<T>()] {
+        self.swap_bytes().to_le_bytes()
+    }
+    fn from_le_bytes(bytes: [u8; size_of::<T>()]) -> T {
+        bytes.iter().enumerate().fold(0 as T, |sum, (i, byte)| sum | (*byte as T) << (8 * i as u32))
+    }
+    fn from_be_bytes(bytes: [u8; size_of::<T>()]) -> T {
+        T::from_le_bytes(bytes).swap_bytes()
+    }
     fn is_positive(self) -> bool {
         self > 0
     }

@@ -53,6 +53,9 @@ impl<T> Iter<T> {
     fn zip<U>(self, other: Iter<U>) -> Iter<(T, U)> {
         Iter { any: self.any & other.any, last: self.last.min(other.last), get: |i| ((self.get)(i), (other.get)(i)) }
     }
+    fn last(self) -> Option<T> {
+        if self.any { Some((self.get)(self.last)) } else { None }
+    }
     fn __zipped(self) -> Iter<T> {
         self
     }
@@ -82,6 +85,9 @@ impl<T> Mapped<T> {
     }
     fn rev(self) -> Mapped<T> {
         Mapped { get: |i| (self.get)(self.last - i), ..self }
+    }
+    fn take(self, count: usize) -> Mapped<T> {
+        Mapped { any: self.any & (count > 0), last: self.last.min(count - 1), get: self.get }
     }
     fn enumerate(self) -> Mapped<(usize, T)> {
         Mapped { any: self.any, last: self.last, get: |i| (i, (self.get)(i)) }
@@ -138,6 +144,19 @@ impl<T> Stream<T> {
     }
     fn max(self) -> Option<T> {
         self.reduce(core::cmp::max)
+    }
+    // Of equal items the least is the first, and the greatest the last.
+    fn min_by<F: FnMut(&T, &T) -> Ordering>(self, compare: F) -> Option<T> {
+        self.reduce(|a, b| if compare(&a, &b).is_gt() { b } else { a })
+    }
+    fn max_by<F: FnMut(&T, &T) -> Ordering>(self, compare: F) -> Option<T> {
+        self.reduce(|a, b| if compare(&a, &b).is_gt() { a } else { b })
+    }
+    fn min_by_key<K, F: FnMut(&T) -> K>(self, key: F) -> Option<T> {
+        self.map(|item| (key(&item), item)).reduce(|a, b| if b.0 < a.0 { b } else { a }).map(|pair| pair.1)
+    }
+    fn max_by_key<K, F: FnMut(&T) -> K>(self, key: F) -> Option<T> {
+        self.map(|item| (key(&item), item)).reduce(|a, b| if b.0 < a.0 { a } else { b }).map(|pair| pair.1)
     }
     fn last(self) -> Option<T> {
         self.fold(None, |_, item| Some(item))

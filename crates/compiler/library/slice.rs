@@ -31,6 +31,46 @@ impl<T> [T] {
     fn split_at(&self, middle: usize) -> (&[T], &[T]) {
         (&self[..middle], &self[middle..])
     }
+    fn first_mut(&mut self) -> Option<&mut T> {
+        self.get_mut(0)
+    }
+    fn last_mut(&mut self) -> Option<&mut T> {
+        self.get_mut(self.len() - 1)
+    }
+    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+        (&mut self[..middle], &mut self[middle..])
+    }
+    fn chunks_exact_mut(&mut self, size: usize) -> Iter<&mut [T]> {
+        assert!(size > 0);
+        Iter::__of(self.len() / size, |i| self.__part(i * size, size))
+    }
+    fn partition_point<F: FnMut(&T) -> bool>(&self, is_before: F) -> usize {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if is_before(&*self.__at(middle)) { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+    /// Odd and even neighbours are exchanged in turn. That is stable, and every lane takes the same steps.
+    fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
+        for round in 0..self.len() {
+            for pair in 0..(self.len() - round % 2) / 2 {
+                let i = 2 * pair + round % 2;
+                let (a, b) = (*self.__at(i), *self.__at(i + 1));
+                (*self.__at(i), *self.__at(i + 1)) = if compare(&b, &a).is_lt() { (b, a) } else { (a, b) };
+            }
+        }
+    }
+    fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
+        self.sort_by(compare);
+    }
+    fn sort(&mut self) {
+        self.sort_by(|a, b| if *a < *b { Ordering::Less } else { Ordering::Greater });
+    }
+    fn sort_unstable(&mut self) {
+        self.sort();
+    }
     fn contains(&self, wanted: &T) -> bool {
         self.iter().any(|item| *item == *wanted)
     }

@@ -65,6 +65,7 @@ pub struct Traits {
     pub planar: bool,
     pub narrows: bool,
     pub copies: bool,
+    pub sparse: bool,
     pub fast: bool,
     pub avoids_ispc: bool,
 }
@@ -82,7 +83,12 @@ impl Overload {
 
     /// The CUDA code: a function `pl_body`.
     pub fn cuda(&self, params: &[Param]) -> String {
-        emit::cuda::source(&passes::for_c(self.fast.as_ref().unwrap_or(&self.function).clone()), params)
+        let (general, narrow) =
+            passes::for_threads(self.fast.as_ref().unwrap_or(&self.function), &strides(params));
+        let general = emit::cuda::source(&general, params);
+        narrow.map_or(general.clone(), |narrow| {
+            format!("#if PL_NARROW\n{}#else\n{general}#endif\n", emit::cuda::source(&narrow, params))
+        })
     }
 
     /// What was chosen for the CPU, and what costs.
@@ -102,6 +108,7 @@ impl Overload {
             planar: self.planar,
             narrows: self.plan.as_ref().is_some_and(|plan| plan.narrow.is_some()),
             copies: returns_input && only_moves,
+            sparse: self.output.is_none() && !always_touches(&self.function, body),
             fast: self.fast.is_some(),
             avoids_ispc: self.plan.as_ref().is_some_and(|plan| plan.has_fma),
         }
@@ -145,7 +152,9 @@ pub fn is_kernel_attribute(attr: &Attribute) -> bool {
 }
 
 /// Compiles the contents of a `#[kernels]` module.
-pub fn compile(items: &[Item]) -> Result<Module> {
+pub fn compile(items: &mut [Item]) -> Result<Module> {
+    crate::opaque::name_types(items);
+    let items = &*items;
     let tokens = || quote::quote!(#(#items)*);
     let run = || {
         let arena = Arena::default();
@@ -212,14 +221,6 @@ fn kernel(program: &Program<'_>, id: usize) -> Result<Kernel> {
         .iter()
         .filter_map(|input| if let syn::FnArg::Typed(typed) = input { Some(typed) } else { None });
     let params = signature::params(typed)?;
-    let strides_of = |param: &Param| {
-        if let Kind::Grid(rank) = param.kind {
-            param.word + 1 + rank..param.word + 1 + 2 * rank
-        } else {
-            0..0
-        }
-    };
-    let strides: Vec<_> = params.iter().flat_map(strides_of).collect();
     let overload = |types: Vec<Scalar>| {
         let instance = Instance { id, args: types.iter().copied().map(Ty::Scalar).collect() };
         let mut sites = Vec::new();
@@ -232,7 +233,7 @@ fn kernel(program: &Program<'_>, id: usize) -> Result<Kernel> {
         let lower::Lowered { function, elements, output, planar } =
             lowered(if fast { Precision::Fast } else { Precision::Exact })?;
         let fast = fast.then(|| lowered(Precision::FastOnGpu)).transpose()?.map(|lowered| lowered.function);
-        let plan = (!crate::fold::is_combiner(&sig.ident)).then(|| Plan::new(&function, &strides));
+        let plan = (!crate::fold::is_combiner(&sig.ident)).then(|| Plan::new(&function, &strides(&params)));
         Ok(Overload { types, elements, output, sites, function, planar, plan, fast })
     };
     let overloads =
@@ -250,4 +251,28 @@ fn check_locals(function: &Function, name: &Ident) -> Result<()> {
         )),
         _ => Ok(()),
     }
+}
+
+/// The words of the frame that can be negative.
+fn strides(params: &[Param]) -> Vec<usize> {
+    let of = |param: &Param| {
+        if let Kind::Grid(rank) = param.kind {
+            param.word + 1 + rank..param.word + 1 + 2 * rank
+        } else {
+            0..0
+        }
+    };
+    params.iter().flat_map(of).collect()
+}
+
+/// Whether every item that does not fault touches an element of its own in these statements.
+fn always_touches(function: &Function, stmts: &[Stmt]) -> bool {
+    let leaves = |stmt: &Stmt| ir::any(std::slice::from_ref(stmt), |stmt| matches!(stmt, Stmt::Break(_)));
+    stmts.iter().take_while(|stmt| matches!(stmt, Stmt::Block(..)) || !leaves(stmt)).any(|stmt| match stmt {
+        Stmt::Block(_, body) => always_touches(function, body),
+        Stmt::If(_, then, otherwise) => always_touches(function, then) && always_touches(function, otherwise),
+        _ => stmt.access().is_some_and(|access| {
+            matches!(function.memories[access.memory.0].source, ir::Source::Own { .. })
+        }),
+    })
 }

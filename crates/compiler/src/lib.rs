@@ -9,6 +9,7 @@ mod ir;
 mod kernel;
 mod lower;
 pub mod manifest;
+mod opaque;
 mod passes;
 mod plan;
 mod program;

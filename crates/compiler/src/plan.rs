@@ -82,12 +82,13 @@ impl Plan {
         lanes * [4, 2].into_iter().find(|&k| k <= most && k * live <= registers * 3 / 2).unwrap_or(1)
     }
 
-    /// As `width`, for ISPC, whose shuffles and 64-bit lanes are slow in its widest gangs.
+    /// As `width`, for ISPC, whose shuffles, gathers and masked loads are slow in its widest gangs.
     pub fn ispc_width(&self, isa: Isa) -> usize {
         let Costs { shuffles, gathers, widest, .. } = self.costs;
         match isa {
             Isa::Avx512 if widest < 4 && shuffles + gathers == 0 && self.narrow.is_none() => 64,
-            Isa::Avx512 if shuffles + gathers > 0 || widest == 8 => 16,
+            // A short line is limited by memory, and a wide gang would only make its tail slow.
+            Isa::Avx512 if shuffles + gathers > 0 || self.as_loop.is_some() => 16,
             Isa::Avx2 if shuffles > 0 => 8,
             Isa::Avx2 => self.width(isa).min(16),
             _ => self.width(isa),

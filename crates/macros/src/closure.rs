@@ -11,7 +11,7 @@ use crate::companion::primitive;
 /// A block that binds the closure's kernel to `args`.
 pub fn expand(written: &ExprClosure, args: TokenStream) -> Result<TokenStream> {
     let mut items = closure::items(written)?;
-    let compiled = parlane_compiler::compile(&items)?;
+    let compiled = parlane_compiler::compile(&mut items)?;
     compiled.notes.apply(&mut items);
     let Some(Item::Fn(ItemFn { sig, block, attrs, .. })) = items.last_mut() else {
         unreachable!("the kernel comes last")

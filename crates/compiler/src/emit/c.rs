@@ -5,7 +5,7 @@
 //! computed unsigned. Each language's prelude defines the short type names and the `pl_` helpers.
 
 use super::{Dialect, Printer, memories, memory_name, symbol};
-use crate::ir::{Access, Atom, Const, Function, Lanes, Op, Rhs, Source, Variable};
+use crate::ir::{Access, Atom, Const, Function, Lanes, Op, Rhs, Source, Stmt, Variable};
 use crate::scalar::Scalar;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -110,6 +110,35 @@ impl C {
             (Op::TrailingZeros, _) => helper("trailing_zeros"),
             _ => unreachable!("the rest are operators"),
         }
+    }
+}
+
+/// A GPU unrolls a loop that then has up to this many statements. Its counter becomes a constant, and
+/// its loads overlap.
+const MOST_UNROLLED: u64 = 4000;
+
+/// The statements that a loop runs in all, or a huge number unless it ends with a test of its counter.
+fn unrolled_size(body: &[Stmt]) -> u64 {
+    fn size(stmts: &[Stmt]) -> u64 {
+        let each = |stmt: &Stmt| match stmt {
+            Stmt::Loop(body) => unrolled_size(body),
+            Stmt::Block(_, body) => size(body),
+            Stmt::If(_, then, otherwise) => size(then).saturating_add(size(otherwise)),
+            _ => 1,
+        };
+        stmts.iter().map(each).fold(0, u64::saturating_add)
+    }
+    match body {
+        [
+            ..,
+            Stmt::Let(_, Rhs::Op(Op::Eq, args)),
+            Stmt::If(..),
+            Stmt::Let(_, Rhs::Op(Op::Add, _)),
+            Stmt::Set(..),
+        ] => {
+            args[1].as_const().map_or(u64::MAX, |last| size(body).saturating_mul(last.bits.saturating_add(1)))
+        }
+        _ => u64::MAX,
     }
 }
 
@@ -253,8 +282,12 @@ impl Dialect for C {
         format!("if ({condition}) {{")
     }
 
-    fn open_loop(&self) -> &'static str {
-        "while (true) {"
+    fn open_loop(&self, body: &[Stmt]) -> &'static str {
+        if *self == Self::Cuda && unrolled_size(body) <= MOST_UNROLLED {
+            "#pragma unroll\nwhile (true) {"
+        } else {
+            "while (true) {"
+        }
     }
 
     fn block(&self, label: &str) -> [String; 2] {

@@ -25,11 +25,12 @@ pub struct Ispc {
     widths: [usize; 3],
 }
 
-/// A function that runs the whole gangs from `pl_first` on, or all of them with a mask.
+/// A function that runs the whole gangs from `pl_first` on, or all of them with a mask. Unless it is
+/// `unmasked`, ISPC passes it a mask of its own, and applies that to every store.
 fn gangs(function: &Function, full: bool) -> String {
     let mut printer = Printer::new(function, C::Ispc);
     let name = if full { "whole" } else { "masked" };
-    printer.line(format!("static uniform u64 PL_ENTRY_{name}(const uniform u64 pl_frame[], uniform u64 pl_first, const uniform u64 pl_count) {{"));
+    printer.line(format!("static unmasked uniform u64 PL_ENTRY_{name}(const uniform u64 pl_frame[], uniform u64 pl_first, const uniform u64 pl_count) {{"));
     C::declare_memories(&mut printer, |word| format!("(pl_address)pl_frame[{word}]"));
     printer.statements(&function.prologue);
     printer.line(format!("const uniform bool pl_full = {full};"));

@@ -2,7 +2,7 @@
 
 use super::rust::{Rust, declare_memories};
 use super::{Dialect, Printer};
-use crate::ir::{Access, Atom, Const, Function, Lanes, Op, Rhs, Source, Variable};
+use crate::ir::{Access, Atom, Const, Function, Lanes, Op, Rhs, Source, Stmt, Variable};
 use crate::scalar::Scalar::{self, *};
 
 /// Defines a function that runs the items `first..count`. With `FULL` they are whole gangs.
@@ -278,8 +278,8 @@ impl Dialect for Gang {
         Rust.open_if(condition)
     }
 
-    fn open_loop(&self) -> &'static str {
-        Rust.open_loop()
+    fn open_loop(&self, body: &[Stmt]) -> &'static str {
+        Rust.open_loop(body)
     }
 
     fn block(&self, label: &str) -> [String; 2] {

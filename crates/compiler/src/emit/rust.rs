@@ -1,7 +1,7 @@
 //! Rust: a loop over the items, which the runtime compiles for each instruction set.
 
 use super::{Dialect, Printer, memories, memory_name, symbol};
-use crate::ir::{Access, Atom, Const, Function, Op, Rhs, Source, Variable};
+use crate::ir::{Access, Atom, Const, Function, Op, Rhs, Source, Stmt, Variable};
 
 use crate::manifest::Isa;
 use crate::plan::Plan;
@@ -172,7 +172,7 @@ impl Dialect for Rust {
         format!("if {condition} {{")
     }
 
-    fn open_loop(&self) -> &'static str {
+    fn open_loop(&self, _: &[Stmt]) -> &'static str {
         "loop {"
     }
 

@@ -73,7 +73,7 @@ impl<'a> Lowerer<'a, '_> {
         let (place, index, condition) = (self.target(args[0].clone())?, args[1].atom(), args[2].atom());
         let option = |tag, item| Value::parts([Value::Scalar(tag), Value::Absent, Value::parts([item])]);
         if matches!(place.at, At::Memory { .. }) {
-            return Ok(option(condition, self.item(&place, index)?.borrow()));
+            return Ok(option(condition, Place { exists: condition, ..self.item(&place, index)? }.borrow()));
         }
         let Def::Adt(adt) = self.program.library("core::option::Option", Namespace::Type) else {
             unreachable!("it is an enum")

@@ -83,7 +83,10 @@ impl<'a> Lowerer<'a, '_> {
     /// The whole buffer that a word points to.
     fn buffer(&mut self, name: &str, source: Source, element: &Ty, len: Atom) -> Place<'a> {
         let at = At::Memory { memory: self.memory(name, source), offset: Atom::index(0) };
-        Place { ty: Ty::new(Head::Slice, [element.clone()]), at, window: Some((Atom::index(0), len)) }
+        Place {
+            window: Some((Atom::index(0), len)),
+            ..Place::new(Ty::new(Head::Slice, [element.clone()]), at)
+        }
     }
 
     /// This item's element of a dense operand.
@@ -132,7 +135,7 @@ impl<'a> Lowerer<'a, '_> {
             Kind::Value => {
                 let at =
                     At::Memory { memory: self.memory(&name, Source::Value { word }), offset: Atom::index(0) };
-                self.load(&Place { ty: ty.clone(), at, window: None })?
+                self.load(&Place::new(ty.clone(), at))?
             }
             Kind::Slice | Kind::Atomic => {
                 let len = self.word(word + 1);

@@ -187,16 +187,16 @@ impl<'a> Lowerer<'a, '_> {
 
     fn join(
         &mut self,
-        mut edges: Vec<Edge<'a>>,
+        edges: Vec<Edge<'a>>,
         ty: &Ty,
         before: Before,
         declarations: &mut Vec<Stmt>,
     ) -> Flow<Value<'a>> {
-        edges.retain(|edge| !matches!(edge.value, Value::Absent));
-        match edges.first().map(|edge| edge.value.clone()) {
+        let present = || edges.iter().filter(|edge| !matches!(edge.value, Value::Absent));
+        match present().next().map(|edge| edge.value.clone()) {
             None => Ok(Value::Absent),
             Some(Value::Scalar(_)) => {
-                let atoms: Vec<_> = edges.iter().map(|edge| (edge.hole, edge.value.atom())).collect();
+                let atoms: Vec<_> = present().map(|edge| (edge.hole, edge.value.atom())).collect();
                 Ok(Value::Scalar(self.join_atoms(&atoms, before, declarations)))
             }
             Some(Value::Parts(_)) => {
@@ -204,10 +204,12 @@ impl<'a> Lowerer<'a, '_> {
                 let types = self.part_types(ty)?;
                 Ok(Value::Parts(types.iter().enumerate().map(|(i, ty)| self.join(part(i), ty, before, declarations)).collect::<Flow<_>>()?))
             }
-            Some(Value::Ref(_)) => {
-                let places = edges.into_iter().map(|edge| Ok((edge.hole, self.target(edge.value)?))).collect::<Flow<Vec<_>>>()?;
-                self.join_places(&places, before, declarations).map(Place::borrow)
-            }
+Some(Value::Ref(_)) => {
+let place = |edge: &Edge<'a>| if let Value::Ref(place) = &edge.value { Some((edge.hole, (**place).clone())) } else { None };
+let exists: Vec<_> = edges.iter().map(|edge| (edge.hole, place(edge).map_or(Atom::FALSE, |(_, place)| place.exists))).collect();
+let joined = self.join_places(&Vec::from_iter(edges.iter().filter_map(place)), before, declarations)?;
+Ok(Place { exists: self.join_atoms(&exists, before, declarations), ..joined }.borrow())
+}
             Some(_) => self.error("kernels cannot choose among closures, functions or iterators at run time; put the choice inside one of them"),
         }
     }
@@ -308,7 +310,9 @@ impl<'a> Lowerer<'a, '_> {
             _ => {
                 let mut copies = Vec::new();
                 for &(hole, ref place) in places {
-                    let (mut loads, value) = self.nested(|this| this.load(place))?;
+                    let (mut loads, value) = self.nested(|this| {
+                        this.branch(place.exists, &place.ty, |this| this.load(place), |_| Ok(Value::Absent))
+                    })?;
                     self.holes[hole].append(&mut loads);
                     copies.extend(value.map(|value| Edge { hole, value }));
                 }
@@ -322,6 +326,6 @@ impl<'a> Lowerer<'a, '_> {
         let window = window.map(|(starts, lens)| {
             (self.join_atoms(&starts, before, declarations), self.join_atoms(&lens, before, declarations))
         });
-        Ok(Place { ty: first.ty.clone(), at, window })
+        Ok(Place { window, ..Place::new(first.ty.clone(), at) })
     }
 }

@@ -121,7 +121,11 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             for mut stmt in mem::take(stmts) {
                 stmt.blocks_mut().into_iter().for_each(|block| fill(block, holes));
                 match stmt {
-                    Stmt::Hole(hole) => stmts.append(&mut holes[hole]),
+                    Stmt::Hole(hole) => {
+                        let mut filling = mem::take(&mut holes[hole]);
+                        fill(&mut filling, holes);
+                        stmts.append(&mut filling);
+                    }
                     _ => stmts.push(stmt),
                 }
             }

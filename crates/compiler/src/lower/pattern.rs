@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::place::SHORT_ARRAY;
-use super::value::{Place, Value};
+use super::value::{At, Place, Value};
 use super::{Flow, Lowerer};
 use crate::ir::{Atom, Op};
 use crate::types::tree::Pat;
@@ -76,6 +76,10 @@ impl<'a> Lowerer<'a, '_> {
                 .and_then(|place| self.capture(inner, &place, into))?,
             Pat::Fields(variant, fields) => {
                 let all = self.payload(place, *variant)?;
+                if matches!(all.at, At::Value(Value::Absent)) {
+                    // No path that leads here builds this variant.
+                    return Err(self.unreachable());
+                }
                 fields.iter().try_for_each(|(index, field)| {
                     self.field(&all, *index).and_then(|part| self.capture(field, &part, into))
                 })?;

@@ -45,7 +45,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.project(place, *first, sides, |this, side| this.field(side, index))?
             }
         };
-        Ok(Place { ty: parts[index].clone(), at, window: None })
+        Ok(Place::new(parts[index].clone(), at))
     }
 
     /// Takes the same part of both sides.
@@ -56,7 +56,7 @@ impl<'a> Lowerer<'a, '_> {
         sides: &[At<'a>; 2],
         part: impl Fn(&mut Self, &Place<'a>) -> Flow<Place<'a>>,
     ) -> Flow<At<'a>> {
-        let [a, b] = sides.clone().map(|at| Place { ty: place.ty.clone(), at, window: None });
+        let [a, b] = sides.clone().map(|at| Place::new(place.ty.clone(), at));
         Ok(At::Either(first, [part(self, &a)?.at, part(self, &b)?.at].into()))
     }
 
@@ -103,7 +103,7 @@ impl<'a> Lowerer<'a, '_> {
                 return self.item(&stored, index);
             }
         };
-        Ok(Place { ty, at, window: None })
+        Ok(Place::new(ty, at))
     }
 
     /// Ends a path that no item takes.
@@ -132,7 +132,7 @@ impl<'a> Lowerer<'a, '_> {
         let (source, memories) = (Source::Table(values), &self.ir.function.memories);
         let memory = memories.iter().position(|known| known.source == source).map(Memory);
         let memory = memory.unwrap_or_else(|| self.memory("table", source));
-        Some(Place { ty: ty.clone(), at: At::Memory { memory, offset: Atom::index(0) }, window: None })
+        Some(Place::new(ty.clone(), At::Memory { memory, offset: Atom::index(0) }))
     }
 
     pub(super) fn memory(&mut self, name: &str, source: Source) -> Memory {
@@ -155,7 +155,7 @@ impl<'a> Lowerer<'a, '_> {
             .map(|(scalar, len)| self.ir.slot(scalar, len, name.map(str::to_owned)))
             .collect();
         columns.iter().for_each(|&slot| self.ir.push(Stmt::Declare(slot)));
-        let place = Place { ty: ty.clone(), at: At::Slots { columns, index: Atom::index(0) }, window: None };
+        let place = Place::new(ty.clone(), At::Slots { columns, index: Atom::index(0) });
         // A new slot holds zeros, which spares a large array its stores.
         if let Some(value) =
             value.filter(|value| !value.is_plain(&|atom| atom.as_const().is_some_and(|c| c.bits == 0)))
@@ -165,10 +165,10 @@ impl<'a> Lowerer<'a, '_> {
         Ok(place)
     }
 
-    /// The place that a reference leads to.
+    /// The place that a reference leads to. The user's code reaches only those that exist.
     pub(super) fn target(&mut self, reference: Value<'a>) -> Flow<Place<'a>> {
         match reference {
-            Value::Ref(place) => Ok((*place).clone()),
+            Value::Ref(place) => Ok(Place { exists: Atom::TRUE, ..(*place).clone() }),
             _ => Err(self.unreachable()),
         }
     }
@@ -243,10 +243,10 @@ let [a, b] = (**sides).clone().map(|at| Place { at, ..place.clone() });
 let store = |this: &mut Self, side| this.store(side, value).map(|()| Value::unit());
 self.branch(*first, &Ty::unit(), |this| store(this, &a), |this| store(this, &b)).map(drop)
 }
-(_, Value::Ref(from)) => {
-                let copy = self.load(from)?;
-                self.store(&Place { ty: from.ty.clone(), ..place.clone() }, &copy)
-            }
+(_, Value::Ref(from)) => self.when(from.exists, |this| {
+let copy = this.load(from)?;
+this.store(&Place { ty: from.ty.clone(), ..place.clone() }, &copy)
+}),
             (_, Value::Parts(parts)) => parts.iter().enumerate().try_for_each(|(i, part)| self.field(place, i).and_then(|field| self.store(&field, part))),
         }
     }

@@ -32,6 +32,8 @@ pub struct Place<'a> {
     pub at: At<'a>,
     /// For a slice: the index of its first element in the array or buffer `ty`, and its length.
     pub window: Option<(Atom, Atom)>,
+    /// Whether it is there at all. The reference inside a `None` leads anywhere, and is copied with the rest.
+    pub exists: Atom,
 }
 
 #[derive(Clone)]
@@ -87,8 +89,12 @@ impl<'a> Value<'a> {
 }
 
 impl<'a> Place<'a> {
+    pub fn new(ty: Ty, at: At<'a>) -> Self {
+        Self { ty, at, window: None, exists: Atom::TRUE }
+    }
+
     pub fn of(ty: Ty, value: Value<'a>) -> Self {
-        Self { ty, at: At::Value(value), window: None }
+        Self::new(ty, At::Value(value))
     }
 
     pub fn borrow(self) -> Value<'a> {

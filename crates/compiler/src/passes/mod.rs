@@ -30,8 +30,19 @@ fn tidy(function: Function) -> Function {
 }
 
 /// The code for one item in a language without Rust's `as`.
-pub fn for_c(function: Function) -> Function {
+fn for_c(function: Function) -> Function {
     tidy(expand::run(function))
+}
+
+/// The code for a GPU thread: for any launch, and for those with small sizes if that differs.
+pub fn for_threads(function: &Function, strides: &[usize]) -> (Function, Option<Function>) {
+    let mut narrow = function.clone();
+    uniform::analyse(&mut narrow);
+    let narrow = narrow::run(&narrow, strides).map(|mut narrow| {
+        narrow.temps.iter_mut().chain(&mut narrow.slots).for_each(|variable| variable.varying = false);
+        for_c(narrow)
+    });
+    (for_c(function.clone()), narrow)
 }
 
 /// The code for a gang of items, in which all control flow is uniform: for any launch, and for those

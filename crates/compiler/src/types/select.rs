@@ -10,6 +10,30 @@ use crate::resolve::{Def, Home, text};
 /// An item of an `impl`, with the arguments of that `impl`.
 pub type Found = (Def, Vec<Ty>);
 
+/// How the names start that Rust's floats and arrays have, and the library lacks.
+const OTHER_NAMES: [&str; 20] = [
+    "abs_",
+    "acosh",
+    "algebraic_",
+    "as_",
+    "asinh",
+    "atanh",
+    "classify",
+    "each_",
+    "from_",
+    "gamma",
+    "midpoint",
+    "next_",
+    "to_",
+    "try_",
+    "DIGITS",
+    "MANTISSA",
+    "MAX",
+    "MIN",
+    "RADIX",
+    "BITS",
+];
+
 impl<'a> Checker<'a, '_> {
     /// Gives an `impl` fresh arguments, and keeps them if `fits` accepts it and they meet its bounds.
     /// `fits` runs among the `impl`'s own names.
@@ -114,9 +138,13 @@ impl<'a> Checker<'a, '_> {
         while let Some(inner) = this.as_ref().and_then(Ty::pointee) {
             this = Some(inner.clone());
         }
-        let is_users = matches!(this.and_then(|ty| ty.head()), Some(Head::Adt(adt)) if !items.in_library(items.adts[adt].scope));
-        if of_users_trait(&first) && !is_users {
-            let message = "Rust's own types may have an item of this name, which would come first; write a function, or wrap the type in a struct";
+        let is_users = matches!(this.as_ref().and_then(Ty::head), Some(Head::Adt(adt)) if !items.in_library(items.adts[adt].scope));
+        let in_library = |&(owner, _): &(usize, Def)| items.in_library(items.impls[owner].scope);
+        let is_free = this.is_some_and(|ty| ty.array().is_some() || self.table.is_float(&ty))
+            && !items.associated[&text(name)].iter().any(in_library)
+            && !OTHER_NAMES.iter().any(|start| text(name).starts_with(start));
+        if of_users_trait(&first) && !is_users && !is_free {
+            let message = "Rust's own types may have an item of this name, which would come first; for a float or an array choose another name, else write a function";
             return Err(Error::new(name.span(), message));
         }
         Ok(Some(found))

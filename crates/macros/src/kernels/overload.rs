@@ -64,9 +64,9 @@ pub fn generate(
     });
     let (source, report) = (ispc.map(|ispc| ispc.source).unwrap_or_default(), compiled.report());
     let code = quote!(::parlane::Code::new(#rust, #source, #cuda, #report));
-    let Traits { cost, planar, narrows, copies, fast, avoids_ispc } = compiled.traits(&kernel.params);
+    let Traits { cost, planar, narrows, copies, sparse, fast, avoids_ispc } = compiled.traits(&kernel.params);
     let cost = option(cost);
-    let traits = quote!(::parlane::__private::Traits { cost: #cost, planar: #planar, narrows: #narrows, copies: #copies, fast: #fast, avoids_ispc: #avoids_ispc });
+    let traits = quote!(::parlane::__private::Traits { cost: #cost, planar: #planar, narrows: #narrows, copies: #copies, sparse: #sparse, fast: #fast, avoids_ispc: #avoids_ispc });
     let cuda = quote!(::parlane::__private::CudaBody::Generated(#cuda));
     (Overload { types: compiled.types.clone(), items, entries, cuda, sites: sites.collect(), traits }, code)
 }

@@ -12,6 +12,22 @@ foreign_kernel! {
     }
 }
 
+#[parlane::kernels]
+mod once {
+    #[kernel]
+    pub fn scale(v: &mut f32) {
+        *v *= 2.0;
+    }
+}
+
+/// The build script cannot see a kernel that a macro writes.
+#[cfg(feature = "hidden")]
+macro_rules! hidden {
+    ($factor:literal) => {
+        vectorized!(|v: &mut f32| *v *= $factor, &mut [1.0]).backend(&Device::cpu())
+    };
+}
+
 fn main() -> parlane::Result<()> {
     if let Err(error) = Device::cuda(1) {
         println!("{error}");
@@ -23,5 +39,14 @@ fn main() -> parlane::Result<()> {
     parallel_for(&cpu, 1, first)?;
     parallel_for(&cpu, 1, second)?;
     println!("by hand: {ours:?} {theirs:?}");
+
+    let (mut ours, mut theirs) = ([5.0], [5.0]);
+    let (first, second) = (vectorized!(once::scale, &mut ours), vectorized!(other::once::scale, &mut theirs));
+    println!("once on {} and {}", first.backend(&cpu), second.backend(&cpu));
+    parallel_for(&cpu, 1, first)?;
+    parallel_for(&cpu, 1, second)?;
+    println!("once: {ours:?} {theirs:?}");
+    #[cfg(feature = "hidden")]
+    println!("hidden on {}", hidden!(7.0));
     Ok(())
 }

@@ -9,3 +9,11 @@ parlane::foreign_kernel! {
         }
     }
 }
+
+#[parlane::kernels]
+pub mod once {
+    #[kernel]
+    pub fn scale(v: &mut f32) {
+        *v *= 3.0;
+    }
+}

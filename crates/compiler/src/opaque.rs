@@ -1,0 +1,37 @@
+//! Gives each `impl Trait` parameter a named type, which means the same.
+
+use quote::format_ident;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Item, PathArguments, Type, TypeParamBound, parse_quote};
+
+/// Rewrites the functions without generics of their own. A call of another may list its arguments.
+pub fn name_types(items: &mut [Item]) {
+    items.iter_mut().for_each(|item| Signatures.visit_item_mut(item));
+}
+
+struct Signatures;
+
+impl VisitMut for Signatures {
+    fn visit_signature_mut(&mut self, sig: &mut syn::Signature) {
+        if sig.generics.params.len() == sig.generics.lifetimes().count() {
+            sig.inputs.iter_mut().for_each(|input| Parameters(&mut sig.generics).visit_fn_arg_mut(input));
+        }
+    }
+}
+
+struct Parameters<'g>(&'g mut syn::Generics);
+
+impl VisitMut for Parameters<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        // The checker takes `impl Fn(..)` as it is.
+        let is_call = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.iter().any(|part| matches!(part.arguments, PathArguments::Parenthesized(_))));
+        match ty {
+            Type::ImplTrait(opaque) if !opaque.bounds.iter().any(is_call) => {
+                let (name, bounds) = (format_ident!("__Impl{}", self.0.params.len()), &opaque.bounds);
+                self.0.params.push(parse_quote!(#name: #bounds));
+                *ty = parse_quote!(#name);
+            }
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+}
