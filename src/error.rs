@@ -34,8 +34,12 @@ pub enum Error {
     },
 
     /// The host was asked to touch memory that is on a GPU.
-    #[error("the data is on {0}, where the host cannot see it; copy it with `to_vec` or `to`")]
-    NotOnHost(Device),
+    #[error("the data is on {device}, where the host cannot see it; copy it with `to_vec` or `to`")]
+    #[non_exhaustive]
+    NotOnHost {
+        /// Where it is.
+        device: Device,
+    },
 
     /// The kernel has no code that the device can run.
     #[error("kernel `{kernel}` has no body for {device}: {hint}")]

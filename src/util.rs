@@ -16,9 +16,3 @@ macro_rules! span {
     };
 }
 pub(crate) use span;
-pub(crate) fn knob(i: usize, d: usize) -> usize {
-    static K: std::sync::LazyLock<Vec<usize>> = std::sync::LazyLock::new(|| {
-        std::env::var("KNOB").unwrap_or_default().split(',').map(|x| x.parse().unwrap_or(0)).collect()
-    });
-    K.get(i).copied().filter(|&x| x > 0).unwrap_or(d)
-}

@@ -152,7 +152,8 @@ fn icp(c: &mut Criterion, name: &str, n: usize) -> Result<()> {
     let [p, q, normals] =
         [0, 1, 2].map(|i| inputs[i].as_slice().expect("it is on the host").as_chunks::<3>().0);
     let add = |a: [f32; 29], b: [f32; 29]| std::array::from_fn(|i| a[i] + b[i]);
-    let chunk = |(p, q, normals): (&[[f32; 3]], &[[f32; 3]], &[[f32; 3]])| {
+    type Points = [[f32; 3]];
+    let chunk = |(p, q, normals): (&Points, &Points, &Points)| {
         p.iter().zip(q).zip(normals).fold([0.0; 29], |sum, ((p, q), n)| add(sum, icp::terms(p, q, n)))
     };
     Race::new(c, name, Tensor::zeros(CPU, 29)?, 1e-3)

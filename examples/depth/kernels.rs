@@ -1,6 +1,6 @@
 //! The kernels of the demo, each written once.
 
-pub use vision::*;
+pub use once::*;
 
 /// The weight of a neighbour is exp(-SPACE * pixels² - RANGE * units²): a Gaussian of 2.5 pixels,
 /// times one of 3 cm.
@@ -42,7 +42,7 @@ impl Pose {
 }
 
 #[parlane::kernels]
-mod vision {
+mod once {
     use parlane::prelude::*;
 
     pub struct Camera {

@@ -1,9 +1,9 @@
 //! The kernels of point-to-plane ICP.
 
-pub use icp::*;
+pub use plane::*;
 
 #[parlane::kernels]
-mod icp {
+mod plane {
     use parlane::prelude::*;
 
     /// One pair's share of the normal equations for a small turn and a shift: the 21 entries of the lower

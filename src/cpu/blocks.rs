@@ -43,10 +43,13 @@ impl<'a> Blocks<'a> {
         let applies = launch.items.len() == launch.extent.count()
             && sides.iter().all(|&side| side >= LEAST_SIDE)
             && (1..=64).contains(&widest);
-let mut block = [sides[0].min(DOWN_BYTES / widest.max(1)), sides[1].min(ACROSS_BYTES / widest.max(1))];
-while block[0].min(block[1]) >= 2 * LEAST_SIDE && launch.items.len() / (block[0] * block[1]) < BLOCKS_PER_THREAD * threads(runner.threads) {
-block = block.map(|side| side.div_ceil(2).next_multiple_of(8));
-}
+        let mut block =
+            [sides[0].min(DOWN_BYTES / widest.max(1)), sides[1].min(ACROSS_BYTES / widest.max(1))];
+        while block[0].min(block[1]) >= 2 * LEAST_SIDE
+            && launch.items.len() / (block[0] * block[1]) < BLOCKS_PER_THREAD * threads(runner.threads)
+        {
+            block = block.map(|side| side.div_ceil(2).next_multiple_of(8));
+        }
         (applies && !(sees_order && runner.threads == Some(1))).then_some(Self { runner, sides, block })
     }
 

@@ -57,8 +57,8 @@ pub(super) unsafe fn run(runner: &Runner<'_>) -> Result<()> {
     }
     let Range { start, end } = runner.launch.items;
     runner.deal(0, end - start, runner.grain(), &|claims| {
-        // SAFETY: the scheduler hands each item to one thread.
         runner.with_worker(|worker| {
+            // SAFETY: the scheduler hands each item to one thread.
             claims.try_for_each(|items| unsafe { worker.run(start + items.start..start + items.end) })
         })
     })

@@ -27,22 +27,30 @@ pub(crate) struct Buffer {
     pending: Mutex<Pending>,
 }
 
+/// The work of each queue. A later write replaces none of it: the two may be on different threads, for the
+/// halves of a split view, and then neither has followed the other.
 #[derive(Default)]
 struct Pending {
-    writer: Option<Ticket>,
-    /// The latest reader in each queue since then. The first has a place of its own, which spares a
-    /// program with one stream an allocation.
-    reader: Option<Ticket>,
-    other_readers: Vec<Ticket>,
+    /// This place spares a program with one stream an allocation.
+    first: Option<Uses>,
+    others: Vec<Uses>,
+}
+
+/// The latest in one queue.
+#[derive(Clone, Copy)]
+struct Uses {
+    any: Ticket,
+    write: Option<Ticket>,
 }
 
 impl Pending {
     /// What a new access must come after.
     #[inline]
     fn conflicts(&self, write: bool) -> impl Iterator<Item = Ticket> {
-        self.writer
-            .into_iter()
-            .chain(self.reader.iter().chain(&self.other_readers).copied().filter(move |_| write))
+        self.first
+            .iter()
+            .chain(&self.others)
+            .filter_map(move |uses| if write { Some(uses.any) } else { uses.write })
     }
 }
 
@@ -156,17 +164,15 @@ impl Buffer {
     /// Records an access that came after `prepare`.
     #[inline]
     pub(super) fn note(&self, ticket: Ticket, write: bool) {
-        let Pending { writer, reader, other_readers } = &mut *lock(&self.pending);
-        if write {
-            (*writer, *reader) = (Some(ticket), None);
-            other_readers.clear();
-        } else if let Some(known) =
-            reader.iter_mut().chain(&mut *other_readers).find(|known| ptr::eq(known.queue, ticket.queue))
+        let Pending { first, others } = &mut *lock(&self.pending);
+        if let Some(known) =
+            first.iter_mut().chain(&mut *others).find(|known| ptr::eq(known.any.queue, ticket.queue))
         {
-            *known = known.later(ticket);
+            known.any = known.any.later(ticket);
+            known.write = if write { Some(known.any) } else { known.write };
         } else {
-            other_readers.retain(|known| !known.is_done());
-            other_readers.extend(reader.replace(ticket));
+            others.extend(first.replace(Uses { any: ticket, write: write.then_some(ticket) }));
+            others.retain(|known| !known.any.is_done());
         }
     }
 

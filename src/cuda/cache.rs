@@ -174,7 +174,7 @@ mod tests {
         std::thread::scope(|scope| {
             for thread in 0..4 {
                 let cache = cache(folder.path(), 4000);
-                scope.spawn(move || (0..200).map(|i| fetch(&cache, (i + thread) % 7)).count());
+                scope.spawn(move || (0..200).for_each(|i| _ = fetch(&cache, (i + thread) % 7)));
             }
         });
         let cache = cache(folder.path(), 4000);

@@ -20,8 +20,8 @@ unsafe impl Sync for Event {}
 impl Event {
     /// An event that has happened, until it is recorded. The GPU's context is current.
     pub(super) fn untimed(gpu: Gpu) -> Result<Self> {
-        // SAFETY: a context is current.
         Ok(Self {
+            // SAFETY: a context is current.
             handle: unsafe { fetch!(cuEventCreate(sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))? },
             gpu,
         })

@@ -248,8 +248,9 @@ fn shell(launch: &Launch<'_>) -> Shell {
 
 fn map_shell(launch: &Launch<'_>) -> Shell {
     let Launch { extent, call, .. } = *launch;
-    // A hand-written body gets pointers to whole arrays, which registers and tiles are not.
-    if !matches!(call.def.cuda, CudaBody::Generated(_)) {
+    // A hand-written body gets pointers to whole arrays, which registers and tiles are not. And an
+    // element of no size has nothing to move.
+    if !matches!(call.def.cuda, CudaBody::Generated(_)) || launch.own().any(|(_, size)| size == 0) {
         return Shell::Map { width: 1 };
     }
     let width = tuning::vector_width(launch.own().map(|(_, size)| size), call.def.traits.cost);

@@ -15,7 +15,7 @@ impl Recipe {
     pub fn compile(&self, capability: i32, cache: Option<&Cache>) -> Result<Vec<u8>> {
         // An operator is exact even beside a fast kernel, whose body then fuses only what it spells out.
         let options = nvrtc::options(capability, self.def.traits.fast && self.shell.operator().is_none());
-        let source = std::env::var("PL_X").unwrap_or_default().replace(';', "\n") + "\n" + &self.source();
+        let source = self.source();
         let compile = || {
             span!("compile", kernel = self.def.name);
             nvrtc::compile(self.def.name, &source, &options)

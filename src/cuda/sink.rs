@@ -25,8 +25,8 @@ impl Sink<'_> {
     /// Memory for the steps of one launch, which asks at most once.
     pub fn scratch(&mut self, bytes: usize) -> Result<u64> {
         match self {
-            // SAFETY: the context is current, and the size is not 0.
             Self::Stream { queue, scratch } => {
+                // SAFETY: the context is current, and the size is not 0.
                 Ok(*scratch.insert(unsafe { fetch!(cuMemAllocAsync(bytes.max(1), queue.handle()))? }))
             }
             Self::Graph(recording) => recording.scratch(bytes),

@@ -35,7 +35,7 @@ pub(super) fn is_short(cost: Option<u32>) -> bool {
 /// How many consecutive items a thread of a map takes, so that its widest operand moves 16 bytes at once.
 pub(super) fn vector_width(sizes: impl Iterator<Item = usize>, cost: Option<u32>) -> usize {
     let widest = sizes.fold(0, |widest, size| if size.is_power_of_two() { widest.max(size) } else { 16 });
-    if (1..16).contains(&widest) && is_short(cost) { (16 / widest).min(crate::util::knob(4, 16)) } else { 1 }
+    if (1..16).contains(&widest) && is_short(cost) { 16 / widest } else { 1 }
 }
 
 /// Whether transposed operands, with that many bytes for each item, go through shared memory.

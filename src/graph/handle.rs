@@ -8,7 +8,7 @@ use crate::{Arg, ArgMut, Element, Extent, Result, Shape};
 
 /// Names a buffer of one [`Graph`](super::Graph). It is an argument, to read or to write, in that
 /// graph's nodes and nowhere else.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub struct Handle<T> {
     pub(super) graph: u64,
     pub(super) buffer: usize,
@@ -33,6 +33,20 @@ impl<T: Element> Handle<T> {
 
     pub(super) fn raw(self) -> Raw<'static> {
         Raw { memory: Memory::Handle { graph: self.graph, buffer: self.buffer }, ..Raw::nowhere(self.shape) }
+    }
+}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.graph, self.buffer, self.shape) == (other.graph, other.buffer, other.shape)
+    }
+}
+
+impl<T> Eq for Handle<T> {}
+
+impl<T> std::hash::Hash for Handle<T> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.graph, self.buffer).hash(state);
     }
 }
 

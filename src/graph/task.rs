@@ -41,6 +41,7 @@ pub(super) struct Action {
     work: Work,
 }
 
+#[allow(clippy::large_enum_variant, reason = "most nodes are of the large kind")]
 enum Work {
     Copy(Copier, Raw<'static>),
     /// The lock lets another thread run a kernel that is `Send`, but perhaps not `Sync`.

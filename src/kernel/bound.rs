@@ -189,6 +189,12 @@ impl<K: Kernel, F: Sync> WithScalar<K, F> {
     }
 }
 
+impl<K: Kernel, F> std::fmt::Debug for WithScalar<K, F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("WithScalar").field(&self.kernel.as_call().def.name).finish()
+    }
+}
+
 // SAFETY: `new` demands that the closure's entry acts as a body of the kernel.
 unsafe impl<K: Kernel, F: Sync> Kernel for WithScalar<K, F> {
     type Output = K::Output;

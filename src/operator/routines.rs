@@ -21,6 +21,9 @@ pub(crate) const TILE: usize = 8 * GROUP;
 /// And this many tiles in order into a *span*. The spans fold in order too.
 pub(crate) const SPAN: usize = 32;
 
+/// A row of larger values would take too much of a thread's stack, above all without optimisation.
+const MOST_HELD_BYTES: usize = 64;
+
 pub(crate) trait Combine<S: Copy> {
     fn one(operator: &Operator, a: S, b: S) -> S;
 
@@ -55,13 +58,15 @@ pub(crate) struct Channel {
 
 impl Channel {
     pub(super) fn new<S: Element, C: Combine<S>>(offset: usize) -> Self {
-        #[allow(unused_mut, reason = "other architectures have one version")]
         let mut fold = fold_portable::<S, C> as unsafe fn(&Operator, *mut u8, Rows);
         #[cfg(target_arch = "x86_64")]
         if crate::cpu::supports(crate::Backend::RustAvx512) {
             fold = fold_avx512::<S, C>;
         } else if crate::cpu::supports(crate::Backend::RustAvx2) {
             fold = fold_avx2::<S, C>;
+        }
+        if size_of::<S>() > MOST_HELD_BYTES {
+            fold = fold_large::<S, C>;
         }
         Self {
             offset,
@@ -196,6 +201,38 @@ folds! {
     fold_portable;
     #[cfg(target_arch = "x86_64")] #[target_feature(enable = "avx2")] fold_avx2;
     #[cfg(target_arch = "x86_64")] #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")] fold_avx512;
+}
+
+/// The same order, one lane at a time.
+///
+/// # Safety
+///
+/// As for `Channel::fold`.
+unsafe fn fold_large<S: Element, C: Combine<S>>(operator: &Operator, totals: *mut u8, rows: Rows) {
+    fn tree<S: Element, C: Combine<S>>(
+        operator: &Operator,
+        value: &impl Fn(usize) -> S,
+        first: usize,
+        count: usize,
+    ) -> S {
+        if count <= RUN {
+            return (first + 1..first + count)
+                .fold(value(first), |total, row| C::one(operator, total, value(row)));
+        }
+        let half = count.next_power_of_two() / 2;
+        C::one(
+            operator,
+            tree::<S, C>(operator, value, first, half),
+            tree::<S, C>(operator, value, first + half, count - half),
+        )
+    }
+    for lane in 0..rows.lanes {
+        // SAFETY: the caller vouches for the rows and the totals.
+        unsafe {
+            let value = |row: usize| *rows.first.offset(row as isize * rows.pitch).cast::<S>().add(lane);
+            totals.cast::<S>().add(lane).write(tree::<S, C>(operator, &value, 0, rows.count));
+        }
+    }
 }
 
 /// Combines the two, of which the first may be missing.

@@ -29,14 +29,16 @@ impl HostBuffer {
         let align = if bytes >= HUGE_FROM { HUGE_PAGE } else { ALIGN };
         let layout = Layout::from_size_align(bytes.checked_add(align)?, 1).ok()?;
         // SAFETY: the layout's size is at least `align`, so not zero.
-        let block = Some(unsafe { if zeroed && bytes > SMALL { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) } })
-            .filter(|block| !block.is_null())?;
+        let block = Some(unsafe {
+            if zeroed && bytes > SMALL { alloc::alloc_zeroed(layout) } else { alloc::alloc(layout) }
+        })
+        .filter(|block| !block.is_null())?;
         let first = block.map_addr(|address| address.next_multiple_of(align));
         if zeroed && bytes <= SMALL {
-// SAFETY: these bytes are inside the block.
-unsafe { first.write_bytes(0, bytes) };
-}
-#[cfg(target_os = "linux")]
+            // SAFETY: these bytes are inside the block.
+            unsafe { first.write_bytes(0, bytes) };
+        }
+        #[cfg(target_os = "linux")]
         if bytes >= HUGE_FROM {
             // SAFETY: the pages are inside the block, and this advice changes no contents.
             unsafe { libc::madvise(first.cast(), bytes - bytes % HUGE_PAGE, libc::MADV_HUGEPAGE) };

@@ -11,9 +11,9 @@ use crate::{Device, Element, Result, Shape};
 ///
 /// let device = Device::best();
 /// let mut counts = Mirror::new(&device, Tensor::<u32>::zeros(&device, 3)?)?;
-/// parallel_for(&device, 3, vectorized!(ops::fill, counts.device_mut()?, 7))?;
-/// counts.host_mut()?[[0]] = 1;
-/// assert_eq!(counts.device()?.to_vec()?, [1, 7, 7]);
+/// parallel_for(&device, 3, vectorized!(ops::fill, counts.device_view_mut()?, 7))?;
+/// counts.host_view_mut()?[[0]] = 1;
+/// assert_eq!(counts.device_view()?.to_vec()?, [1, 7, 7]);
 /// # Ok::<(), parlane::Error>(())
 /// ```
 pub struct Mirror<T> {
@@ -63,22 +63,22 @@ impl<T: Element> Mirror<T> {
     /// # Errors
     ///
     /// If the copy fails, or reports a fault. So do the next three.
-    pub fn host(&mut self) -> Result<View<'_, T>> {
+    pub fn host_view(&mut self) -> Result<View<'_, T>> {
         self.side(HOST, false).map(Into::into)
     }
 
     /// The host's side, to write.
-    pub fn host_mut(&mut self) -> Result<ViewMut<'_, T>> {
+    pub fn host_view_mut(&mut self) -> Result<ViewMut<'_, T>> {
         self.side(HOST, true)
     }
 
     /// The device's side, to read.
-    pub fn device(&mut self) -> Result<View<'_, T>> {
+    pub fn device_view(&mut self) -> Result<View<'_, T>> {
         self.side(self.sides.len() - 1, false).map(Into::into)
     }
 
     /// The device's side, to write.
-    pub fn device_mut(&mut self) -> Result<ViewMut<'_, T>> {
+    pub fn device_view_mut(&mut self) -> Result<ViewMut<'_, T>> {
         self.side(self.sides.len() - 1, true)
     }
 

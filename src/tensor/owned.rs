@@ -23,7 +23,6 @@ use crate::{Arg, Device, Element, Error, Result};
 pub struct Tensor<T> {
     pub(crate) storage: Storage,
     layout: Layout,
-    device: Device,
     element: PhantomData<T>,
 }
 
@@ -68,8 +67,7 @@ impl<T: Element> Tensor<T> {
 
     fn allocate(device: &Device, shape: Shape, placement: Placement) -> Result<Self> {
         let storage = Storage::new(device, shape.count(), size_of::<T>(), placement)?;
-        let device = if placement == Placement::Pinned && device.is_cuda() { Device::cpu() } else { *device };
-        Ok(Self { storage, layout: Layout::contiguous(shape), device, element: PhantomData })
+        Ok(Self { storage, layout: Layout::contiguous(shape), element: PhantomData })
     }
 
     /// A tensor of rank 1 that holds a copy of `values`.
@@ -102,7 +100,7 @@ impl<T: Element> Tensor<T> {
             Kind::Cpu(_) => Storage::Host(HostBuffer::borrowed(first.cast())),
             Kind::Cuda(gpu) => Storage::Cuda(Box::new(cuda::Buffer::borrowed(gpu, first.cast())?)),
         };
-        Ok(Self { storage, layout, device: *device, element: PhantomData })
+        Ok(Self { storage, layout, element: PhantomData })
     }
 
     /// Lends the address of the elements to other code, with the current stream's `CUstream` (null on
@@ -114,6 +112,9 @@ impl<T: Element> Tensor<T> {
     pub fn with_raw<R>(&mut self, lend: impl FnOnce(*mut T, *mut c_void) -> R) -> Result<R> {
         match &self.storage {
             Storage::Host(buffer) => Ok(lend(buffer.ptr().cast(), std::ptr::null_mut())),
+            Storage::Cuda(buffer) if buffer.is_pinned() => {
+                buffer.wait(true).map(|()| lend(buffer.ptr().cast(), std::ptr::null_mut()))
+            }
             Storage::Cuda(buffer) => buffer.lend(|stream| lend(buffer.ptr().cast(), stream)),
         }
     }
@@ -177,7 +178,7 @@ impl<T: Element> Tensor<T> {
 
     /// The device that holds the elements.
     pub fn device(&self) -> Device {
-        self.device
+        self.raw().memory.device()
     }
 
     /// All the elements, to read.

@@ -57,7 +57,7 @@ impl Memory<'_> {
         match self {
             Self::Host => Ok(()),
             Self::Cuda(buffer) if buffer.is_on_host() => buffer.wait(write),
-            _ => self.exists().and(Err(Error::NotOnHost(self.device()))),
+            _ => self.exists().and(Err(Error::NotOnHost { device: self.device() })),
         }
     }
 }

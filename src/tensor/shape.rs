@@ -7,7 +7,8 @@ use crate::{Error, Result};
 /// The most axes that a shape can have.
 pub const MAX_RANK: usize = 8;
 
-/// The sizes of up to [`MAX_RANK`] axes, outermost first. It dereferences to a slice of them.
+/// The sizes of up to [`MAX_RANK`] axes, outermost first. It dereferences to a slice of them, so
+/// `len()` is the rank; [`count`](Self::count) is the number of items.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Shape {
     /// Entries past the rank are 0, so that the derived traits compare only what counts.

@@ -56,7 +56,6 @@ mod x86 {
     ///
     /// As for `transpose`. The rows are a multiple of 8, and the columns of 4.
     pub unsafe fn words(from: Matrix, to: Matrix, sides: [usize; 2]) -> [usize; 2] {
-        
         for top in (0..sides[0]).step_by(8) {
             for col in (0..sides[1]).step_by(4) {
                 // SAFETY: both squares lie within the sides. A prefetch never faults, and every x86-64 CPU has SSE.

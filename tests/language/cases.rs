@@ -107,8 +107,8 @@ fn bools_are_bytes(device: &Device) -> Result<()> {
         let mut out = Tensor::<bool>::zeros(device, len)?;
         transform(device, &mut out, vectorized!(k::positive, &tensor(device, &cycled(&[-1, 2], len))))?;
         let flags = out.to_vec()?;
-        // SAFETY: a bool is one initialised byte.
         assert_eq!(
+            // SAFETY: a bool is one initialised byte.
             unsafe { std::slice::from_raw_parts(flags.as_ptr().cast::<u8>(), len) },
             cycled(&[0, 1], len)
         );

@@ -16,6 +16,7 @@ pub fn add(suite: &mut Suite) {
     clippy::needless_late_init,
     reason = "these forms are under test"
 )]
+#[allow(clippy::manual_contains, clippy::double_ended_iterator_last, reason = "these forms are under test")]
 mod k {
     const PRIMES: [i32; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
     const SQUARES: [u32; 20] = {

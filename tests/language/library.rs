@@ -11,9 +11,8 @@ pub fn add(suite: &mut Suite) {
 }
 
 #[kernels]
+#[allow(clippy::unnecessary_sort_by, reason = "that form is under test")]
 mod k {
-    use parlane::prelude::*;
-
     #[kernel]
     pub fn sorted(a: &u32, b: &u32) -> [u32; 6] {
         let mut bytes = [0; 9];

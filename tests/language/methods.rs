@@ -53,7 +53,7 @@ mod k {
             a.max(T::ZERO).isqrt(),
             a.max(T::ONE).ilog2().cast(),
             (a & !b) ^ (a | b),
-            a / T::of(7) ^ a % T::of(10),
+            (a / T::of(7)) ^ (a % T::of(10)),
         ]
     }
 

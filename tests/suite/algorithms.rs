@@ -14,7 +14,7 @@ use crate::views::with_random_view;
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: each_operation, arrays_and_structs, sums_keep_the_stated_order, scans_keep_the_stated_order, compaction_keeps_order, nothing_gives_the_identity, faults_are_reported);
-    tests!(suite, DEVICES: random_views_agree_with_ndarray, axes_keep_the_stated_order, a_result_can_stay_on_the_device, long_sums, past_32_bits, bad_axes_and_outputs);
+    tests!(suite, DEVICES: random_views_agree_with_ndarray, axes_keep_the_stated_order, a_result_can_stay_on_the_device, long_sums, the_largest_values_fold, past_32_bits, bad_axes_and_outputs);
     tests!(suite: closures_are_kernels_too);
     suite.with_nvrtc("::algorithms::each_consumer_compiles", each_consumer_compiles);
 }
@@ -53,6 +53,13 @@ mod k {
     /// The composition of two maps `x * a + b`, which is not commutative.
     pub fn then(f: [u32; 2], g: [u32; 2]) -> [u32; 2] {
         [f[0] * g[0], f[1] * g[0] + g[1]]
+    }
+
+    pub fn added(mut a: [f32; 256], b: [f32; 256]) -> [f32; 256] {
+        for i in 0..256 {
+            a[i] += b[i];
+        }
+        a
     }
 
     pub fn checked(a: i32, b: i32) -> i32 {
@@ -429,4 +436,14 @@ fn each_consumer_compiles() -> Result<()> {
     precompile::parallel_scan(None, &mut [[0.0; 29]], vectorized!(k::many, &[0.0]), Max)?;
     precompile::parallel_for(None, 1, vectorized!(ops::fill, &mut [[0u8; 3]], [1; 3]))?;
     precompile::compact(None, [32, 32], vectorized!(k::kept, x))
+}
+
+fn the_largest_values_fold(device: &Device) -> Result<()> {
+    let values = uneven(3001);
+    let x = tensor(device, &Vec::from_iter(values.iter().map(|&x| [x; 256])));
+    assert_eq!(
+        parallel_reduce(device, 3001, vectorized!(ops::copy, &x), fold!(k::added, [0.0; 256]))?,
+        [stated_sum(&values, 32); 256]
+    );
+    Ok(())
 }

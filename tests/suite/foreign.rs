@@ -166,7 +166,7 @@ fn inputs_broadcast(device: &Device) -> Result<()> {
     for cols in [3, 100, 5000] {
         let row: Vec<i32> = (0..cols).map(|i| i % 3).collect();
         let cols = cols as usize;
-        let by_column: Vec<bool> = (0..4 * cols).map(|i| i % cols % 3 > 0).collect();
+        let by_column: Vec<bool> = (0..4 * cols).map(|i| !(i % cols).is_multiple_of(3)).collect();
         let by_row: Vec<bool> = (0..4 * cols).map(|i| i / cols % 2 == 1).collect();
         let inputs =
             [tensor(device, &row), tensor(device, &[0, 1, 0, 1]).reshape([4, 1])?, tensor(device, &[7])];

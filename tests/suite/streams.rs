@@ -15,7 +15,7 @@ use crate::tests;
 pub fn add(suite: &mut Suite) {
     tests!(suite, DEVICES:
         as_open3d_tests_scopes, scopes_nest_and_a_panic_undoes_them, as_taskflow_tests_unified_memory, work_on_one_tensor_is_ordered,
-        events_time_work, pinned_memory_is_the_hosts, raw_pointers_and_streams_go_both_ways, threads_agree_with_a_serial_model,
+        events_time_work, halves_on_two_threads_are_both_waited_for, pinned_memory_is_the_hosts, raw_pointers_and_streams_go_both_ways, threads_agree_with_a_serial_model,
     );
     tests!(suite, GPU: unified_memory_is_limited, a_fault_reaches_whoever_waits_for_it);
     tests!(suite: devices_are_listed);
@@ -263,6 +263,23 @@ fn devices_are_listed() -> Result<()> {
         assert_eq!((info.capability.is_some(), info.memory > Some(0)), (device.is_cuda(), device.is_cuda()));
         assert_eq!((device.can_access(device), device.can_access(&Device::cpu())), (true, device.is_cpu()));
         assert_contains(&parlane::environment(), &[&info.name, "CPU paths", "threads", "ISPC", "driver"]);
+    }
+    Ok(())
+}
+
+fn halves_on_two_threads_are_both_waited_for(device: &Device) -> Result<()> {
+    let (mut x, long) = (Tensor::<u32>::zeros(device, 1 << 22)?, vec![7; (1 << 22) - 1]);
+    for value in 0..10 {
+        let (slow, mut uploaded) = x.view_mut().split_at(0, 1)?;
+        thread::scope(|scope| {
+            let upload = scope.spawn(|| Stream::scoped(device, |_| uploaded.copy_from(&long))?);
+            thread::sleep(Duration::from_micros(100 * u64::from(value)));
+            Stream::scoped(device, |_| {
+                parallel_for(device, 1, vectorized!(k::slow_fill, slow, value, 2_000_000))
+            })?
+            .and(upload.join().unwrap())
+        })?;
+        assert_eq!(x.view().slice(0, ..2)?.to_vec()?, [value, 7]);
     }
     Ok(())
 }

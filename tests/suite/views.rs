@@ -11,7 +11,7 @@ use crate::tests;
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: as_xgboost_uses_views, negative_strides, any_alignment, transposed_operands);
-    tests!(suite, DEVICES: random_chains_agree_with_ndarray, copies_between_layouts_and_devices, halves_of_a_split, a_mirror_copies_when_stale);
+    tests!(suite, DEVICES: random_chains_agree_with_ndarray, copies_between_layouts_and_devices, halves_of_a_split, elements_of_no_size, a_mirror_copies_when_stale);
     tests!(suite: bad_views_show_their_shapes, the_host_indexes_iterates_and_prints);
     suite.when(
         cfg!(feature = "ndarray"),
@@ -230,15 +230,15 @@ fn halves_of_a_split(device: &Device) -> Result<()> {
 fn a_mirror_copies_when_stale(device: &Device) -> Result<()> {
     let (mut mirror, each) =
         (Mirror::new(device, tensor(&Device::cpu(), &[1, 2, 3]))?, usize::from(device.is_cuda()));
-    assert_eq!((mirror.host()?.to_vec()?, mirror.copies()), (vec![1, 2, 3], 0));
+    assert_eq!((mirror.host_view()?.to_vec()?, mirror.copies()), (vec![1, 2, 3], 0));
     assert_eq!(
-        (mirror.device()?.to_vec()?, mirror.device()?.device(), mirror.copies()),
+        (mirror.device_view()?.to_vec()?, mirror.device_view()?.device(), mirror.copies()),
         (vec![1, 2, 3], *device, each)
     );
-    parallel_for(device, 3, vectorized!(ops::fill, mirror.device_mut()?, 7))?;
-    mirror.host_mut()?[[1]] = 0;
-    assert_eq!((mirror.host()?.to_vec()?, mirror.copies()), (vec![7, 0, 7], 2 * each));
-    assert_eq!((mirror.device()?.to_vec()?, mirror.copies()), (vec![7, 0, 7], 3 * each));
+    parallel_for(device, 3, vectorized!(ops::fill, mirror.device_view_mut()?, 7))?;
+    mirror.host_view_mut()?[[1]] = 0;
+    assert_eq!((mirror.host_view()?.to_vec()?, mirror.copies()), (vec![7, 0, 7], 2 * each));
+    assert_eq!((mirror.device_view()?.to_vec()?, mirror.copies()), (vec![7, 0, 7], 3 * each));
     Ok(())
 }
 
@@ -296,5 +296,18 @@ fn ndarray_views_are_arguments() -> Result<()> {
             &["rank 9"],
         );
     }
+    Ok(())
+}
+
+fn elements_of_no_size(device: &Device) -> Result<()> {
+    let (mut x, none) =
+        (Tensor::<i32>::zeros(device, [512, 512])?, Tensor::<[f32; 0]>::zeros(device, [512, 512])?);
+    let mut copy = none.view().transpose().to(device)?;
+    parallel_for(
+        device,
+        [512, 512],
+        vectorized!(|x: &mut i32, _none: &mut [f32; 0]| *x += 1, x.view_mut().transpose(), &mut copy),
+    )?;
+    assert_eq!((copy.to_vec()?.len(), x.to_vec()?), (1 << 18, vec![1; 1 << 18]));
     Ok(())
 }

@@ -44,7 +44,12 @@ fn run(world: &SimpleCommunicator, &Options { device, side, steps }: &Options) -
             let mut row = cold.clone();
             if (0..ranks).contains(&neighbour) {
                 let neighbour = world.process_at_rank(neighbour);
-                send_receive_into(&field.view().select(0, own)?.to_vec()?[..], &neighbour, &mut row[..], &neighbour);
+                send_receive_into(
+                    &field.view().select(0, own)?.to_vec()?[..],
+                    &neighbour,
+                    &mut row[..],
+                    &neighbour,
+                );
             }
             field.view_mut().select(0, copy)?.copy_from(&row)?;
         }
@@ -61,7 +66,8 @@ fn run(world: &SimpleCommunicator, &Options { device, side, steps }: &Options) -
         return Ok(());
     }
     (1..ranks).for_each(|other| whole.extend(world.process_at_rank(other).receive_vec::<f32>().0));
-    let (error, bytes) = (model::error(&whole, side, steps), Vec::from_iter(whole.iter().flat_map(|x| x.to_le_bytes())));
+    let (error, bytes) =
+        (model::error(&whole, side, steps), Vec::from_iter(whole.iter().flat_map(|x| x.to_le_bytes())));
     println!("{steps} steps on {ranks} rank(s), within {error:.1e} of the exact field");
     println!("bits {:016x}", xxhash_rust::xxh3::xxh3_64(&bytes));
     ensure(error < 1e-3, "the field is wrong")

@@ -66,8 +66,13 @@ enabled! {
         let skew = from.addr() % 4;
         let scaled = if size_of::<T>() == 2 { _mm256_add_epi32(index, index) } else { index };
         let byte = _mm256_add_epi32(scaled, _mm256_set1_epi32(skew as i32));
-        let base = from.wrapping_byte_sub(skew).cast();
-        let words = _mm256_mask_i32gather_epi32::<4>(_mm256_setzero_si256(), base, _mm256_srai_epi32::<2>(byte), mask);
+        let mut words = _mm256_setzero_si256();
+        std::arch::asm!(
+            "vpgatherdd {words}, [{base} + 4 * {index}], {mask}",
+            words = inout(ymm_reg) words, mask = inout(ymm_reg) mask => _,
+            base = in(reg) from.wrapping_byte_sub(skew), index = in(ymm_reg) _mm256_srai_epi32::<2>(byte),
+            options(nostack, preserves_flags, pure, readonly),
+        );
         let shift = _mm256_and_si256(_mm256_slli_epi32::<3>(byte), _mm256_set1_epi32(24));
         _mm256_and_si256(_mm256_srlv_epi32(words, shift), _mm256_set1_epi32((1 << (8 * size_of::<T>())) - 1))
     }

@@ -34,13 +34,18 @@ enabled! {
     }
 
     /// There is no gather of `T`, which has 1 or 2 bytes. This reads the aligned word around each, which
-    /// lies on the same page, and drops its other bytes.
+    /// lies on the same page, and drops its other bytes. Those are not ours, so an intrinsic must not read them.
     unsafe fn gather_part<T>(from: *const T, index: __m512i, mask: u16) -> __m512i {
         let skew = from.addr() % 4;
         let scaled = if size_of::<T>() == 2 { _mm512_add_epi32(index, index) } else { index };
         let byte = _mm512_add_epi32(scaled, _mm512_set1_epi32(skew as i32));
-        let base = from.wrapping_byte_sub(skew).cast();
-        let words = _mm512_mask_i32gather_epi32::<4>(_mm512_setzero_si512(), mask, _mm512_srai_epi32::<2>(byte), base);
+        let mut words = _mm512_setzero_si512();
+        std::arch::asm!(
+            "vpgatherdd {words} {{{mask}}}, [{base} + 4 * {index}]",
+            words = inout(zmm_reg) words, mask = inout(kreg) mask => _,
+            base = in(reg) from.wrapping_byte_sub(skew), index = in(zmm_reg) _mm512_srai_epi32::<2>(byte),
+            options(nostack, preserves_flags, pure, readonly),
+        );
         let shift = _mm512_and_si512(_mm512_slli_epi32::<3>(byte), _mm512_set1_epi32(24));
         _mm512_and_si512(_mm512_srlv_epi32(words, shift), _mm512_set1_epi32((1 << (8 * size_of::<T>())) - 1))
     }

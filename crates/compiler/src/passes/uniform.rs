@@ -39,13 +39,12 @@ impl Analysis<'_> {
             match *stmt {
                 Stmt::Let(temp, ref rhs) => self.function.temps[temp.0].varying = self.function.varies(rhs),
                 Stmt::Declare(slot) => self.slot_depths[slot.0] = depth,
-                Stmt::Set(slot, index, value) => {
+                Stmt::Set(slot, index, value)
                     if depth > self.slot_depths[slot.0]
                         || self.function.is_varying(index)
-                        || self.function.is_varying(value)
-                    {
-                        self.changed |= !std::mem::replace(&mut self.function.slots[slot.0].varying, true);
-                    }
+                        || self.function.is_varying(value) =>
+                {
+                    self.changed |= !std::mem::replace(&mut self.function.slots[slot.0].varying, true);
                 }
                 Stmt::If(condition, ref then, ref otherwise) => {
                     let depth = depth + usize::from(self.function.is_varying(condition));

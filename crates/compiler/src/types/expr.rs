@@ -95,7 +95,7 @@ impl<'a> Checker<'a, '_> {
             ));
         }
         self.nesting += 1;
-        let outer = mem::replace(&mut self.source, Some(expr));
+        let outer = self.source.replace(expr);
         let result = self.dispatch(expr, expect);
         self.source = outer;
         self.nesting -= 1;

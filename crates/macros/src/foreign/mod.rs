@@ -67,7 +67,7 @@ fn chunk_argument(Param { kind, element, word, .. }: &Param) -> TokenStream {
 fn entry(name: TokenStream, bounds: TokenStream, body: TokenStream) -> TokenStream {
     let (frame, count) = (local("frame"), local("count"));
     quote! {
-        #[allow(unused_variables, unused_unsafe)]
+        #[allow(unused_variables, unused_unsafe, clippy::unused_unit)]
         unsafe extern "C-unwind" fn #name(#frame: *const ::core::primitive::u64, #count: ::core::primitive::usize) -> ::core::primitive::u64
         where #bounds
         {
@@ -142,7 +142,7 @@ fn or_scalar(signature: &Companion) -> TokenStream {
     );
     let header = signature.header(signature.ty());
     quote! {
-        #[allow(dead_code, private_bounds)]
+        #[allow(dead_code, private_bounds, clippy::unused_unit)]
         #header {
             /// Adds a closure, which runs each item on a CPU that none of the kernel's bodies serves.
             pub fn or_scalar<__F: #callable>(self, #closure: __F) -> ::parlane::WithScalar<Self, __F> {

@@ -27,8 +27,22 @@ pub struct Arguments {
 }
 
 pub type Launch = fn(&Device, &mut Arguments) -> Result<()>;
-pub type Reference =
-    fn(Index<2>, &mut [i32; 3], &mut u8, &i8, &[i16; 2], &u32, &i64, &[f32; 3], &f64, &[u8], &[u64], Grid<f32, 2>, i32, f32) -> u64;
+pub type Reference = fn(
+    Index<2>,
+    &mut [i32; 3],
+    &mut u8,
+    &i8,
+    &[i16; 2],
+    &u32,
+    &i64,
+    &[f32; 3],
+    &f64,
+    &[u8],
+    &[u64],
+    Grid<f32, 2>,
+    i32,
+    f32,
+) -> u64;
 
 /// Defines `main` for the kernels of the modules `compiled` and `reference`.
 #[macro_export]
@@ -58,7 +72,11 @@ fn number<T: Scalar>(random: &mut fastrand::Rng) -> T {
 fn arguments(device: &Device, seed: u64) -> Result<Arguments> {
     let random = &mut fastrand::Rng::with_seed(seed);
     fn filled<T: Element>(device: &Device, shape: &[usize], value: impl FnMut() -> T) -> Result<Tensor<T>> {
-        Tensor::from_slice(device, &Vec::from_iter(std::iter::repeat_with(value).take(shape.iter().product())))?.reshape(shape)
+        Tensor::from_slice(
+            device,
+            &Vec::from_iter(std::iter::repeat_with(value).take(shape.iter().product())),
+        )?
+        .reshape(shape)
     }
     Ok(Arguments {
         out: Tensor::zeros(device, SHAPE)?,
@@ -82,18 +100,31 @@ fn arguments(device: &Device, seed: u64) -> Result<Arguments> {
 fn expected(reference: Reference, seed: u64) -> Result<Vec<Option<(u64, [i32; 3], u8)>>> {
     let a = arguments(&Device::cpu(), seed)?;
     let item = |i: usize| {
-        let (at, mut own, mut byte) = (Index::new([i / SHAPE[1], i % SHAPE[1]], i), a.own.as_slice()?[i], a.byte.as_slice()?[i]);
-        let (small, pair, word, long) = (a.small.as_slice()?, a.pair.as_slice()?, a.word.as_slice()?, a.long.as_slice()?);
-        let (point, real, bytes, longs) = (a.point.as_slice()?, a.real.as_slice()?, a.bytes.as_slice()?, a.longs.as_slice()?);
+        let (at, mut own, mut byte) =
+            (Index::new([i / SHAPE[1], i % SHAPE[1]], i), a.own.as_slice()?[i], a.byte.as_slice()?[i]);
+        let (small, pair, word, long) =
+            (a.small.as_slice()?, a.pair.as_slice()?, a.word.as_slice()?, a.long.as_slice()?);
+        let (point, real, bytes, longs) =
+            (a.point.as_slice()?, a.real.as_slice()?, a.bytes.as_slice()?, a.longs.as_slice()?);
         let grid = Grid::from_slice(a.grid.as_slice()?, GRID)?;
-        let call = || reference(at, &mut own, &mut byte, &small[i], &pair[i], &word[i], &long[i], &point[i], &real[i], bytes, longs, grid, a.n, a.scale);
+        let call = || {
+            reference(
+                at, &mut own, &mut byte, &small[i], &pair[i], &word[i], &long[i], &point[i], &real[i], bytes,
+                longs, grid, a.n, a.scale,
+            )
+        };
         Ok(panic::catch_unwind(AssertUnwindSafe(call)).ok().map(|out| (out, own, byte)))
     };
     (0..a.out.len()).map(item).collect()
 }
 
 /// How the launch differs from the calls, if it does.
-fn difference(device: &Device, launch: Launch, seed: u64, expected: &[Option<(u64, [i32; 3], u8)>]) -> Option<String> {
+fn difference(
+    device: &Device,
+    launch: Launch,
+    seed: u64,
+    expected: &[Option<(u64, [i32; 3], u8)>],
+) -> Option<String> {
     let found = arguments(device, seed).and_then(|mut a| {
         launch(device, &mut a)?;
         Ok((a.out.to_vec()?, a.own.to_vec()?, a.byte.to_vec()?))
