@@ -41,7 +41,6 @@ pub(super) struct Action {
     work: Work,
 }
 
-#[allow(clippy::large_enum_variant, reason = "most nodes are of the large kind")]
 enum Work {
     Copy(Copier, Raw<'static>),
     /// The lock lets another thread run a kernel that is `Send`, but perhaps not `Sync`.
@@ -61,6 +60,7 @@ enum Sink {
 }
 
 /// An action, with memory in the place of handles.
+#[allow(clippy::large_enum_variant, reason = "it lives for one call")]
 pub(super) enum Step<'a> {
     /// Both sides have one shape, and the copier's type.
     Copy {

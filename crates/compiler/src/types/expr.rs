@@ -1,7 +1,5 @@
 //! Expressions that compute or name a value.
 
-use std::mem;
-
 use syn::{Error, Result};
 
 use super::operator::Builtin;
