@@ -300,5 +300,8 @@ fn main() -> Result<()> {
             _ => panic!("PARLANE_BENCH={name} is no workload; some are: {ALL}"),
         }?;
     }
+    // The peak memory, where the system tells it.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status.lines().filter(|line| line.starts_with("VmHWM:")).for_each(|line| println!("{line}"));
     Ok(())
 }

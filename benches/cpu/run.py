@@ -43,16 +43,14 @@ TARGETS: list[Target] = [
 
 def in_rust(program: str, workload: str, **variables: str) -> tuple[dict[str, float], int]:
     """Each contender's median in seconds, and the peak memory in bytes."""
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile("w+") as log:
+    with tempfile.TemporaryDirectory() as home:
         environment = {**os.environ, **variables, "PARLANE_BENCH": workload, "CRITERION_HOME": home}
-        child = subprocess.Popen([program, "--bench", "--noplot"], env=environment, stdout=log, stderr=log)
-        _, status, usage = os.wait4(child.pid, 0)
-        if status != 0:
-            log.seek(0)
-            sys.exit(f"{workload} failed:\n{log.read()}")
+        child = subprocess.run([program, "--bench", "--noplot"], env=environment, capture_output=True, text=True)
+        if child.returncode != 0:
+            sys.exit(f"{workload} failed:\n{child.stderr}")
         files = Path(home).glob("*/*/new/estimates.json")
         medians = {file.parts[-3]: json.loads(file.read_text())["median"]["point_estimate"] / 1e9 for file in files}
-        return medians, usage.ru_maxrss * 1024
+        return medians, int(child.stdout.split("VmHWM:")[1].split()[0]) * 1024
 
 
 def measure(program: str, workload: str, data: str, rounds: int) -> dict[str, float]:

@@ -1,7 +1,7 @@
 //! The kernels that are loaded on each GPU.
 
-use std::collections::HashMap;
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError, RwLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use super::cache::Cache;
 use super::driver::{fetch, sys};
@@ -52,15 +52,28 @@ struct Slot {
 
 /// The code for a recipe, compiled at its first use. The GPU's context is current.
 pub(super) fn get(gpu: Gpu, recipe: &Recipe) -> Result<Program> {
-    type Slots = HashMap<(Gpu, Recipe), Arc<Slot>>;
-    static SLOTS: LazyLock<RwLock<Slots>> = LazyLock::new(RwLock::default);
-    let key = (gpu, *recipe);
-    if let Some(program) =
-        SLOTS.read().unwrap_or_else(PoisonError::into_inner).get(&key).and_then(|slot| slot.program.get())
+    /// By the kernel's address. A kernel has few variants, and no launch should wait for a hash.
+    type Slots = BTreeMap<usize, Vec<(Gpu, Recipe, Arc<Slot>)>>;
+    static SLOTS: RwLock<Slots> = RwLock::new(BTreeMap::new());
+    let key = std::ptr::from_ref(recipe.def).addr();
+    let is_ours = |known: &&(Gpu, Recipe, Arc<Slot>)| known.0 == gpu && known.1 == *recipe;
+    if let Some(program) = SLOTS
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .get(&key)
+        .and_then(|variants| variants.iter().find(is_ours)?.2.program.get())
     {
         return Ok(*program);
     }
-    let slot = Arc::clone(SLOTS.write().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+    let slot = {
+        let mut slots = SLOTS.write().unwrap_or_else(PoisonError::into_inner);
+        let variants = slots.entry(key).or_default();
+        variants
+            .iter()
+            .find(is_ours)
+            .map(|known| Arc::clone(&known.2))
+            .unwrap_or_else(|| Arc::clone(&variants.push_mut((gpu, *recipe, Arc::default())).2))
+    };
     let _building = lock(&slot.building);
     if let Some(program) = slot.program.get() {
         return Ok(*program);

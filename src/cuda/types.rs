@@ -34,7 +34,7 @@ fn scalar_name(scalar: ScalarType) -> &'static str {
 #[derive(Default)]
 pub(super) struct Types {
     pub declarations: String,
-    count: usize,
+    structs: Vec<&'static [&'static Type]>,
 }
 
 impl Types {
@@ -45,11 +45,16 @@ impl Types {
             Type::Scalar(ScalarType::Bool) => "Bool".to_owned(),
             Type::Scalar(scalar) => scalar_name(scalar).to_owned(),
             Type::Array(item, len) => format!("Array<{}, {len}>", self.name(item)),
+            Type::Struct(fields)
+                if let Some(known) = self.structs.iter().position(|&known| known == fields) =>
+            {
+                format!("Struct{}", known + 1)
+            }
             Type::Struct(ty_fields) => {
                 let sized = ty_fields.iter().enumerate().filter(|(_, field)| field.size() > 0);
                 let fields: String = sized.map(|(i, field)| format!(" {} f{i};", self.name(field))).collect();
-                self.count += 1;
-                let (name, size) = (format!("Struct{}", self.count), ty.size());
+                self.structs.push(ty_fields);
+                let (name, size) = (format!("Struct{}", self.structs.len()), ty.size());
                 // `each` lets an operator combine two of them field by field.
                 let each: String = (0..ty_fields.len())
                     .filter(|&i| ty_fields[i].size() > 0)

@@ -3,8 +3,6 @@
 //! The result is a struct `pl::Kernel`, which is both the parameter block and the code that runs
 //! one item. A consumer's source, under `kernels/`, is written against it.
 
-use std::hash::{Hash, Hasher};
-
 use super::tuning;
 use super::types::{Types, foreign_pointer};
 use crate::element::{ScalarType, Type};
@@ -227,15 +225,6 @@ impl Recipe {
 impl PartialEq for Recipe {
     fn eq(&self, other: &Self) -> bool {
         self.key() == other.key() && self.shell == other.shell && self.operands == other.operands
-    }
-}
-
-impl Eq for Recipe {}
-
-/// A kernel has few variants, so its address is enough.
-impl Hash for Recipe {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key().0.hash(state);
     }
 }
 

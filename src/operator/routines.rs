@@ -139,10 +139,12 @@ unsafe fn four_runs<S: Element, C: Combine<S>>(
     first: *const u8,
 ) -> [MaybeUninit<S>; LANES] {
     let pitch = LANES * size_of::<S>();
+    // Unrolled, each load would stride too far for the processor's prefetcher, at half the speed.
+    let count = std::hint::black_box(RUN);
     let rows = |run: usize| Rows {
         first: first.wrapping_add(run * RUN * pitch),
         pitch: pitch as isize,
-        count: RUN,
+        count,
         lanes: LANES,
     };
     // SAFETY: the caller vouches for the rows, and each run gives a total for every lane.

@@ -434,6 +434,8 @@ fn each_consumer_compiles() -> Result<()> {
         fold!(k::then, [1, 0]),
     )?;
     precompile::parallel_scan(None, &mut [[0.0; 29]], vectorized!(k::many, &[0.0]), Max)?;
+    let mut spans = [k::Span { least: 0, greatest: 0 }];
+    precompile::transform(None, &mut spans, vectorized!(ops::copy, &[k::Span { least: 0, greatest: 0 }]))?;
     precompile::parallel_for(None, 1, vectorized!(ops::fill, &mut [[0u8; 3]], [1; 3]))?;
     precompile::compact(None, [32, 32], vectorized!(k::kept, x))
 }

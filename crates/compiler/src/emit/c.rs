@@ -239,9 +239,14 @@ impl Dialect for C {
         match (variable.len, self) {
             (1, _) => format!("{ty} {name} = {zero};"),
             (len, Self::Cuda) => format!("{ty} {name}[{len}] = {{}};"),
-            (len, Self::Ispc) => format!(
-                "{ty} {name}[{len}];\nfor (uniform i32 i = 0; i < pl_i32({len}); ++i) {name}[i] = {zero};"
-            ),
+            (len, Self::Ispc) => {
+                // ISPC 1.17 finds the wrong lane in an array of bools.
+                let ty =
+                    if variable.ty == Scalar::Bool { self.ty(Scalar::I32, variable.varying) } else { ty };
+                format!(
+                    "{ty} {name}[{len}];\nfor (uniform i32 i = 0; i < pl_i32({len}); ++i) {name}[i] = {zero};"
+                )
+            }
         }
     }
 
