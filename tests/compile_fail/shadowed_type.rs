@@ -4,5 +4,5 @@
 type f32 = u8;
 
 fn main() {
-    let _ = parlane::vectorized!(|x: &mut f32| *x *= 0.5, &mut [0.0]);
+    let _ = parlane::vectorized!(|x: &mut f32| *x = 0.5, &mut [0.0]);
 }

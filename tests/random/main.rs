@@ -14,6 +14,8 @@ use std::{env, fs};
 
 const BATCH: usize = 100;
 const QUICK: &str = "0..40";
+/// Every run has these too. 831 meets a bug in LLVM's masked `vpternlog`.
+const ONCE_WRONG: [u64; 1] = [831];
 
 fn program(seeds: &[u64]) -> String {
     let source: String = seeds.iter().map(|&seed| generate::kernel(seed)).collect();
@@ -31,7 +33,9 @@ fn program(seeds: &[u64]) -> String {
 fn kernels_agree_with_rustc() -> parlane::Result<()> {
     let range = env::var("PARLANE_RANDOM").unwrap_or(QUICK.to_owned());
     let (first, end) = range.split_once("..").expect("PARLANE_RANDOM is FIRST..END");
-    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
+    let range = first.parse().unwrap()..end.parse().unwrap();
+    let seeds: Vec<u64> =
+        range.clone().chain(ONCE_WRONG.into_iter().filter(|seed| !range.contains(seed))).collect();
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
     common::copy_folder(&checkout.join("tests/random/runner"), &root);

@@ -238,6 +238,14 @@ impl<'a> Program<'a> {
                 Head::Fn => {
                     format!("fn({}) -> {}", list(&args[..args.len() - 1]), list(&args[args.len() - 1..]))
                 }
+                // The library's kinds of iterator have no names that a user would know.
+                Head::Adt(adt)
+                    if self.items.in_library(self.items.adts[adt].scope)
+                        && ["Iter", "Mapped", "Stream"]
+                            .contains(&&*self.items.adts[adt].name.to_string()) =>
+                {
+                    format!("impl Iterator<Item = {}>", list(&args))
+                }
                 Head::Adt(adt) if args.is_empty() => self.items.adts[adt].name.to_string(),
                 Head::Adt(adt) => format!("{}<{}>", self.items.adts[adt].name, list(&args)),
             },

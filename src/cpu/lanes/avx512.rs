@@ -25,6 +25,21 @@ enabled! {
         [_mm512_castsi512_si256(vector), _mm512_extracti64x4_epi64::<1>(vector)]
     }
 
+    /// Hides how a value was made. LLVM 22 fuses two bitwise operations and a select into a masked
+    /// `vpternlog`, and can give that the table for another order of its operands.
+    unsafe fn opaque(mut vector: __m512i) -> __m512i {
+        std::arch::asm!("/* {0} */", inout(zmm_reg) vector, options(pure, nomem, nostack, preserves_flags));
+        vector
+    }
+
+    unsafe fn or(a: __m512i, b: __m512i) -> __m512i {
+        opaque(_mm512_or_si512(a, b))
+    }
+
+    unsafe fn xor(a: __m512i, b: __m512i) -> __m512i {
+        opaque(_mm512_xor_si512(a, b))
+    }
+
     unsafe fn join_single([low, high]: [__m256i; 2]) -> __m512i {
         _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high)
     }
@@ -74,14 +89,14 @@ unsafe impl<const K: usize> Lanes for Avx512<K> {
         whole (a: Mask, b: Mask) -> Mask { and: _kand_mask16, or: _kor_mask16, xor: _kxor_mask16 }
         whole (a: Single, b: Single) -> Single {
             add32: _mm512_add_epi32, sub32: _mm512_sub_epi32, mul32: _mm512_mullo_epi32,
-            and32: _mm512_and_si512, or32: _mm512_or_si512, xor32: _mm512_xor_si512,
+            and32: _mm512_and_si512, or32: or, xor32: xor,
             shl32: _mm512_sllv_epi32, shr_u32: _mm512_srlv_epi32, shr_i32: _mm512_srav_epi32,
             min_u32: _mm512_min_epu32, min_i32: _mm512_min_epi32, max_u32: _mm512_max_epu32, max_i32: _mm512_max_epi32,
             add_f32: _mm512_add_ps, sub_f32: _mm512_sub_ps, mul_f32: _mm512_mul_ps, div_f32: _mm512_div_ps,
         }
         halves (a: Double, b: Double) -> Double {
             add64: _mm512_add_epi64, sub64: _mm512_sub_epi64, mul64: _mm512_mullo_epi64,
-            and64: _mm512_and_si512, or64: _mm512_or_si512, xor64: _mm512_xor_si512,
+            and64: _mm512_and_si512, or64: or, xor64: xor,
             shl64: _mm512_sllv_epi64, shr_u64: _mm512_srlv_epi64, shr_i64: _mm512_srav_epi64,
             min_u64: _mm512_min_epu64, min_i64: _mm512_min_epi64, max_u64: _mm512_max_epu64, max_i64: _mm512_max_epi64,
             add_f64: _mm512_add_pd, sub_f64: _mm512_sub_pd, mul_f64: _mm512_mul_pd, div_f64: _mm512_div_pd,

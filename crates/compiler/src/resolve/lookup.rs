@@ -52,7 +52,15 @@ impl Items<'_> {
             Error::new(
                 ident.span(),
                 format!(
-                    "cannot find `{ident}`: {OUTSIDE}; pass it as an argument, or define it in the module"
+                    "cannot find `{ident}`: {OUTSIDE}; {}",
+                    if ["Atomic", "AtomicNumber", "Float", "Grid", "Index", "Int", "Number", "Scalar"]
+                        .iter()
+                        .any(|name| ident == name)
+                    {
+                        "add `use parlane::prelude::*;`"
+                    } else {
+                        "pass it as an argument, or define it in the module"
+                    }
                 ),
             )
         };

@@ -76,7 +76,7 @@ impl<'a> Checker<'a, '_> {
         let inputs = &inputs[leading.len()..];
         if inputs.len() != args.len() {
             return Err(self.error(format!(
-                "this function takes {} arguments, but {} are given",
+                "this function takes {} argument(s), and is given {}",
                 inputs.len(),
                 args.len()
             )));
@@ -104,7 +104,7 @@ impl<'a> Checker<'a, '_> {
         let ty = receiver.ty.clone();
         let Some(method) = self.adapted_method(receiver, &call.method)? else {
             let message = format!(
-                "`{}` has no method `{}` in kernels; the language reference lists those it has",
+                "`{}` has no method `{}` in kernels; parlane's docs/language.md lists those it has",
                 self.show(&ty),
                 call.method
             );

@@ -80,7 +80,7 @@ impl<'a> Checker<'a, '_> {
             }
             E::Return(jump) => self.leave(0, jump.expr.as_deref()),
             _ => Err(self.error(
-                "kernels do not have this kind of expression; the language reference lists those they have",
+                "kernels do not have this kind of expression; parlane's docs/language.md lists those they have",
             )),
         }
     }

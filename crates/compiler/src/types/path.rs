@@ -170,7 +170,7 @@ impl<'a> Checker<'a, '_> {
             None => Err(Error::new(
                 name.span(),
                 format!(
-                    "`{}` has no `{name}` in kernels; the language reference lists what it has",
+                    "`{}` has no `{name}` in kernels; parlane's docs/language.md lists what it has",
                     self.show(&ty)
                 ),
             )),
