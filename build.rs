@@ -2,6 +2,9 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    // Cargo passes the variable on to programs that it runs, and so to any build that they start.
+    #[cfg(not(feature = "ispc"))]
+    println!("cargo::rustc-env=PARLANE_ISPC_MANIFEST=");
     #[cfg(feature = "ispc")]
     {
         let include = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("ispc");

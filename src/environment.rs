@@ -33,7 +33,13 @@ pub fn environment() -> String {
             settings.clone().map(|settings| settings.path.map_or("none", Backend::name).to_owned()),
         ),
         ("threads", settings.map(|settings| cpu::threads(settings.threads.map(usize::from)).to_string())),
-        ("ISPC", Ok(option_env!("PARLANE_ISPC_VERSION").unwrap_or("not used in this build").to_owned())),
+        (
+            "ISPC",
+            Ok(option_env!("PARLANE_ISPC_VERSION")
+                .filter(|_| cfg!(feature = "ispc"))
+                .unwrap_or("not used in this build")
+                .to_owned()),
+        ),
     ];
     lines.extend(cuda::describe());
     for device in Device::list() {

@@ -32,6 +32,9 @@ pub fn compile() {
     // A feature of parlane does not reach a build dependency, but what its build script prints does.
     if let Some(include) = env::var_os("DEP_PARLANE_INCLUDE") {
         run(Path::new(&include), true);
+    } else {
+        // Cargo passes the variable on to programs that it runs, and so to any build that they start.
+        println!("cargo::rustc-env={}=", manifest::VARIABLE);
     }
 }
 

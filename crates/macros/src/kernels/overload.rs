@@ -48,7 +48,7 @@ pub fn generate(
     let types = compiled.types.iter().map(|&ty| primitive(ty));
     let checks = layout_checks(kernel, compiled);
     let items = quote! {
-        #[allow(warnings, unsafe_code, unconditional_panic, arithmetic_overflow, overflowing_literals, unreachable_pub)]
+        #[allow(warnings, unconditional_panic, arithmetic_overflow, overflowing_literals, unreachable_pub)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         mod __code {
             #run

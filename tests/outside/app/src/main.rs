@@ -24,7 +24,7 @@ mod once {
 #[cfg(feature = "hidden")]
 macro_rules! hidden {
     ($factor:literal) => {
-        vectorized!(|v: &mut f32| *v *= $factor, &mut [1.0]).backend(&Device::cpu())
+        vectorized!(|v: &f32| *v * $factor, &[1.0]).backend(&Device::cpu())
     };
 }
 
