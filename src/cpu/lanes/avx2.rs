@@ -66,15 +66,18 @@ enabled! {
         let skew = from.addr() % 4;
         let scaled = if size_of::<T>() == 2 { _mm256_add_epi32(index, index) } else { index };
         let byte = _mm256_add_epi32(scaled, _mm256_set1_epi32(skew as i32));
-        let mut words = _mm256_setzero_si256();
+        let (mut words, shift) = (_mm256_setzero_si256(), _mm256_and_si256(_mm256_slli_epi32::<3>(byte), _mm256_set1_epi32(24)));
+        // The other bytes go at once: left in, they would make valgrind take the result for undefined.
         std::arch::asm!(
             "vpgatherdd {words}, [{base} + 4 * {index}], {mask}",
+            "vpsrlvd {words}, {words}, {shift}",
+            "vpand {words}, {words}, {own}",
+            shift = in(ymm_reg) shift, own = in(ymm_reg) _mm256_set1_epi32((1 << (8 * size_of::<T>())) - 1),
             words = inout(ymm_reg) words, mask = inout(ymm_reg) mask => _,
             base = in(reg) from.wrapping_byte_sub(skew), index = in(ymm_reg) _mm256_srai_epi32::<2>(byte),
             options(nostack, preserves_flags, pure, readonly),
         );
-        let shift = _mm256_and_si256(_mm256_slli_epi32::<3>(byte), _mm256_set1_epi32(24));
-        _mm256_and_si256(_mm256_srlv_epi32(words, shift), _mm256_set1_epi32((1 << (8 * size_of::<T>())) - 1))
+        words
     }
 
     /// `old`, but for the lanes to which `source` assigns a lane of `new`.
