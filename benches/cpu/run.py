@@ -45,7 +45,8 @@ def in_rust(program: str, workload: str, **variables: str) -> tuple[dict[str, fl
     """Each contender's median in seconds, and the peak memory in bytes."""
     with tempfile.TemporaryDirectory() as home:
         environment = {**os.environ, **variables, "PARLANE_BENCH": workload, "CRITERION_HOME": home}
-        child = subprocess.run([program, "--bench", "--noplot"], env=environment, capture_output=True, text=True)
+        command = [program, "--bench", "--noplot"]
+        child = subprocess.run(command, check=False, env=environment, capture_output=True, text=True)
         if child.returncode != 0:
             sys.exit(f"{workload} failed:\n{child.stderr}")
         files = Path(home).glob("*/*/new/estimates.json")

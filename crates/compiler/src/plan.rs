@@ -50,13 +50,15 @@ impl Plan {
             ir::any(&function.body, |stmt| matches!(stmt, &Stmt::Let(_, Rhs::Op(op, _)) if wanted(op)))
         };
         // rustc's own vectors would meet the bug that the runtime's `opaque` avoids.
-        let mixes_bits = ir::any(
-            &function.body,
-            |stmt| matches!(stmt, Stmt::Let(temp, Rhs::Op(Op::Or | Op::Xor | Op::Not, _)) if function.temps[temp.0].ty.is_int()),
-        );
+        let selects_bits = costs.widest >= 4
+            && uses(|op| op == Op::Select)
+            && ir::any(
+                &function.body,
+                |stmt| matches!(stmt, Stmt::Let(temp, Rhs::Op(Op::Or | Op::Xor | Op::Not, _)) if function.temps[temp.0].ty.is_int()),
+            );
         let is_straight = !ir::any(&function.body, |stmt| !matches!(stmt, Stmt::Let(..) | Stmt::Store(..)))
             && !uses(|op| matches!(op, Op::Saturate(_)))
-            && !(costs.widest >= 4 && uses(|op| op == Op::Select) && mixes_bits)
+            && !selects_bits
             && narrow.is_none()
             && costs.lane_loops + costs.shuffles == 0;
         let as_loop = if size > MAX_GANG_SIZE || 16 * costs.array_bytes > MAX_GANG_BYTES {
