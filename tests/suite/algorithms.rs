@@ -52,7 +52,7 @@ mod k {
 
     /// The composition of two maps `x * a + b`, which is not commutative.
     pub fn then(f: [u32; 2], g: [u32; 2]) -> [u32; 2] {
-        [f[0] * g[0], f[1] * g[0] + g[1]]
+        [f[0].wrapping_mul(g[0]), f[1].wrapping_mul(g[0]).wrapping_add(g[1])]
     }
 
     pub fn added(mut a: [f32; 256], b: [f32; 256]) -> [f32; 256] {

@@ -27,11 +27,11 @@ mod k {
     pub fn many_live(x: &u32) -> u32 {
         let mut live = [*x; 64];
         for i in 1..64 {
-            live[i] = live[i - 1] * 31 + i as u32;
+            live[i] = live[i - 1].wrapping_mul(31).wrapping_add(i as u32);
         }
         let mut sum = 0u32;
         for i in 0..64 {
-            sum = sum.rotate_left(3) ^ (live[63 - i] * live[i]);
+            sum = sum.rotate_left(3) ^ live[63 - i].wrapping_mul(live[i]);
         }
         sum
     }
