@@ -39,7 +39,7 @@ fn reduced_far(x: f64) -> (Integer, Real, Real) {
 #[inline]
 fn reduced(a: Real) -> (Integer, Real, Real) {
     // The first three parts of π/2 are so short that their products with `k` are exact.
-    let (k, count) = nearest(a * TWO_OVER_PI_NEAR);
+    let (k, count) = nearest(a * TWO_OVER_PI_NEAR, 0);
     let (rough, third) = ((a - k * HALF_PI_PARTS[0]) - k * HALF_PI_PARTS[1], k * HALF_PI_PARTS[2]);
     let head = rough - third;
     let mut result = (count, head, ((rough - head) - third) - k * HALF_PI_PARTS[3]);
@@ -58,16 +58,16 @@ fn quadrant(x: Real) -> (Integer, Real, Real) {
     (k, head + (tail + r * z * polynomial(z, SIN)), 1.0 + z * (z * polynomial(z, COS) - 0.5))
 }
 
-/// `value`, negated if bit 1 of `k` is set.
+/// `value`, negated if the top bit of `sign` is set.
 #[inline]
-fn turned(value: Real, k: Integer) -> Real {
-    Real::from_bits(value.to_bits() ^ (((k & 2) as Bits) << (Bits::BITS - 2)))
+fn signed(value: Real, sign: Bits) -> Real {
+    Real::from_bits(value.to_bits() ^ (sign & (1 << (Bits::BITS - 1))))
 }
 
-/// `value`, negated if `x` has its sign set.
+/// The half turns in `k` quarter turns, in the top bit.
 #[inline]
-fn odd(value: Real, x: Real) -> Real {
-    Real::from_bits(value.to_bits() ^ (x.to_bits() & (1 << (Bits::BITS - 1))))
+fn halves(k: Integer) -> Bits {
+    (k as Bits) << (Bits::BITS - 2)
 }
 
 /// The sine and the cosine.
@@ -75,7 +75,7 @@ fn odd(value: Real, x: Real) -> Real {
 pub fn sin_cos(x: Real) -> (Real, Real) {
     let (k, s, c) = quadrant(x);
     let (sine, cosine) = if k & 1 == 0 { (s, c) } else { (c, s) };
-    (odd(turned(sine, k), x), turned(cosine, k.wrapping_add(1)))
+    (signed(sine, halves(k) ^ x.to_bits()), signed(cosine, halves(k.wrapping_add(1))))
 }
 
 /// The sine.
@@ -95,5 +95,5 @@ pub fn cos(x: Real) -> Real {
 pub fn tan(x: Real) -> Real {
     let (k, s, c) = quadrant(x);
     let (above, below) = if k & 1 == 0 { (s, c) } else { (-c, s) };
-    odd(above / below, x)
+    signed(above / below, x.to_bits())
 }

@@ -5,7 +5,7 @@ use super::*;
 /// `(k, head, tail)` with x = k · ln 2 + head + tail, where the head is exact.
 #[inline]
 fn reduced(x: Real) -> (Integer, Real, Real) {
-    let (k, count) = nearest(x * LOG2_E);
+    let (k, count) = nearest(x * LOG2_E, BIASES);
     (count, x - k * LN_2_HIGH, k * -LN_2_LOW)
 }
 
@@ -33,7 +33,7 @@ pub fn exp(x: Real) -> Real {
 #[inline]
 pub fn exp2(x: Real) -> Real {
     let x = limited(x, -EXP2_LIMIT, EXP2_LIMIT);
-    let (k, count) = nearest(x);
+    let (k, count) = nearest(x, BIASES);
     let r = (x - k) * LN_2;
     scaled(1.0 + (r + curve(r)), count)
 }

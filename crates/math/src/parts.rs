@@ -5,6 +5,9 @@ use super::*;
 /// Adding this leaves a small number rounded to an integer, in the low bits of the sum.
 const ROUNDER: Real = (3u64 << (FRACTION_BITS - 1)) as Real;
 
+/// What `scaled` adds to an exponent: the bias of each of its two factors.
+pub(super) const BIASES: Integer = 2 * BIAS;
+
 /// Horner's rule. The highest power comes first.
 #[inline]
 pub(super) fn polynomial<const N: usize>(x: Real, coefficients: [Real; N]) -> Real {
@@ -16,11 +19,13 @@ pub(super) fn polynomial<const N: usize>(x: Real, coefficients: [Real; N]) -> Re
     sum
 }
 
-/// The nearest integer, as a float and as an integer.
+/// The nearest integer, as a float and as an integer. The even `offset` changes neither: it is what a
+/// caller will add to the integer, which the optimiser then finds ready in the bits of the sum.
 #[inline]
-pub(super) fn nearest(x: Real) -> (Real, Integer) {
-    let shifted = x + ROUNDER;
-    (shifted - ROUNDER, shifted.to_bits().wrapping_sub(ROUNDER.to_bits()) as Integer)
+pub(super) fn nearest(x: Real, offset: Integer) -> (Real, Integer) {
+    let rounder = ROUNDER + offset as Real;
+    let shifted = x + rounder;
+    (shifted - rounder, shifted.to_bits().wrapping_sub(rounder.to_bits()) as Integer)
 }
 
 /// The upper half of the digits. The product of two such halves is exact.
@@ -45,7 +50,9 @@ pub(super) fn two_to(k: Integer) -> Real {
 /// x · 2^k, in two steps, so that the result can overflow or be subnormal.
 #[inline]
 pub(super) fn scaled(x: Real, k: Integer) -> Real {
-    x * two_to(k >> 1) * two_to(k.wrapping_sub(k >> 1))
+    let both = k.wrapping_add(BIASES) as Bits;
+    let first = both >> 1 << FRACTION_BITS;
+    x * Real::from_bits(first) * Real::from_bits((both << FRACTION_BITS).wrapping_sub(first))
 }
 
 /// `(e, m)` with x = 2^e · m and √½ ≤ m < √2, for a positive, finite `x`.

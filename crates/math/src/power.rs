@@ -30,7 +30,7 @@ fn precise_log2(x: Real) -> (Real, Real) {
 #[inline]
 fn precise_exp2(head: Real, tail: Real) -> Real {
     let sum = head + tail;
-    let (k, count) = nearest(limited(sum, -EXP2_LIMIT, EXP2_LIMIT));
+    let (k, count) = nearest(limited(sum, -EXP2_LIMIT, EXP2_LIMIT), BIASES);
     let r_high = high((head - k) + tail);
     let exact = r_high * LN_2_HIGH;
     let small = r_high * LN_2_LOW + (((head - k) - r_high) + tail) * LN_2;
