@@ -23,6 +23,8 @@ pub(crate) const SPAN: usize = 32;
 
 /// A row of larger values would take too much of a thread's stack, above all without optimisation.
 const MOST_HELD_BYTES: usize = 64;
+/// The most runs that are folded in one loop.
+const MOST_DENSE_RUNS: usize = 256;
 
 pub(crate) trait Combine<S: Copy> {
     fn one(operator: &Operator, a: S, b: S) -> S;
@@ -130,30 +132,52 @@ unsafe fn pair<S: Element, C: Combine<S>>(
     left
 }
 
+/// Folds runs in the order of memory, with a binary counter for the tree.
+///
 /// # Safety
 ///
-/// That many runs of `LANES` lanes lie there without gaps.
+/// That many runs of `LANES` lanes lie there without gaps. They are a power of two, up to `MOST_DENSE_RUNS`.
 #[inline(always)]
-unsafe fn four_runs<S: Element, C: Combine<S>>(
+unsafe fn dense_runs<S: Element, C: Combine<S>>(
     operator: &Operator,
     first: *const u8,
+    runs: usize,
 ) -> [MaybeUninit<S>; LANES] {
     let pitch = LANES * size_of::<S>();
-    // Unrolled, each load would stride too far for the processor's prefetcher, at half the speed.
-    let count = std::hint::black_box(RUN);
-    let rows = |run: usize| Rows {
-        first: first.wrapping_add(run * RUN * pitch),
-        pitch: pitch as isize,
-        count,
-        lanes: LANES,
-    };
-    // SAFETY: the caller vouches for the rows, and each run gives a total for every lane.
-    unsafe {
-        let left =
-            pair::<S, C>(operator, run::<S, C>(operator, rows(0)), run::<S, C>(operator, rows(1)), LANES);
-        let right =
-            pair::<S, C>(operator, run::<S, C>(operator, rows(2)), run::<S, C>(operator, rows(3)), LANES);
-        pair::<S, C>(operator, left, right, LANES)
+    let mut waiting = [[MaybeUninit::uninit(); LANES]; MOST_DENSE_RUNS.ilog2() as usize + 1];
+    for done in 0..runs {
+        let rows = Rows {
+            first: first.wrapping_add(done * RUN * pitch),
+            pitch: pitch as isize,
+            count: RUN,
+            lanes: LANES,
+        };
+        // Each load of the unrolled run strides too far for the processor's own prefetcher.
+        #[cfg(target_arch = "x86_64")]
+        x86::prefetch(rows.first.wrapping_add(RUN * pitch), RUN * pitch);
+        let (earlier, level) = waiting.split_at_mut(done.trailing_ones() as usize);
+        // SAFETY: the caller vouches for the rows, and each level below a set bit of `done` holds totals.
+        unsafe {
+            let mut total = run::<S, C>(operator, rows);
+            for &earlier in &*earlier {
+                total = pair::<S, C>(operator, earlier, total, LANES);
+            }
+            level[0] = total;
+        }
+    }
+    waiting[runs.ilog2() as usize]
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+
+    #[inline(always)]
+    pub fn prefetch(first: *const u8, bytes: usize) {
+        for line in 0..bytes / 64 {
+            // SAFETY: a prefetch never faults, and every x86-64 CPU has SSE.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(64 * line).cast()) };
+        }
     }
 }
 
@@ -164,7 +188,8 @@ macro_rules! folds {
         /// As for `Channel::fold`.
         $(#[$attr])*
         unsafe fn $name<S: Element, C: Combine<S>>(operator: &Operator, totals: *mut u8, all: Rows) {
-            let is_dense = size_of::<S>() <= 8 && all.lanes == LANES && all.pitch == (LANES * size_of::<S>()) as isize;
+            let is_dense = all.lanes == LANES && all.pitch == (LANES * size_of::<S>()) as isize
+                && all.count.is_power_of_two() && (RUN..=MOST_DENSE_RUNS * RUN).contains(&all.count);
             for lane in (0..all.lanes).step_by(LANES) {
                 let lanes = LANES.min(all.lanes - lane);
                 let part = |from: usize, count: usize, lanes: usize| {
@@ -176,15 +201,8 @@ macro_rules! folds {
                         // With constant sizes these stay in registers, and the four runs overlap.
                         2 if lanes == LANES => run::<S, C>(operator, part(0, 2, LANES)),
 RUN if lanes == LANES => run::<S, C>(operator, part(0, RUN, LANES)),
-count if count == 4 * RUN && is_dense => four_runs::<S, C>(operator, part(0, 0, LANES).first),
-                        count if count == 16 * RUN && is_dense => {
-                            let mut fours = [[MaybeUninit::uninit(); LANES]; 4];
-                            for (i, four) in fours.iter_mut().enumerate() {
-                                *four = four_runs::<S, C>(operator, part(4 * RUN * i, 0, LANES).first);
-                            }
-                            pair::<S, C>(operator, pair::<S, C>(operator, fours[0], fours[1], LANES), pair::<S, C>(operator, fours[2], fours[3], LANES), LANES)
-                        }
-                        ..=RUN => run::<S, C>(operator, part(0, all.count, lanes)),
+count if const { size_of::<S>() <= 8 } && is_dense => dense_runs::<S, C>(operator, all.first, count / RUN),
+..=RUN => run::<S, C>(operator, part(0, all.count, lanes)),
                         count => {
                             let (half, mut sides) = (count.next_power_of_two() / 2, [[MaybeUninit::<S>::uninit(); LANES]; 2]);
                             $name::<S, C>(operator, sides[0].as_mut_ptr().cast(), part(0, half, lanes));

@@ -80,6 +80,25 @@ enabled! {
         words
     }
 
+    /// The low 16 bits of each lane.
+    unsafe fn low_halves(vector: __m256i) -> __m128i {
+        let [low, high] = split(_mm256_and_si256(vector, _mm256_set1_epi32(0xffff)));
+        _mm_packus_epi32(low, high)
+    }
+
+    /// There are no masked stores of 8 or 16 bits, so unless all the lanes are on they go one by one.
+    unsafe fn store_lanes<T: Copy>(to: *mut T, mask: __m256i, values: [T; 8]) {
+        let mut lanes = _mm256_movemask_ps(cast(mask));
+        if lanes == 0xff {
+            return to.cast::<[T; 8]>().write(values);
+        }
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % 8;
+            to.wrapping_add(lane).write(values[lane]);
+            lanes &= lanes - 1;
+        }
+    }
+
     /// `old`, but for the lanes to which `source` assigns a lane of `new`.
     unsafe fn shuffle(old: __m256i, new: __m256i, source: impl Fn(usize) -> Option<usize>) -> __m256i {
         let index: [i32; 8] = std::array::from_fn(|lane| source(lane).map_or(-1, |from| from as i32));
@@ -200,6 +219,19 @@ unsafe impl<const K: usize> Lanes for Avx2<K> {
                 _mm256_maskload_epi64(from.wrapping_add(8 * k).cast(), widen(mask[k])[0]),
                 _mm256_maskload_epi64(from.wrapping_add(8 * k + 4).cast(), widen(mask[k])[1]),
             ])
+        }
+
+        unsafe fn store8(to: *mut u8, mask: Self::Mask, value: Self::Single) {
+            for k in 0..K {
+                let bytes = _mm_shuffle_epi8(low_halves(value[k]), _mm_set1_epi64x(0x0e0c_0a08_0604_0200));
+                store_lanes(to.wrapping_add(8 * k), mask[k], cast(_mm_cvtsi128_si64(bytes)));
+            }
+        }
+
+        unsafe fn store16(to: *mut u16, mask: Self::Mask, value: Self::Single) {
+            for k in 0..K {
+                store_lanes(to.wrapping_add(8 * k), mask[k], cast(low_halves(value[k])));
+            }
         }
 
         unsafe fn store32(to: *mut u32, mask: Self::Mask, value: Self::Single) {
