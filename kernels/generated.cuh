@@ -56,6 +56,15 @@ PL_INLINE u64 pl_to_bits_f64(f64 x) { return (u64)__double_as_longlong(x); }
     PL_CONVERT(u8, FLOAT) PL_CONVERT(u16, FLOAT) PL_CONVERT(u32, FLOAT) PL_CONVERT(u64, FLOAT)
 PL_CONVERSIONS(f32) PL_CONVERSIONS(f64)
 
+// The instruction saturates and turns NaN into 0. C++ leaves both undefined, so the optimiser must not see a cast.
+#define PL_SATURATE(INT, PTX)                                       \
+    PL_INLINE INT pl_saturate_##INT(f32 x) {                        \
+        INT result;                                                 \
+        asm("cvt.rzi." PTX ".f32 %0, %1;" : "=r"(result) : "f"(x)); \
+        return result;                                              \
+    }
+PL_SATURATE(i32, "s32") PL_SATURATE(u32, "u32")
+
 #define PL_UPDATE(NAME, T, RESULT) \
     PL_INLINE T pl_##NAME##_##T(pl_address memory, u64 index, T value) { return (T)RESULT; }
 #define PL_CELL(T) &pl_at(T, memory, index)

@@ -89,6 +89,7 @@ impl C {
             // ISPC goes through a signed type for some unsigned conversions; the prelude gets them right.
             (Op::Convert(_), _) if from.is_float() != to.is_float() => call(&format!("pl_{from}_to_{to}")),
             (Op::Convert(_), _) => format!("{}{a}", cast(to)),
+            (Op::Saturate(_), _) => call(&format!("pl_saturate_{to}")),
             (Op::Bitcast(_), _) if to.is_float() => call(&format!("pl_{to}_from_bits")),
             (Op::Bitcast(_), _) => helper("to_bits"),
             (Op::Fma, _) => format!(

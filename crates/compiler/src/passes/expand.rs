@@ -3,23 +3,31 @@
 use crate::ir::{Atom, Builder, Const, Function, Op, Rhs, Stmt};
 use crate::scalar::Scalar;
 
-/// Replaces each [`Op::Saturate`].
-pub fn run(function: Function) -> Function {
-    fn visit(ir: &mut Builder, stmts: Vec<Stmt>) -> Vec<Stmt> {
+/// Which casts from floats a target's own instructions saturate as Rust does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saturates {
+    Nothing,
+    /// From `f32` to `i32` and `u32`. In its other casts a GPU does not turn NaN into 0.
+    Singles,
+}
+
+/// Replaces each [`Op::Saturate`] that the target lacks.
+pub fn run(function: Function, target: Saturates) -> Function {
+    fn visit(ir: &mut Builder, stmts: Vec<Stmt>, target: Saturates) -> Vec<Stmt> {
         let outer = std::mem::take(&mut ir.block);
         for mut stmt in stmts {
-            stmt.blocks_mut().into_iter().for_each(|block| *block = visit(ir, std::mem::take(block)));
+            stmt.blocks_mut().into_iter().for_each(|block| *block = visit(ir, std::mem::take(block), target));
             if let Stmt::Let(_, rhs) = &mut stmt
                 && let Rhs::Op(Op::Saturate(to), args) = &*rhs
             {
-                *rhs = Rhs::same(saturate(ir, args[0], *to));
+                *rhs = Rhs::same(saturate(ir, args[0], *to, target));
             }
             ir.push(stmt);
         }
         std::mem::replace(&mut ir.block, outer)
     }
     let (mut ir, body) = Builder::rebuild(function);
-    ir.block = visit(&mut ir, body);
+    ir.block = visit(&mut ir, body, target);
     ir.finish()
 }
 
@@ -32,8 +40,18 @@ pub fn limit(ir: &mut Builder, value: Atom, least: Const, greatest: Const) -> At
     ir.op(Op::Select, [below, raised, greatest])
 }
 
-fn saturate(ir: &mut Builder, value: Atom, to: Scalar) -> Atom {
+fn saturate(ir: &mut Builder, value: Atom, to: Scalar, target: Saturates) -> Atom {
     let (from, (least, greatest)) = (ir.ty(value), to.range());
+    match (target, from, to.size()) {
+        (Saturates::Singles, Scalar::F32, 4) => return ir.op(Op::Saturate(to), [value]),
+        (Saturates::Singles, Scalar::F32, ..4) => {
+            let whole = ir.op(Op::Saturate(Scalar::I32), [value]);
+            let raised = ir.op(Op::Max, [whole, Atom::int(Scalar::I32, least)]);
+            let limited = ir.op(Op::Min, [raised, Atom::int(Scalar::I32, greatest)]);
+            return ir.convert(limited, to);
+        }
+        _ => {}
+    }
     // Both are 0 or powers of two, so they are exact in any float type.
     let [low, past] = [least, greatest + 1].map(|bound| Const::float(from, bound as f64));
     let top = Const { bits: past.bits - 1, ..past };

@@ -10,6 +10,7 @@ mod simplify;
 mod split;
 mod uniform;
 
+use self::expand::Saturates;
 use crate::ir::Function;
 
 /// Cleans up after lowering. Each back end optimises further; these passes matter because they
@@ -29,20 +30,16 @@ fn tidy(function: Function) -> Function {
     function
 }
 
-/// The code for one item in a language without Rust's `as`.
-fn for_c(function: Function) -> Function {
-    tidy(expand::run(function))
-}
-
 /// The code for a GPU thread: for any launch, and for those with small sizes if that differs.
 pub fn for_threads(function: &Function, strides: &[usize]) -> (Function, Option<Function>) {
+    let expanded = |function| tidy(expand::run(function, Saturates::Singles));
     let mut narrow = function.clone();
     uniform::analyse(&mut narrow);
-    let narrow = narrow::run(&narrow, strides).map(|mut narrow| {
+    let narrow = narrow::run(&narrow, strides, Saturates::Singles).map(|mut narrow| {
         narrow.temps.iter_mut().chain(&mut narrow.slots).for_each(|variable| variable.varying = false);
-        for_c(narrow)
+        expanded(narrow)
     });
-    (for_c(function.clone()), narrow)
+    (expanded(function.clone()), narrow)
 }
 
 /// The code for a gang of items, in which all control flow is uniform: for any launch, and for those
@@ -53,10 +50,10 @@ pub fn for_gangs(function: &Function, strides: &[usize]) -> (Function, Option<Fu
     let mut function = tidy(localise::run(function, &divergent));
     uniform::analyse(&mut function);
     let masked = |function| {
-        let mut function = for_c(function);
+        let mut function = tidy(expand::run(function, Saturates::Nothing));
         let divergent = uniform::analyse(&mut function);
         tidy(predicate::run(function, &divergent))
     };
-    let narrow = narrow::run(&function, strides).map(masked);
+    let narrow = narrow::run(&function, strides, Saturates::Nothing).map(masked);
     (masked(function), narrow)
 }

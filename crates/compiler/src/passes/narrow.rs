@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::mem;
 
-use super::expand;
+use super::expand::{self, Saturates};
 use crate::ir::{Access, Atom, Builder, Const, Function, Op, Rhs, Source, Stmt};
 use crate::scalar::Scalar::{self, I32, U32, U64};
 
@@ -23,11 +23,12 @@ type Range = (i128, i128);
 
 /// The narrow code, unless it would be no different. `function` has been through `uniform::analyse`,
 /// and `strides` are the words that can be negative.
-pub fn run(function: &Function, strides: &[usize]) -> Option<Function> {
+pub fn run(function: &Function, strides: &[usize], target: Saturates) -> Option<Function> {
     let (ir, body) = Builder::rebuild(function.clone());
     let mut pass = Narrow {
         ir,
         strides,
+        target,
         ranges: HashMap::new(),
         learnt: Vec::new(),
         original: HashMap::new(),
@@ -41,6 +42,7 @@ pub fn run(function: &Function, strides: &[usize]) -> Option<Function> {
 struct Narrow<'s> {
     ir: Builder,
     strides: &'s [usize],
+    target: Saturates,
     ranges: HashMap<Atom, Range>,
     /// The ranges that checks and branches have tightened in the open blocks, as they were before.
     learnt: Vec<(Atom, Option<Range>)>,
@@ -245,6 +247,9 @@ impl Narrow<'_> {
     }
 
     fn clip_float(&mut self, value: Atom) -> Atom {
+        if self.target == Saturates::Singles && self.ir.ty(value) == Scalar::F32 {
+            return self.ir.op(Op::Saturate(U32), [value]);
+        }
         let [least, greatest] = [0, SMALL].map(|bound| Const::float(self.ir.ty(value), bound as f64));
         let limited = expand::limit(&mut self.ir, value, least, greatest);
         let whole = self.ir.convert(limited, I32);
