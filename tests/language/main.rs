@@ -7,13 +7,23 @@ mod control;
 mod faults;
 mod harness;
 mod items;
+mod iterators;
 mod library;
 mod methods;
 mod params;
 
 fn main() -> std::process::ExitCode {
     let mut suite = common::Suite::default();
-    for add in [cases::add, control::add, faults::add, items::add, library::add, methods::add, params::add] {
+    for add in [
+        cases::add,
+        control::add,
+        faults::add,
+        items::add,
+        iterators::add,
+        library::add,
+        methods::add,
+        params::add,
+    ] {
         add(&mut suite);
     }
     suite.run()

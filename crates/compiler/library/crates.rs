@@ -11,6 +11,7 @@ pub mod core {
         pub use core::convert::From;
         pub use core::default::Default;
         pub use core::option::Option::{self, None, Some};
+        pub use core::result::Result::{self, Err, Ok};
         pub use support::size_of;
     }
 
@@ -31,6 +32,13 @@ pub mod core {
             #[default]
             None,
             Some(T),
+        }
+    }
+
+    pub mod result {
+        pub enum Result<T, E> {
+            Ok(T),
+            Err(E),
         }
     }
 
@@ -202,6 +210,9 @@ use core::cmp::Ordering;
 use core::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 use parlane::{Atomic, Grid, Index};
 use support::{bitcast, ones, zeros_above, zeros_below};
+
+/// The error of every conversion.
+struct ConversionError;
 
 // These three stand for derived and built-in impls.
 

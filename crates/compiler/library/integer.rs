@@ -57,6 +57,13 @@ impl<T: Int> T {
     fn cast_unsigned(self) -> T::Unsigned {
         self as T::Unsigned
     }
+    fn try_from<U>(value: U) -> Result<T, ConversionError> {
+        let cast = value as T;
+        if (cast as U == value) & ((cast < 0) == (value < U::ZERO)) { Ok(cast) } else { Err(ConversionError) }
+    }
+    fn try_into<U>(self) -> Result<U, ConversionError> {
+        U::try_from(self)
+    }
     fn midpoint(self, other: T) -> T {
         let lower = (self & other) + ((self ^ other) >> 1);
         lower + ((lower < 0) as T & (self ^ other))

@@ -1,6 +1,6 @@
-// Iterators. Each is a count and a function of the round, so a loop over any of them has one counter,
-// which is the same in every lane. `__adapt` gives the next more general kind, in which a method is
-// looked for next.
+// Iterators over rounds. Each is a count and a function of the round, so a loop over any of them has one
+// counter, which is the same in every lane. `__adapt` gives the next more general kind, in which a method
+// is looked for next. The most general is in walk.rs.
 
 /// If there are `any` items, they are `get(0)` to `get(last)`. `get` has no effects, so rounds can be skipped.
 struct Iter<T> {
@@ -95,7 +95,10 @@ impl<T> Mapped<T> {
 }
 
 impl<T> Stream<T> {
-    fn __stream(self) -> Stream<T> {
+    fn __adapt(self) -> Walk<T> {
+        Walk { each: |visit| for item in self { visit(item) } }
+    }
+    fn __looped(self) -> Stream<T> {
         self
     }
     fn into_iter(self) -> Stream<T> {
@@ -112,78 +115,6 @@ impl<T> Stream<T> {
     }
     fn filter_map<U, F: FnMut(T) -> Option<U>>(self, change: F) -> Stream<U> {
         Stream { any: self.any, last: self.last, pick: |i| (self.pick)(i).and_then(change) }
-    }
-
-    fn for_each<F: FnMut(T)>(self, act: F) {
-        for item in self {
-            act(item);
-        }
-    }
-    fn fold<U, F: FnMut(U, T) -> U>(self, first: U, combine: F) -> U {
-        let mut result = first;
-        for item in self {
-            result = combine(result, item);
-        }
-        result
-    }
-    fn reduce<F: FnMut(T, T) -> T>(self, combine: F) -> Option<T> {
-        self.fold(None, |so_far: Option<T>, item| Some(if let Some(so_far) = so_far { combine(so_far, item) } else { item }))
-    }
-    fn sum<S>(self) -> S {
-        // Rust starts a sum of floats at -0.0.
-        self.fold(-(0u8 as S), |sum, item| sum + item)
-    }
-    fn product<S>(self) -> S {
-        self.fold(1u8 as S, |product, item| product * item)
-    }
-    fn count(self) -> usize {
-        self.fold(0, |count, _| count + 1)
-    }
-    fn min(self) -> Option<T> {
-        self.reduce(core::cmp::min)
-    }
-    fn max(self) -> Option<T> {
-        self.reduce(core::cmp::max)
-    }
-    // Of equal items the least is the first, and the greatest the last.
-    fn min_by<F: FnMut(&T, &T) -> Ordering>(self, compare: F) -> Option<T> {
-        self.reduce(|a, b| if compare(&a, &b).is_gt() { b } else { a })
-    }
-    fn max_by<F: FnMut(&T, &T) -> Ordering>(self, compare: F) -> Option<T> {
-        self.reduce(|a, b| if compare(&a, &b).is_gt() { a } else { b })
-    }
-    fn min_by_key<K, F: FnMut(&T) -> K>(self, key: F) -> Option<T> {
-        self.map(|item| (key(&item), item)).reduce(|a, b| if b.0 < a.0 { b } else { a }).map(|pair| pair.1)
-    }
-    fn max_by_key<K, F: FnMut(&T) -> K>(self, key: F) -> Option<T> {
-        self.map(|item| (key(&item), item)).reduce(|a, b| if b.0 < a.0 { a } else { b }).map(|pair| pair.1)
-    }
-    fn last(self) -> Option<T> {
-        self.fold(None, |_, item| Some(item))
-    }
-    fn find_map<U, F: FnMut(T) -> Option<U>>(self, change: F) -> Option<U> {
-        for item in self {
-            if let Some(found) = change(item) {
-                return Some(found);
-            }
-        }
-        None
-    }
-    fn find<F: FnMut(&T) -> bool>(self, test: F) -> Option<T> {
-        self.find_map(|item| Some(item).filter(test))
-    }
-    fn any<F: FnMut(T) -> bool>(self, test: F) -> bool {
-        self.find_map(|item| test(item).then_some(())).is_some()
-    }
-    fn all<F: FnMut(T) -> bool>(self, test: F) -> bool {
-        !self.any(|item| !test(item))
-    }
-    fn position<F: FnMut(T) -> bool>(self, test: F) -> Option<usize> {
-        let mut seen = 0;
-        self.find_map(|item| {
-            seen += 1;
-            test(item).then_some(seen - 1)
-        })
     }
 }
 

@@ -1,4 +1,4 @@
-// The methods of `Option`.
+// The methods of `Option` and `Result`.
 
 impl<T> Option<T> {
     fn is_some(&self) -> bool {
@@ -62,6 +62,9 @@ impl<T> Option<T> {
     fn zip<U>(self, other: Option<U>) -> Option<(T, U)> {
         Some((self?, other?))
     }
+    fn into_iter(self) -> Walk<T> {
+        Walk { each: |visit| if let Some(value) = self { visit(value) } }
+    }
     fn take(&mut self) -> Option<T> {
         core::mem::replace(self, None)
     }
@@ -82,5 +85,42 @@ impl<T> Option<&T> {
 impl<T> Option<Option<T>> {
     fn flatten(self) -> Option<T> {
         self?
+    }
+}
+
+impl<T> &Option<T> {
+    fn into_iter(self) -> Walk<&T> {
+        self.as_ref().into_iter()
+    }
+}
+
+impl<T, E> Result<T, E> {
+    fn ok(self) -> Option<T> {
+        if let Ok(value) = self { Some(value) } else { None }
+    }
+    fn is_ok(&self) -> bool {
+        matches!(self, Ok(_))
+    }
+    fn is_err(&self) -> bool {
+        matches!(self, Err(_))
+    }
+    fn is_ok_and<F: FnOnce(T) -> bool>(self, test: F) -> bool {
+        self.ok().is_some_and(test)
+    }
+    fn unwrap(self) -> T {
+        self.ok().unwrap()
+    }
+    /// The checker drops the message.
+    fn expect(self) -> T {
+        self.unwrap()
+    }
+    fn unwrap_or(self, other: T) -> T {
+        self.ok().unwrap_or(other)
+    }
+    fn unwrap_or_default(self) -> T {
+        self.ok().unwrap_or_default()
+    }
+    fn map_or<U, F: FnOnce(T) -> U>(self, other: U, change: F) -> U {
+        self.ok().map_or(other, change)
     }
 }

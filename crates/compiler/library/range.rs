@@ -1,5 +1,5 @@
 // The methods of ranges. `__within` gives the start and the length of the part of `0..len` that a
-// range stands for.
+// range stands for, and `__fits` says whether there is one.
 
 impl<T> Range<T> {
     fn contains(&self, value: &T) -> bool {
@@ -8,8 +8,11 @@ impl<T> Range<T> {
     fn is_empty(&self) -> bool {
         !(self.start < self.end)
     }
+    fn __fits(self, len: usize) -> bool {
+        (self.start <= self.end) & (self.end <= len)
+    }
     fn __within(self, len: usize) -> (usize, usize) {
-        in_bounds!((self.start <= self.end) & (self.end <= len));
+        in_bounds!(self.__fits(len));
         (self.start, self.end - self.start)
     }
     fn __adapt(self) -> Iter<T> {
@@ -30,6 +33,9 @@ impl<T> RangeInclusive<T> {
     fn is_empty(&self) -> bool {
         !(self.start <= self.end)
     }
+    fn __fits(self, len: usize) -> bool {
+        (self.end < len) & (self.start <= self.end + 1)
+    }
     fn __within(self, len: usize) -> (usize, usize) {
         in_bounds!(self.end < len);
         (self.start..self.end + 1).__within(len)
@@ -44,6 +50,9 @@ impl<T> RangeFrom<T> {
     fn contains(&self, value: &T) -> bool {
         self.start <= *value
     }
+    fn __fits(self, len: usize) -> bool {
+        self.start <= len
+    }
     fn __within(self, len: usize) -> (usize, usize) {
         (self.start..len).__within(len)
     }
@@ -56,6 +65,9 @@ impl<T> RangeTo<T> {
     fn contains(&self, value: &T) -> bool {
         *value < self.end
     }
+    fn __fits(self, len: usize) -> bool {
+        self.end <= len
+    }
     fn __within(self, len: usize) -> (usize, usize) {
         (0..self.end).__within(len)
     }
@@ -65,12 +77,18 @@ impl<T> RangeToInclusive<T> {
     fn contains(&self, value: &T) -> bool {
         *value <= self.end
     }
+    fn __fits(self, len: usize) -> bool {
+        self.end < len
+    }
     fn __within(self, len: usize) -> (usize, usize) {
         (0..=self.end).__within(len)
     }
 }
 
 impl RangeFull {
+    fn __fits(self, len: usize) -> bool {
+        true
+    }
     fn __within(self, len: usize) -> (usize, usize) {
         (0, len)
     }

@@ -13,6 +13,10 @@ impl<T> [T] {
     #[intrinsic]
     fn __at_if_mut(&self, index: usize, condition: bool) -> Option<&mut T> {}
 
+    fn __span<R>(&self, range: R) -> &mut [T] {
+        let (start, len) = range.__within(self.len());
+        self.__part(start, len)
+    }
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -21,6 +25,16 @@ impl<T> [T] {
     }
     fn get_mut(&mut self, index: usize) -> Option<&mut T> {
         self.__at_if_mut(index, index < self.len())
+    }
+    /// The checker calls these two for `get` and `get_mut` of a range.
+    fn __get<R>(&self, range: R) -> Option<&[T]> {
+        if range.__fits(self.len()) { Some(&*self.__span(range)) } else { None }
+    }
+    fn __get_mut<R>(&mut self, range: R) -> Option<&mut [T]> {
+        if range.__fits(self.len()) { Some(self.__span(range)) } else { None }
+    }
+    fn try_into<const N: usize>(&self) -> Result<[T; N], ConversionError> {
+        if self.len() == N { Ok(core::array::from_fn(|i| *self.__at(i))) } else { Err(ConversionError) }
     }
     fn first(&self) -> Option<&T> {
         self.get(0)
@@ -84,6 +98,14 @@ impl<T> [T] {
     fn windows(&self, size: usize) -> Iter<&[T]> {
         assert!(size > 0);
         Iter::__of(self.len().saturating_sub(size - 1), |i| &*self.__part(i, size))
+    }
+    fn chunks(&self, size: usize) -> Iter<&[T]> {
+        assert!(size > 0);
+        Iter::__of(self.len().div_ceil(size), |i| &*self.__part(i * size, size.min(self.len() - i * size)))
+    }
+    fn chunks_mut(&mut self, size: usize) -> Iter<&mut [T]> {
+        assert!(size > 0);
+        Iter::__of(self.len().div_ceil(size), |i| self.__part(i * size, size.min(self.len() - i * size)))
     }
     fn chunks_exact(&self, size: usize) -> Iter<&[T]> {
         assert!(size > 0);
@@ -150,14 +172,12 @@ impl<T> &mut [T] {
 // `R` is any range. The checker makes its bounds `usize`.
 impl<T, R> core::ops::Index<R> for [T] {
     fn index(&self, range: R) -> &[T] {
-        let (start, len) = range.__within(self.len());
-        self.__part(start, len)
+        self.__span(range)
     }
 }
 
 impl<T, R> core::ops::IndexMut<R> for [T] {
     fn index_mut(&mut self, range: R) -> &mut [T] {
-        let (start, len) = range.__within(self.len());
-        self.__part(start, len)
+        self.__span(range)
     }
 }

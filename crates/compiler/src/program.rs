@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 64;
 
 /// The part of Rust's standard library, and of parlane, that kernels have. It is written in the
 /// kernel language.
-const LIBRARY: [&str; 8] = [
+const LIBRARY: [&str; 9] = [
     include_str!("../library/crates.rs"),
     include_str!("../library/integer.rs"),
     include_str!("../library/float.rs"),
@@ -29,8 +29,12 @@ const LIBRARY: [&str; 8] = [
     include_str!("../library/slice.rs"),
     include_str!("../library/range.rs"),
     include_str!("../library/iter.rs"),
+    include_str!("../library/walk.rs"),
     include_str!("../library/params.rs"),
 ];
+
+/// The library's kinds of iterator, from the most special to the most general.
+pub const ITERATORS: [&str; 4] = ["Iter", "Mapped", "Stream", "Walk"];
 
 /// Owns the syntax that is parsed along the way.
 #[derive(Default)]
@@ -241,8 +245,7 @@ impl<'a> Program<'a> {
                 // The library's kinds of iterator have no names that a user would know.
                 Head::Adt(adt)
                     if self.items.in_library(self.items.adts[adt].scope)
-                        && ["Iter", "Mapped", "Stream"]
-                            .contains(&&*self.items.adts[adt].name.to_string()) =>
+                        && ITERATORS.contains(&&*self.items.adts[adt].name.to_string()) =>
                 {
                     format!("impl Iterator<Item = {}>", list(&args))
                 }

@@ -1,11 +1,13 @@
 //! Branches, matches and loops.
 
-use super::value::{Place, Value};
+use std::rc::Rc;
+
+use super::value::{Function, Place, Value};
 use super::{Flow, Lowerer, Stop};
 use crate::ir::{self, Atom, Op, Stmt};
 use crate::scalar::Scalar;
 use crate::types::Ty;
-use crate::types::tree::{self, Arm, Expr, Kind, Pat, Target};
+use crate::types::tree::{self, Arm, Closure, Expr, Kind, Pat, Target};
 
 /// The end of the innermost construct that lowering itself leaves by a jump.
 const DONE: Target = Target::MAX;
@@ -152,18 +154,23 @@ impl<'a> Lowerer<'a, '_> {
         Err(Stop::Diverged)
     }
 
+    pub(super) fn for_each(&mut self, values: &Expr<'a>, body: &Rc<Closure<'a>>) -> Flow<()> {
+        let iterator = self.value(values)?;
+        if self.program.is(&self.resolve(&values.ty), "Stream") {
+            return self.rounds(&iterator, body);
+        }
+        let visit =
+            Function::LoopBody { code: Rc::clone(body), frame: self.frame.clone(), exits: self.exits.len() };
+        self.call(&iterator.part(0), vec![Value::Function(visit.into())]).map(drop)
+    }
+
     /// A stream is `any`, `last` and `get`: if there are any rounds, they are `get(0)` to `get(last)`.
     /// So the counter is the same in every lane, even where the bounds are not.
-    pub(super) fn for_each(&mut self, pat: &Pat<'a>, stream: &Expr<'a>, body: &Expr<'a>) -> Flow<()> {
-        let item_ty = self.resolve(&stream.ty).args()[0].clone();
-        let stream = self.value(stream)?;
+    fn rounds(&mut self, stream: &Value<'a>, body: &Closure<'a>) -> Flow<()> {
         let (any, last, get) = (stream.part(0).atom(), stream.part(1).atom(), stream.part(2));
         let round = |this: &mut Self, counter: Atom| {
             let item = this.call(&get, vec![Value::Scalar(counter)])?;
-            let place = Place::of(item_ty.clone(), item.part(2).part(0));
-            this.when(item.part(0).atom(), |this| {
-                this.bind(pat, &place).and_then(|()| this.value(body).map(drop))
-            })
+            this.when(item.part(0).atom(), |this| this.enter(body, vec![item.part(2).part(0)]).map(drop))
         };
         if let (Atom::TRUE, Some(last)) =
             (any, last.as_const().map(|last| last.bits).filter(|&last| last < UNROLL_ROUNDS))

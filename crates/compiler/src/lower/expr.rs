@@ -155,7 +155,7 @@ impl<'a> Lowerer<'a, '_> {
             Kind::Match(value, arms) => self.choose(value, arms, &ty)?,
             Kind::Labelled(target, body) => self.labelled(*target, &ty, |this| this.value(body))?,
             Kind::Loop(body) => self.repeat(|this| this.value(body).map(drop))?,
-            Kind::For(pat, stream, body) => self.for_each(pat, stream, body).map(|()| Value::unit())?,
+            Kind::For(values, body) => self.for_each(values, body).map(|()| Value::unit())?,
             Kind::Break(target, value) => {
                 let value = value.as_ref().map_or(Ok(Value::unit()), |value| self.value(value))?;
                 self.jump(*target, value)?
@@ -255,8 +255,9 @@ impl<'a> Lowerer<'a, '_> {
         let mut frame = self.frame.clone();
         if code.is_move {
             for &local in &code.uses {
-                if let Some(place) =
-                    frame.locals[local].as_mut().filter(|place| matches!(place.at, At::Slots { .. }))
+                if let Some(place) = frame.locals[local]
+                    .as_mut()
+                    .filter(|place| matches!(place.at, At::Slots { .. } | At::Fields(_)))
                 {
                     *place = Rc::new(Place::of(place.ty.clone(), self.load(place)?));
                 }
@@ -282,6 +283,12 @@ impl<'a> Lowerer<'a, '_> {
         match &**function {
             Function::Item(instance) => self.call_item(instance, args),
             Function::Closure(code, frame) => self.call_in(frame.clone(), code, args),
+            Function::LoopBody { code, frame, exits } => {
+                let iterators = self.exits.split_off(*exits);
+                let result = self.call_in(frame.clone(), code, args);
+                self.exits.extend(iterators);
+                result
+            }
         }
     }
 

@@ -59,14 +59,18 @@ impl Element {
 }
 
 impl Lowerer<'_, '_> {
+    pub(super) fn is_users_struct(&self, adt: usize) -> bool {
+        let items = &self.program.items;
+        !items.in_library(items.adts[adt].scope) && !items.adts[adt].is_enum
+    }
+
     /// The layout of a type in memory. A slice has that of its element.
     pub(super) fn element(&self, ty: &Ty) -> Flow<Element> {
-        let is_users = |adt: usize| !self.program.items.in_library(self.program.items.adts[adt].scope);
         match (ty.scalar(), ty.array(), ty.head()) {
             (Some(scalar), ..) if scalar.is_element() => Ok(Element::Scalar(scalar)),
             (_, Some((item, len)), _) => Ok(Element::Array(Box::new(self.element(item)?), len)),
             (.., Some(Head::Slice)) => self.element(&ty.args()[0]),
-            (.., Some(Head::Adt(adt))) if self.program.is(ty, "Atomic") || (is_users(adt) && self.program.as_enum(ty).is_none()) => {
+            (.., Some(Head::Adt(adt))) if self.program.is(ty, "Atomic") || self.is_users_struct(adt) => {
                 Ok(Element::Struct(self.program.parts(ty)?.iter().map(|field| self.element(field)).collect::<Flow<_>>()?))
             }
             _ => self.error(format!(

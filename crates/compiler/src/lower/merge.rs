@@ -245,6 +245,7 @@ Ok(Place { exists: self.join_atoms(&exists, before, declarations), ..joined }.bo
             At::Slots { columns, index } if columns.iter().all(|slot| slot.0 < before.slots) => {
                 At::Slots { columns: columns.clone(), index: carry(self, *index) }
             }
+            At::Fields(_) if at.some_slot().is_some_and(|slot| slot.0 < before.slots) => at.clone(),
             At::Either(first, sides) => {
                 let first = carry(self, *first);
                 At::Either(

@@ -24,6 +24,7 @@ impl<'a> Lowerer<'a, '_> {
         let parts = self.program.parts(&place.ty)?;
         let at = match &place.at {
             At::Value(value) => At::Value(value.part(index)),
+            At::Fields(fields) => fields[index].clone(),
             At::Slots { columns, index: position } => {
                 let count = |ty: &Ty| Ok(self.columns(ty)?.map_or(0, |columns| columns.len()));
                 let first: usize = parts[..index].iter().map(count).sum::<Flow<_>>()?;
@@ -79,6 +80,7 @@ impl<'a> Lowerer<'a, '_> {
             }
             // Only code that never runs asks for an element that is not there.
             (_, known) if known.map_or(0, |index| index.bits) >= len as u64 => return Err(self.unreachable()),
+            (At::Fields(_), _) => unreachable!("an array has no fields"),
             (At::Slots { columns, index: outer }, _) => {
                 At::Slots { columns: columns.clone(), index: self.advance(*outer, len, index) }
             }
@@ -140,7 +142,7 @@ impl<'a> Lowerer<'a, '_> {
         Memory(self.ir.function.memories.len() - 1)
     }
 
-    /// A mutable place. If slots cannot hold the type, it is one that refuses writes.
+    /// A mutable place. Those of its parts that slots cannot hold refuse writes.
     pub(super) fn variable(
         &mut self,
         ty: &Ty,
@@ -148,7 +150,7 @@ impl<'a> Lowerer<'a, '_> {
         value: Option<&Value<'a>>,
     ) -> Flow<Place<'a>> {
         let Some(columns) = self.columns(ty)? else {
-            return Ok(Place::of(ty.clone(), value.cloned().unwrap_or(Value::Absent)));
+            return self.fields(ty, name, value.cloned().unwrap_or(Value::Absent));
         };
         let columns: std::rc::Rc<[_]> = columns
             .into_iter()
@@ -163,6 +165,19 @@ impl<'a> Lowerer<'a, '_> {
             self.store(&place, value)?;
         }
         Ok(place)
+    }
+
+    /// A variable for each field of a tuple or of the user's struct, if that makes any of them mutable.
+    fn fields(&mut self, ty: &Ty, name: Option<&str>, value: Value<'a>) -> Flow<Place<'a>> {
+        let is_struct = matches!(ty.head(), Some(Head::Adt(adt)) if self.is_users_struct(adt));
+        if !is_struct && ty.head() != Some(Head::Tuple) || matches!(value, Value::Absent) {
+            return Ok(Place::of(ty.clone(), value));
+        }
+        let parts = self.program.parts(ty)?;
+        let fields =
+            parts.iter().enumerate().map(|(i, ty)| Ok(self.variable(ty, name, Some(&value.part(i)))?.at));
+        let at = At::Fields(fields.collect::<Flow<_>>()?);
+        Ok(Place::new(ty.clone(), if at.some_slot().is_some() { at } else { At::Value(value) }))
     }
 
     /// The place that a reference leads to. The user's code reaches only those that exist.
@@ -196,7 +211,7 @@ impl<'a> Lowerer<'a, '_> {
                 let value = self.ir.emit(access.ty, Rhs::Load(access));
                 Ok(Value::Scalar(self.cast(value, scalar)))
             }
-            (At::Either(first, sides), Some(_)) => {
+            (At::Either(first, sides), scalar) if scalar.is_some() || place.ty.pointee().is_some() => {
                 let [a, b] = (**sides).clone().map(|at| Place { at, ..place.clone() });
                 self.branch(*first, &place.ty, |this| this.load(&a), |this| this.load(&b))
             }
@@ -222,8 +237,9 @@ impl<'a> Lowerer<'a, '_> {
         self.count_step()?;
         match (&place.at, value) {
             (At::Value(_), _) => self.error(
-                "kernels cannot assign here: a variable that holds a slice, a grid, a `&mut` or a closure keeps its first value; keep an index instead"),
-(_, Value::Absent | Value::Function(_)) => Ok(()),
+                "kernels cannot assign here: a variable or a field that holds a slice, a grid, a `&mut` or a closure keeps its first value; keep an index instead"),
+            (_, Value::Absent | Value::Function(_)) => Ok(()),
+            (At::Fields(_), Value::Scalar(_)) => unreachable!("a scalar has no fields"),
             (At::Slots { columns, index }, &Value::Scalar(atom)) => {
                 self.ir.push(Stmt::Set(columns[0], *index, atom));
                 Ok(())

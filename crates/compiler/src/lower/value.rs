@@ -24,6 +24,12 @@ pub enum Value<'a> {
 pub enum Function<'a> {
     Item(Instance),
     Closure(Rc<Closure<'a>>, Frame<'a>),
+    /// The body of a `for`, as a `Walk` calls it. Its jumps pass over the walk's own blocks, to the first `exits`.
+    LoopBody {
+        code: Rc<Closure<'a>>,
+        frame: Frame<'a>,
+        exits: usize,
+    },
 }
 
 #[derive(Clone)]
@@ -43,6 +49,8 @@ pub enum At<'a> {
     /// A mutable local. Each scalar field has a slot, whose length is the product of the lengths of
     /// the arrays around it. `index` is the position among the arrays that have been entered.
     Slots { columns: Rc<[Slot]>, index: Atom },
+    /// A mutable struct or tuple, of which slots can hold only some fields.
+    Fields(Rc<[At<'a>]>),
     /// `offset` counts in units of the type's alignment.
     Memory { memory: Memory, offset: Atom },
     /// The first if the condition holds, else the second.
@@ -85,6 +93,17 @@ impl<'a> Value<'a> {
 
     pub fn is_const(&self) -> bool {
         self.is_plain(&|atom| atom.as_const().is_some())
+    }
+}
+
+impl At<'_> {
+    /// Any slot of a local variable, which tells when that was declared.
+    pub fn some_slot(&self) -> Option<Slot> {
+        match self {
+            Self::Slots { columns, .. } => columns.first().copied(),
+            Self::Fields(fields) => fields.iter().find_map(Self::some_slot),
+            _ => None,
+        }
     }
 }
 

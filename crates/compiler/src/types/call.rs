@@ -101,8 +101,8 @@ impl<'a> Checker<'a, '_> {
             let function = self.conversion(receiver.ty.clone(), to)?;
             return self.apply(function, vec![receiver], Vec::new());
         }
-        let ty = receiver.ty.clone();
-        let Some(method) = self.adapted_method(receiver, &call.method)? else {
+        let (ty, name) = (receiver.ty.clone(), self.method_name(call, &receiver.ty));
+        let Some(method) = self.adapted_method(receiver, &name)? else {
             let message = format!(
                 "`{}` has no method `{}` in kernels; parlane's docs/language.md lists those it has",
                 self.show(&ty),
@@ -121,8 +121,7 @@ impl<'a> Checker<'a, '_> {
             return self.apply(function, args, Vec::new());
         }
         let result = self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect())?;
-        self.apply_bounds(&call.method, &result);
-        Ok(result)
+        self.apply_bounds(&name, &result).map(|()| result)
     }
 
     fn invoke(

@@ -5,7 +5,7 @@
 use syn::{Error, Result};
 
 use super::expr::Expect;
-use super::tree::{Arm, Expr, Kind, Pat, Stmt, Target};
+use super::tree::{Arm, Closure, Expr, Kind, Pat, Stmt, Target};
 use super::{Checker, Enclosing, Ty};
 use crate::resolve::text;
 
@@ -52,8 +52,9 @@ impl<'a> Checker<'a, '_> {
             E::Loop(repeat) => {
                 let ty = self.expected(expect);
                 self.looping(repeat.label.as_ref(), ty, |checker, _, next| {
-                    let body = checker.iteration(&repeat.body, next)?;
-                    Ok(checker.node(Kind::Loop(body), Ty::unit()))
+                    let body = checker.block(&repeat.body, &Ty::unit())?;
+                    let round = checker.node(Kind::Labelled(next, Box::new(body)), Ty::unit());
+                    Ok(checker.node(Kind::Loop(Box::new(round)), Ty::unit()))
                 })
             }
             E::While(repeat) => self.looping(repeat.label.as_ref(), Ty::unit(), |checker, exit, next| {
@@ -235,25 +236,26 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    fn iteration(&mut self, body: &'a syn::Block, next: Target) -> Result<Box<Expr<'a>>> {
-        let body = self.block(body, &Ty::unit())?;
-        Ok(Box::new(self.node(Kind::Labelled(next, Box::new(body)), Ty::unit())))
-    }
-
-    fn for_loop(&mut self, repeat: &'a syn::ExprForLoop) -> Result<Expr<'a>> {
-        let values = self.infer(&repeat.expr)?;
+    /// The `Stream` or `Walk` that a loop over these values runs, and the type of its items.
+    pub(super) fn looped(&mut self, values: Expr<'a>) -> Result<(Expr<'a>, Ty)> {
         let message = format!(
             "a kernel cannot loop over `{}`; it loops over ranges, arrays and slices",
             self.show(&values.ty)
         );
-        let iterator = self.library_call(values, "into_iter")?;
-        let stream = iterator.map(|iterator| self.library_call(iterator, "__stream")).transpose()?.flatten();
-        let stream = stream.ok_or_else(|| Error::new_spanned(&repeat.expr, message))?;
-        let item = self.table.shallow(&stream.ty).args()[0].clone();
+        let (source, iterator) = (values.source, self.library_call(values, "into_iter")?);
+        let looped = iterator.map(|iterator| self.library_call(iterator, "__looped")).transpose()?.flatten();
+        let looped = looped.ok_or_else(|| Error::new_spanned(source, message))?;
+        let item = self.table.shallow(&looped.ty).args()[0].clone();
+        Ok((looped, item))
+    }
+
+    fn for_loop(&mut self, repeat: &'a syn::ExprForLoop) -> Result<Expr<'a>> {
+        let (values, item) = self.infer(&repeat.expr).and_then(|values| self.looped(values))?;
         self.looping(repeat.label.as_ref(), Ty::unit(), |checker, _, next| {
-            let pat = checker.pattern(&repeat.pat, &item)?;
-            let body = checker.iteration(&repeat.body, next)?;
-            Ok(checker.node(Kind::For(Box::new(pat), Box::new(stream), body), Ty::unit()))
+            let params = vec![(checker.pattern(&repeat.pat, &item)?, item)];
+            let value = checker.block(&repeat.body, &Ty::unit())?;
+            let body = Closure { params, value, target: next, is_move: false, uses: Vec::new() };
+            Ok(checker.node(Kind::For(Box::new(values), body.into()), Ty::unit()))
         })
     }
 

@@ -98,7 +98,7 @@ impl<'a> Checker<'a, '_> {
                 _ => self.type_path(None, path, count - 1).and_then(|ty| self.member(ty, last, None)),
             };
         }
-        if let ["Vec" | "Box" | "String" | "i128" | "u128" | "Ok" | "Err"] = [text(names[0]).as_str()]
+        if let ["Vec" | "Box" | "String" | "i128" | "u128"] = [text(names[0]).as_str()]
             && items.path(self.env.scope, &names, namespace).is_err()
         {
             return Err(Error::new(

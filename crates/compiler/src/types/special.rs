@@ -4,15 +4,17 @@ use syn::{Error, Result};
 
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Ty};
+use crate::program::ITERATORS;
 
 /// These take an iterator by `&mut`, and leave the rest of it for later.
-const RESUMABLE: [&str; 5] = ["any", "all", "find", "find_map", "position"];
+const RESUMABLE: [&str; 7] = ["any", "all", "find", "find_map", "position", "next", "nth"];
 
 impl<'a> Checker<'a, '_> {
     fn is_iterator(&self, ty: &Ty) -> bool {
         let ty = self.table.shallow(ty);
-        ["Iter", "Mapped", "Stream", "Range", "RangeInclusive", "RangeFrom"]
+        ITERATORS
             .iter()
+            .chain(&["Range", "RangeInclusive", "RangeFrom"])
             .any(|name| self.program.is(&ty, name))
     }
 
@@ -38,7 +40,10 @@ impl<'a> Checker<'a, '_> {
         receiver: &Ty,
     ) -> Result<Option<Vec<Expr<'a>>>> {
         let (ty, Some(arg)) = (self.table.shallow(receiver), call.args.first()) else { return Ok(None) };
-        if call.method == "expect" && self.program.is(&ty, "Option") && matches!(arg, syn::Expr::Lit(_)) {
+        if call.method == "expect"
+            && ["Option", "Result"].iter().any(|name| self.program.is(&ty, name))
+            && matches!(arg, syn::Expr::Lit(_))
+        {
             return Ok(Some(Vec::new()));
         }
         if call.method != "zip" || !self.program.is(&ty, "Iter") {
@@ -54,15 +59,40 @@ impl<'a> Checker<'a, '_> {
         other.map(|other| Some(vec![other])).ok_or_else(|| Error::new_spanned(arg, message))
     }
 
-    /// Adds what the bounds of a library method say of its types.
-    pub(super) fn apply_bounds(&mut self, name: &syn::Ident, call: &Expr<'a>) {
-        let Kind::Call(_, args) = &call.kind else { return };
-        let receiver = self.table.shallow(&args[0].ty);
-        if (name == "sum" || name == "product") && self.program.is(&receiver, "Stream") {
-            self.table.unify(&call.ty, &self.peeled(&receiver.args()[0]));
-        } else if name == "slice" && self.program.is(&receiver, "Grid") {
-            self.range_of_indices(&args[2].ty);
+    /// The library's name for a method, which differs where Rust has one for several kinds of argument.
+    pub(super) fn method_name(&self, call: &syn::ExprMethodCall, receiver: &Ty) -> syn::Ident {
+        let takes_range = matches!(call.args.first(), Some(syn::Expr::Range(_)))
+            && matches!(self.peeled(receiver).head(), Some(Head::Array | Head::Slice));
+        if takes_range && (call.method == "get" || call.method == "get_mut") {
+            quote::format_ident!("__{}", call.method)
+        } else {
+            call.method.clone()
         }
+    }
+
+    /// Adds what the bounds of a library method say of its types.
+    pub(super) fn apply_bounds(&mut self, name: &syn::Ident, call: &Expr<'a>) -> Result<()> {
+        let Kind::Call(_, args) = &call.kind else { return Ok(()) };
+        let receiver = self.table.shallow(&args[0].ty);
+        let name = crate::resolve::text(name);
+        if name.starts_with("__get") || name == "slice" && self.program.is(&receiver, "Grid") {
+            self.range_of_indices(&args[args.len() - 1].ty);
+        }
+        if !self.program.is(&receiver, "Walk") {
+            return Ok(());
+        }
+        let inner = match name.as_str() {
+            "sum" | "product" => {
+                self.table.unify(&call.ty, &self.peeled(&receiver.args()[0]));
+                return Ok(());
+            }
+            "chain" => args[1].ty.clone(),
+            "flatten" => receiver.args()[0].clone(),
+            "flat_map" => self.table.shallow(&args[1].ty).args()[1].clone(),
+            _ => return Ok(()),
+        };
+        let (_, item) = self.looped(self.node(Kind::Block(Vec::new(), None), inner))?;
+        self.unify(&self.table.shallow(&call.ty).args()[0], &item)
     }
 
     pub(super) fn range_of_indices(&mut self, range: &Ty) {

@@ -125,8 +125,8 @@ pub enum Kind<'a> {
     /// What a `Break` can leave.
     Labelled(Target, Sub<'a>),
     Loop(Sub<'a>),
-    /// Runs the body for each item of the library's `Stream`.
-    For(Box<Pat<'a>>, Sub<'a>, Sub<'a>),
+    /// Runs the body for each item of the library's `Stream` or `Walk`. Its target is what `continue` leaves.
+    For(Sub<'a>, Rc<Closure<'a>>),
     Break(Target, Option<Sub<'a>>),
     /// Faults unless the condition holds.
     Require(Fault, Sub<'a>),

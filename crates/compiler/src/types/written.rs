@@ -258,8 +258,7 @@ impl<'a> Checker<'a, '_> {
             return Ok((ty, 1));
         }
         let names: Vec<_> = segments.iter().map(|segment| &segment.ident).collect();
-        if let ["i128" | "u128" | "char" | "str" | "String" | "Vec" | "Box" | "Result"] =
-            [text(names[0]).as_str()]
+        if let ["i128" | "u128" | "char" | "str" | "String" | "Vec" | "Box"] = [text(names[0]).as_str()]
             && self.program.items.path(self.env.scope, &names, Namespace::Type).is_err()
         {
             let message = format!(
