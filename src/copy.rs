@@ -8,7 +8,7 @@ use crate::device::Kind;
 use crate::kernel::{Call, Def, Entry, plain};
 use crate::launch::{Consumer, Launch};
 use crate::settings::CpuSettings;
-use crate::tensor::{Layout, Memory, Placement, Raw, Storage};
+use crate::tensor::{Layout, Memory, Placement, Raw, Storage, uncached};
 use crate::util::span;
 use crate::{Device, Element, Error, Result, Tensor, View, ViewMut, cpu};
 
@@ -17,20 +17,31 @@ const SHORT_BYTES: usize = 256 << 10;
 
 /// The kernel that copies one element type.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Copier(&'static Def, Entry);
+pub(crate) struct Copier {
+    def: &'static Def,
+    entry: Entry,
+    /// Whether it is for a stream of chunks: see `in_stream`.
+    streams: bool,
+}
 
 impl Copier {
     pub fn of<T: Element>() -> Self {
-        Self(plain::Kernels::<T>::COPY, plain::copy::<T>)
+        Self { def: plain::Kernels::<T>::COPY, entry: plain::copy::<T>, streams: false }
+    }
+
+    /// One for a caller whose own threads pass much data through a GPU. A contiguous copy then calls no
+    /// helpers in, and what comes back does not go to the cache.
+    pub fn in_stream(self) -> Self {
+        Self { streams: true, ..self }
     }
 
     pub fn size(self) -> usize {
-        self.0.params[0].size
+        self.def.params[0].size
     }
 
     /// Whether a copy of that many elements is too little work to share.
     pub fn is_short(self, count: usize) -> bool {
-        count.saturating_mul(self.size()) <= SHORT_BYTES
+        self.streams || count.saturating_mul(self.size()) <= SHORT_BYTES
     }
 
     /// # Safety
@@ -38,14 +49,14 @@ impl Copier {
     /// As for `items`, and `device` can reach both.
     unsafe fn launch(self, device: Kind, to: &Raw<'_>, from: &Raw<'_>, items: Range<usize>) -> Result<()> {
         let call = Call {
-            def: self.0,
+            def: self.def,
             buffers: &[*from],
             values: ptr::null(),
-            closure: Some((ptr::null(), self.1)),
+            closure: Some((ptr::null(), self.entry)),
         };
         let launch = Launch {
             items,
-            ..Launch::new(to.layout.shape(), &call, Some(self.0.params[0].ty), Consumer::Map(Some(to)))
+            ..Launch::new(to.layout.shape(), &call, Some(self.def.params[0].ty), Consumer::Map(Some(to)))
         };
         // SAFETY: the caller vouches for both sides.
         unsafe {
@@ -215,7 +226,12 @@ pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: 
                 to.memory.reach_from_host(true)?;
                 cuda::download(buffer(from), first(from), bytes, size, &|part, ptr| {
                     let (block, part) = staged(part, ptr);
-                    copier.on_host(to, &block, part)
+                    if !copier.streams || !to.layout.is_contiguous() {
+                        return copier.on_host(to, &block, part);
+                    }
+                    // The GPU has written every byte of the block, padding too.
+                    uncached::copy(ptr, to.ptr.wrapping_add(part.start * size), part.len() * size);
+                    Ok(())
                 })
             }
             Route::Direct(index) => {

@@ -21,16 +21,18 @@ use std::thread;
 use super::{Consumer, Launch};
 use crate::copy::{self, Copier};
 use crate::kernel::{Call, ParamKind};
+use crate::settings::CpuSettings;
 use crate::tensor::{Layout, Placement, Raw, Storage};
-use crate::{ArgMut, Device, Element, Error, Extent, Kernel, Result, Stream};
+use crate::{ArgMut, Device, Element, Error, Extent, Kernel, Result, Stream, cpu};
 
-/// The chunks in flight, each with a thread and a stream: enough to keep the host's copies, both
-/// directions of the bus and the kernel busy at once.
-const LANES: usize = 8;
+/// The chunks in flight, each with a thread and a stream. The host's copies are the slowest step, so there is
+/// one for each of its threads: at least enough to overlap the steps, and no more than memory can feed.
+const LANES: [usize; 2] = [4, 16];
 /// A chunk has a multiple of this many items, which keeps its vectors aligned.
 const GRAIN: usize = 16;
-/// Larger chunks are no faster, and nothing overlaps the first upload and the last download.
-const MOST_CHUNK_BYTES: usize = 32 << 20;
+/// Smaller chunks wait for the driver, which takes calls one at a time. Larger ones are no faster, and
+/// nothing overlaps the first upload and the last download.
+const MOST_CHUNK_BYTES: usize = 8 << 20;
 
 /// As [`parallel_for`](crate::parallel_for), with arguments on the host.
 ///
@@ -134,7 +136,8 @@ unsafe fn offload(
                 .saturating_add(operand.host.layout.shape().count().saturating_mul(operand.copier.size()));
         }
     }
-    let (lanes, chunk) = chunks(budget.saturating_sub(fixed), item_bytes, extent.count())
+    let threads = cpu::threads(CpuSettings::default().or_env()?.threads.map(usize::from));
+    let (lanes, chunk) = chunks(budget.saturating_sub(fixed), item_bytes, extent.count(), threads)
         .filter(|_| fixed <= budget)
         .ok_or_else(|| {
             Error::Setting(format!(
@@ -183,7 +186,9 @@ unsafe fn offload(
             // SAFETY: each place has its operand's type, and holds these items, which are this thread's alone.
             unsafe {
                 chunked.clone().filter(|(operand, _)| operand.kind.is_some()).try_for_each(
-                    |(operand, place)| copy::items(operand.copier, place, &operand.host, items.clone()),
+                    |(operand, place)| {
+                        copy::items(operand.copier.in_stream(), place, &operand.host, items.clone())
+                    },
                 )?;
                 Launch {
                     items: items.clone(),
@@ -192,7 +197,7 @@ unsafe fn offload(
                 .run(device)?;
                 chunked.try_for_each(|(operand, place)| {
                     if operand.is_written() {
-                        copy::items(operand.copier, &operand.host, place, items.clone())
+                        copy::items(operand.copier.in_stream(), &operand.host, place, items.clone())
                     } else {
                         Ok(())
                     }
@@ -216,9 +221,9 @@ unsafe fn offload(
 }
 
 /// How many chunks are in flight, and how many items one has.
-fn chunks(budget: usize, item_bytes: usize, count: usize) -> Option<(usize, usize)> {
+fn chunks(budget: usize, item_bytes: usize, count: usize, threads: usize) -> Option<(usize, usize)> {
     let Some(grains) = budget.checked_div(GRAIN * item_bytes) else { return Some((1, count.max(1))) };
-    let lanes = LANES.min(grains);
+    let lanes = threads.clamp(LANES[0], LANES[1]).min(grains);
     let chunk = GRAIN
         * grains
             .checked_div(lanes)?
@@ -234,7 +239,7 @@ mod tests {
     #[test]
     fn chunks_keep_within_the_budget() {
         for budget in [128, 129, 511, 512, 1 << 20, 1 << 40] {
-            let (lanes, chunk) = chunks(budget, 8, 1 << 30).unwrap();
+            let (lanes, chunk) = chunks(budget, 8, 1 << 30, 64).unwrap();
             assert!(
                 lanes > 0
                     && lanes * chunk * 8 <= budget
@@ -243,7 +248,7 @@ mod tests {
             );
         }
         assert_eq!(
-            [chunks(127, 8, 5), chunks(1 << 20, 8, 5), chunks(0, 0, 5)],
+            [chunks(127, 8, 5, 2), chunks(1 << 20, 8, 5, 2), chunks(0, 0, 5, 2)],
             [None, Some((1, 16)), Some((1, 5))]
         );
     }

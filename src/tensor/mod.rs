@@ -13,6 +13,7 @@ mod shape;
 mod storage;
 pub(crate) mod strided;
 pub(crate) mod transpose;
+pub(crate) mod uncached;
 mod view;
 
 pub use access::{Iter, IterMut};
