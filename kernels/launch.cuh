@@ -109,11 +109,12 @@ struct Record {
     }
 };
 
-// The records of N buffers. Bit i of WRITTEN says that the launch writes buffer i.
+// The records of N buffers. Bit i of WRITTEN says that the launch writes buffer i. It comes last in a
+// `Kernel`, so that a launch without faults reads few lines of its parameters.
 template <int N, uint64_t WRITTEN> struct Faults {
+    uint64_t suspects;  // a bit for each buffer whose record may hold a fault
     uint64_t serial;
     uint64_t first_sites[2];  // those of the kernel, and of the function of a `fold!`
-    uint64_t suspects;  // a bit for each buffer whose record may hold a fault
     Record* records[N + 1];  // the last is the stream's
 
     __device__ void mark_outputs(uint64_t launch, uint64_t detail) const {
@@ -128,8 +129,8 @@ template <int N, uint64_t WRITTEN> struct Faults {
     }
 
     // What is computed from the output of a faulted launch carries that fault too.
-    __device__ void inherit() const {
-        if (suspects == 0 || blockIdx.x != 0 || threadIdx.x != 0) return;
+    __device__ __forceinline__ void inherit() const {
+        if (__builtin_expect((blockIdx.x | threadIdx.x) != 0 || suspects == 0, 1)) return;
         for (int i = 0; i < N; ++i)
             if ((suspects >> i & 1) && records[i]->launch != 0) mark_outputs(records[i]->launch, records[i]->detail);
     }

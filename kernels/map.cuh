@@ -1,5 +1,5 @@
 // parallel_for and transform. Each thread takes PL_WIDTH consecutive items, and moves their elements
-// in one load or store for each operand. If many items may touch none, they are left where they lie.
+// in one load or store for each operand.
 
 namespace pl {
 
@@ -25,7 +25,6 @@ template <typename Operand, typename T> __device__ __forceinline__ void store(co
 
 #define PL_LOAD(name) auto name = pl::load(kernel.name, i);
 #define PL_PASS(name) &name.item[k],
-#define PL_IN_PLACE(name) kernel.name.at(i + k),
 #define PL_STORE(name) pl::store(kernel.name, i, name);
 #define PL_TARGET(name) out = kernel.name.at(i);
 
@@ -38,10 +37,6 @@ extern "C" __global__ void __launch_bounds__(pl::BLOCK) pl_main(const __grid_con
     if (i + PL_WIDTH <= end) {
         auto at = kernel.position(i);
         pl::Item& last = at.item[sizeof at / sizeof i - 1];
-#if PL_SPARSE
-#pragma unroll
-        for (int k = 0; k < PL_WIDTH; ++k, ++last) kernel.body(i + k, at, PL_OWN(PL_IN_PLACE) nullptr, &keep);
-#else
         PL_OWN(PL_LOAD)
         // An item that faults stores nothing, and its element must be valid even so.
         pl::Vector<pl::Out> results = {};
@@ -49,7 +44,6 @@ extern "C" __global__ void __launch_bounds__(pl::BLOCK) pl_main(const __grid_con
         for (int k = 0; k < PL_WIDTH; ++k, ++last) kernel.body(i + k, at, PL_OWN(PL_PASS) &results.item[k], &keep);
         PL_OWN(PL_STORE)
         PL_RESULTS(PL_STORE)
-#endif
         return;
     }
 #pragma unroll 1

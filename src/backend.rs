@@ -99,7 +99,7 @@ impl FromStr for Backend {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        (Self::CPU.into_iter().chain([Self::Cuda]))
+        (Self::CPU.into_iter().chain([Self::Cuda, Self::None]))
             .find(|path| path.name().eq_ignore_ascii_case(text.trim()))
             .ok_or_else(|| Error::unknown_backend(text))
     }

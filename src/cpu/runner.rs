@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::schedule::{self, Body, Work};
 use super::words::{self, Words};
-use crate::kernel::{Def, Entry, KEEP, OUT, PLANE, ParamKind};
+use crate::kernel::{Def, Entry, KEEP, OUT, PLANE};
 use crate::launch::{Consumer, Launch};
 use crate::settings::CpuSettings;
 use crate::tensor::strided::{self, Direction};
@@ -82,17 +82,12 @@ impl<'a> Runner<'a> {
                 strided.push(Strided { word, base: raw.ptr, size, layout, read: word != OUT, written });
             }
         });
-        let ranks = call
-            .def
-            .params
-            .iter()
-            .map(|param| if let ParamKind::Index(rank) = param.kind { rank } else { 0 });
         Ok(Self {
             launch,
             path,
             entry,
             threads: settings.threads.map(usize::from),
-            index_rank: ranks.max().unwrap_or(0),
+            index_rank: call.def.index_rank(),
             strided,
         })
     }

@@ -80,8 +80,14 @@ impl Gpu {
         if crate::fork::is_child() {
             return Err(Error::forked());
         }
-        // SAFETY: the context is retained for good.
-        unsafe { call!(cuCtxSetCurrent(self.0.context)) }
+        // SAFETY: the context is retained for good. Asking costs less than setting.
+        unsafe {
+            if fetch!(cuCtxGetCurrent())? == self.0.context {
+                Ok(())
+            } else {
+                call!(cuCtxSetCurrent(self.0.context))
+            }
+        }
     }
 
     /// Makes its context current, and gives this thread's queue for new work.

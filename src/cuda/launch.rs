@@ -102,14 +102,16 @@ impl Steps<'_, '_> {
                 (tiles, TILE_THREADS, [rows as u64, cols as u64])
             }
             (shell, _) => {
-                let (width, threads) = (
-                    if let Shell::Map { width } = shell { width.into() } else { 1 },
-                    tuning::map_threads(self.program.registers),
-                );
-                (self.items.div_ceil(width * threads), threads, [0; 2])
+                let width = if let Shell::Map { width } = shell {
+                    width.into()
+                } else {
+                    tuning::sparse_rounds(self.items)
+                };
+                let threads = tuning::map_threads(self.program.registers, self.items.div_ceil(width));
+                (self.items.div_ceil(width * threads), threads, [width as u64, 0])
             }
         };
-        // SAFETY: these are the words of `map.cuh`.
+        // SAFETY: these are the words of `tiles.cuh` and `sparse.cuh`. `map.cuh` takes two, and reads none.
         unsafe { self.start(blocks, threads, &words.map(MaybeUninit::new)) }
     }
 

@@ -18,10 +18,8 @@ use crate::{Error, Result, Shape};
 const MAX_WORDS: usize = 512;
 /// What a consumer's own words take at most, besides an identity.
 const CONSUMER_WORDS: usize = 36;
-/// Where the words of `pl::Faults` start: after the range of items.
-const FAULTS: usize = 2;
-/// And where its records start.
-const RECORDS: usize = FAULTS + 4;
+/// The words of `pl::Faults` before its records.
+const FAULT_WORDS: usize = 4;
 
 /// Kernel parameters. Past the end it only counts, so that an error can give the size.
 pub(super) struct Words {
@@ -101,8 +99,7 @@ impl<'a> Params<'a> {
         }
         let mut recipe = Recipe::new(launch, shell(launch));
         self.block.extend([launch.items.start as u64, launch.items.end as u64]);
-        self.block.len = RECORDS + recipe.operands() + 1;
-        if recipe.index_rank() > 1 {
+        if call.def.index_rank() > 1 {
             self.block.push_shape(extent);
         }
         let mut buffers = call.buffers.iter();
@@ -133,6 +130,7 @@ impl<'a> Params<'a> {
                 .into_iter()
                 .for_each(|raw| self.push_buffer(&mut recipe, ParamKind::Write, raw, raw.layout.shape())),
         }
+        self.block.len += FAULT_WORDS + self.operands + 1;
         if self.block.len > room {
             return Err(Error::Shape(format!(
                 "the arguments of kernel `{}` take {} bytes, but a GPU launch has room for {}; pass large values in a tensor",
@@ -184,8 +182,8 @@ impl<'a> Params<'a> {
 
     /// Orders the launch after other work on its buffers, fills in `pl::Faults`, and gives the finished block.
     pub fn finish(&mut self, sink: &mut Sink<'_>, program: &Program) -> Result<*const u64> {
-        let (words, mut suspects) = (&mut self.block.words, 0);
-        let records = &mut words[RECORDS..=RECORDS + self.operands];
+        let (Words { words, len }, mut suspects) = (&mut self.block, 0);
+        let (faults, records) = words[*len - self.operands - 1 - FAULT_WORDS..*len].split_at_mut(FAULT_WORDS);
         let serial = match sink {
             Sink::Stream { queue, .. } => {
                 records.fill(MaybeUninit::new(queue.record.address));
@@ -203,8 +201,8 @@ impl<'a> Params<'a> {
                 1
             }
         };
-        words[FAULTS..RECORDS].copy_from_slice(
-            &[serial, program.first_sites[0], program.first_sites[1], suspects].map(MaybeUninit::new),
+        faults.copy_from_slice(
+            &[suspects, serial, program.first_sites[0], program.first_sites[1]].map(MaybeUninit::new),
         );
         self.suspect = program.can_fault || suspects != 0;
         Ok(words.as_ptr().cast())
@@ -255,9 +253,7 @@ fn map_shell(launch: &Launch<'_>) -> Shell {
     }
     let width = tuning::vector_width(launch.own().map(|(_, size)| size), call.def.traits.cost);
     // The items of a thread share all coordinates but the last.
-    let splits_rows = call.def.params.iter().any(
-        |param| matches!(param.kind, ParamKind::Index(rank @ 2..) if !extent[rank - 1].is_multiple_of(width)),
-    );
+    let splits_rows = matches!(call.def.index_rank(), rank @ 2.. if !extent[rank - 1].is_multiple_of(width));
     let (mut fits, mut transposed) = (launch.items.start.is_multiple_of(width) && !splits_rows, 0);
     for (raw, size) in launch.own() {
         let is_aligned = raw.ptr.addr().is_multiple_of(width * size);
@@ -277,6 +273,7 @@ fn map_shell(launch: &Launch<'_>) -> Shell {
         {
             Shell::Tiles
         }
+        _ if call.def.traits.sparse && tuning::is_short(call.def.traits.cost) => Shell::Sparse,
         _ => Shell::Map { width: if fits { width as u8 } else { 1 } },
     }
 }

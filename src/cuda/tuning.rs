@@ -38,6 +38,11 @@ pub(super) fn vector_width(sizes: impl Iterator<Item = usize>, cost: Option<u32>
     if (1..16).contains(&widest) && is_short(cost) { 16 / widest } else { 1 }
 }
 
+/// How many items a thread of a sparse map takes: several, if that leaves enough warps.
+pub(super) fn sparse_rounds(items: usize) -> usize {
+    (items / (PLENTY_OF_WARPS * WARP)).clamp(1, 8)
+}
+
 /// Whether transposed operands, with that many bytes for each item, go through shared memory.
 pub(super) fn uses_tiles([rows, cols]: [usize; 2], bytes: usize) -> bool {
     rows.min(cols) >= TILE_SIDE / 2 && (1..=MOST_TILE_BYTES).contains(&bytes)
@@ -45,12 +50,13 @@ pub(super) fn uses_tiles([rows, cols]: [usize; 2], bytes: usize) -> bool {
 
 /// The threads in a block of a map. A multiprocessor has 65,536 registers and gives them out by the
 /// block, so large blocks of a greedy kernel leave many unused.
-pub(super) fn map_threads(registers: usize) -> usize {
-    match registers {
+pub(super) fn map_threads(registers: usize, needed: usize) -> usize {
+    let most = match registers {
         ..=40 => BLOCK,
         41..=96 => BLOCK / 2,
         _ => BLOCK / 4,
-    }
+    };
+    needed.next_multiple_of(WARP).clamp(WARP, most)
 }
 
 /// The items that a thread of a compaction holds: about 64 bytes of them.
@@ -106,8 +112,14 @@ mod tests {
     }
 
     #[test]
+    fn only_large_sparse_maps_take_several_rounds() {
+        assert_eq!([0, 640 * 480, 1 << 20, 1 << 40].map(sparse_rounds), [1, 1, 2, 8]);
+    }
+
+    #[test]
     fn blocks_shrink_as_registers_grow() {
-        assert_eq!([16, 64, 255].map(map_threads), [256, 128, 64]);
+        assert_eq!([16, 64, 255].map(|registers| map_threads(registers, 1000)), [256, 128, 64]);
+        assert_eq!([0, 32, 33].map(|needed| map_threads(16, needed)), [32, 32, 64]);
     }
 
     #[test]

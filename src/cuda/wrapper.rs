@@ -20,6 +20,8 @@ pub(super) enum Shell {
     Map {
         width: u8,
     },
+    /// A map in which many items touch no element.
+    Sparse,
     /// A map whose transposed operands go through shared memory.
     Tiles,
     /// `ranks` are those of the kept and the reduced axes, or 0 where they are dense.
@@ -106,16 +108,6 @@ impl Recipe {
         self.def.params.iter().filter(|param| param.kind.is_buffer()).count() + self.outputs
     }
 
-    /// The extent's rank if the kernel asks for coordinates, else 1.
-    pub fn index_rank(&self) -> usize {
-        self.def
-            .params
-            .iter()
-            .map(|param| if let ParamKind::Index(rank) = param.kind { rank } else { 1 })
-            .max()
-            .unwrap_or(1)
-    }
-
     /// The kernel decides `returns`, and with the shell `outputs`.
     fn key(&self) -> (usize, bool, bool) {
         (std::ptr::from_ref(self.def).addr(), self.long, self.narrow)
@@ -145,19 +137,26 @@ impl Recipe {
         ["results", "count"][..self.outputs].iter().for_each(|name| kernel.own(name, &total, true));
         let (body, call) = kernel.body();
         let Wrapper { types, members, own, written, .. } = kernel;
-        let (extent, position) = match self.index_rank() {
-            1 => (String::new(), "Array<Item, 1>{i}"),
-            rank => (format!("    Shape<{rank}> extent;\n"), "extent.position(i)"),
+        let (extent, position, row) = match self.def.index_rank() {
+            ..=1 => (String::new(), "Array<Item, 1>{i}", "end".to_owned()),
+            rank => (
+                format!("    Shape<{rank}> extent;\n"),
+                "extent.position(i)",
+                format!("extent.inner[{}].size", rank - 2),
+            ),
         };
         let each =
             |text: fn(&str, &str) -> String| own.iter().map(|(name, ty)| text(name, ty)).collect::<String>();
         format!(
-            "#define PL_NARROW {narrow}\n#define PL_SPARSE {sparse}\n{prelude}{body}\n#line 1 \"parlane\"\n{generated}namespace pl {{\ntypedef {item} Item;\n}}\n{launch}\nnamespace pl {{\n{types}\
+            "#define PL_NARROW {narrow}\n{prelude}{body}\n#line 1 \"parlane\"\n{generated}namespace pl {{\ntypedef {item} Item;\n}}\n{launch}\nnamespace pl {{\n{types}\
              typedef {out} Out;\ntypedef {total} Total;\n\
              #define PL_IS_LONG {is_long}\n#define PL_IS_TINY {is_tiny}\n#define PL_OWN(X){own}\n#define PL_RESULTS(X){results}\n\
-             struct Kernel {{\n    uint64_t first, end;\n    Faults<{operands}, {written}ull> faults;\n{extent}{members}\
+             struct Kernel {{\n    uint64_t first, end;\n{extent}{members}    Faults<{operands}, {written}ull> faults;\n\
+             \x20   __device__ Item row() const {{ return (Item){row}; }}\n\
              \x20   __device__ __forceinline__ auto position(Item i) const {{ return {position}; }}\n\
-             \x20   __device__ __forceinline__ void body(Item i, Array<Item, {rank}> at,{pointers} Out* out, uint8_t* keep) const {{\n        {call}\n    }}\n\
+             \x20   __device__ __forceinline__ uint32_t attempt(Item i, Array<Item, {rank}> at,{pointers} Out* out, uint8_t* keep) const {{\n        {call}\n    }}\n\
+             \x20   template <typename... Args> __device__ __forceinline__ void body(Item i, Args... args) const {{\n\
+             \x20       if (const uint32_t site = attempt(i, args...)) faults.report(0, site - 1, i);\n    }}\n\
              \x20   __device__ __forceinline__ void run(Item i, Out* out, uint8_t* keep) const {{ body(i, position(i),{elements} out, keep); }}\n\
              }};\n}}\n{shell}",
             prelude = include_str!("../../kernels/parlane.cuh"),
@@ -172,8 +171,7 @@ impl Recipe {
             is_long = u8::from(!tuning::is_short(self.def.traits.cost)),
             is_tiny = u8::from(self.def.traits.cost.is_some_and(|cost| cost <= tuning::MOST_TINY_COST)),
             narrow = u8::from(self.narrow),
-            sparse = u8::from(self.def.traits.sparse),
-            rank = self.index_rank(),
+            rank = self.def.index_rank().max(1),
             operands = self.operands(),
             shell = self.shell_source(),
         )
@@ -200,6 +198,7 @@ impl Recipe {
             Shell::Map { width } => {
                 format!("#define PL_WIDTH {width}\n{}", include_str!("../../kernels/map.cuh"))
             }
+            Shell::Sparse => include_str!("../../kernels/sparse.cuh").to_owned(),
             Shell::Tiles => include_str!("../../kernels/tiles.cuh").to_owned(),
             Shell::Reduce { how, ranks: [kept, reduced], .. } => {
                 format!(
@@ -307,24 +306,24 @@ impl Wrapper {
         if self.recipe.narrow { format!("(uint32_t){word}") } else { word }
     }
 
-    /// The kernel's own source, and the statement that calls it.
+    /// The kernel's own source, and the statements that call it and return a fault's site plus one, or 0.
     fn body(&mut self) -> (String, String) {
         let list = |items: &[String]| items.iter().map(|item| format!(", {item}")).collect::<String>();
         match self.recipe.def.cuda {
             CudaBody::None => unreachable!("a kernel without a CUDA body is refused before this"),
             CudaBody::Generated(source) => (
                 format!("{}{source}", include_str!("../../kernels/generated.cuh")),
-                format!(
-                    "if (uint32_t site = pl_body(i, out, keep{})) faults.report(0, site - 1, i);",
-                    list(&self.words)
-                ),
+                format!("return pl_body(i, out, keep{});", list(&self.words)),
             ),
             CudaBody::Foreign { function, source } => {
                 self.args.extend(self.recipe.returns.map(|ty| foreign_pointer(ty, "out - i", false)));
                 // `#line` makes the compiler's log count lines as the user's own file does.
                 (
                     format!("#line 1 \"{function}.cu\"\n{source}"),
-                    format!("::{function}((int64_t)i, (int64_t)i + 1{});", list(&self.args)),
+                    format!(
+                        "::{function}((int64_t)i, (int64_t)i + 1{});\n        return 0;",
+                        list(&self.args)
+                    ),
                 )
             }
         }

@@ -160,6 +160,13 @@ impl Def {
         table
     }
 
+    /// The highest rank among the `Index` parameters, or 0.
+    #[inline]
+    pub(crate) fn index_rank(&self) -> usize {
+        let rank = |param: &Param| if let ParamKind::Index(rank) = param.kind { rank } else { 0 };
+        self.params.iter().map(rank).max().unwrap_or(0)
+    }
+
     #[cold]
     pub(crate) fn fault(&self, site: usize, item: usize) -> Error {
         let Site { kind, code } = self.sites[site];

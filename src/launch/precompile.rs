@@ -21,7 +21,7 @@ use super::reduce::Operation;
 use super::{Consumer, Launch};
 use crate::device::Kind;
 use crate::element::Type;
-use crate::kernel::{Call, ParamKind};
+use crate::kernel::Call;
 use crate::operator::Axes;
 use crate::tensor::Raw;
 use crate::{ArgMut, Device, Element, Extent, Kernel, MAX_RANK, Result, Returned, Shape, cuda};
@@ -50,9 +50,7 @@ fn compile<K: Kernel>(
 /// Compiles a kernel for dense arguments of no items, and discards the code.
 pub(crate) fn alone(call: &Call<'_>, returns: Option<&'static Type>, optional: bool) -> Result<()> {
     call.cuda_code()?;
-    let ranks =
-        call.def.params.iter().map(|param| if let ParamKind::Index(rank) = param.kind { rank } else { 1 });
-    let extent = Shape::new(&[0; MAX_RANK][..ranks.max().unwrap_or(1)])?;
+    let extent = Shape::new(&[0; MAX_RANK][..call.def.index_rank().max(1)])?;
     let out = &Raw::nowhere(extent);
     let consumer =
         if optional { Consumer::Compact { out, count: out } } else { Consumer::Map(returns.map(|_| out)) };
