@@ -38,9 +38,20 @@ struct Local {
     len: Option<usize>,
 }
 
+/// The mutable locals that are not numbers.
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    /// `[bool; 9]`
+    Flags,
+    /// `Option<&u64>`
+    Link,
+}
+
 struct Writer {
     random: Rng,
     locals: Vec<Local>,
+    /// Those of the kernel's outermost block.
+    others: Vec<(Form, String)>,
     labels: Vec<String>,
     names: usize,
     /// Whether operations that can fault may go unguarded.
@@ -57,6 +68,7 @@ pub fn kernel(seed: u64) -> String {
     let mut writer = Writer {
         random,
         locals: Vec::new(),
+        others: Vec::new(),
         labels: Vec::new(),
         names: 0,
         reckless,
@@ -79,6 +91,7 @@ pub fn kernel(seed: u64) -> String {
             .map(|(name, ty)| Local { mutable: true, ..Local::fixed(name, ty) }),
     );
     let mut body: String = (0..2).map(|_| writer.declaration()).collect();
+    body.extend([Form::Flags, Form::Link].map(|form| writer.other_declaration(form)));
     body.extend((0..writer.random.usize(1..4)).map(|_| writer.statement(2)));
     let kept = writer.locals[INPUTS.len() + 2..].to_vec();
     let digest = kept.iter().fold("0u64".to_owned(), |digest, local| {
@@ -86,6 +99,10 @@ pub fn kernel(seed: u64) -> String {
             .len
             .map_or(local.name.clone(), |len| format!("{}[{}]", local.name, writer.random.usize(..len)));
         format!("({digest}).rotate_left(19) ^ {}", bits(&value, local.ty))
+    });
+    let digest = writer.others.clone().into_iter().fold(digest, |digest, (form, name)| match form {
+        Form::Flags => format!("({digest}) ^ {name}[{}] as u64", writer.random.usize(..9)),
+        Form::Link => format!("({digest}) ^ {name}.map_or(2, |found| *found)"),
     });
     format!("{helper}#[kernel]\npub fn k{seed}({PARAMS}) -> u64 {{\n{body}{digest}\n}}\n")
 }
@@ -128,6 +145,10 @@ impl Writer {
         // The latest are the likeliest, so that values build on each other.
         let last = fitting.len().checked_sub(1)?;
         Some(fitting[self.random.usize(..=last).max(self.random.usize(..=last))].clone())
+    }
+
+    fn local_of(&self, form: Form) -> Option<String> {
+        self.others.iter().find(|other| other.0 == form).map(|other| other.1.clone())
     }
 
     fn place(&mut self, local: &Local) -> String {
@@ -188,7 +209,8 @@ impl Writer {
 
     fn condition(&mut self, depth: usize) -> String {
         let (ty, inner) = (self.number(), depth.saturating_sub(1));
-        match self.random.u8(..8) {
+        match self.random.u8(..9) {
+            8 if let Some(flags) = self.local_of(Form::Flags) => format!("{flags}[{}]", self.index("9")),
             0 | 1 if depth > 0 => format!(
                 "({} {} {})",
                 self.condition(inner),
@@ -235,6 +257,9 @@ impl Writer {
             4 => format!("({} as u8 as {ty})", self.condition(inner)),
             5 | 6 if let Some(array) = self.local(|local| local.len.is_some()) => {
                 format!("({} as {ty})", self.place(&array))
+            }
+            9 if let Some(link) = self.local_of(Form::Link) => {
+                format!("({link}.copied().unwrap_or(3) as {ty})")
             }
             7 | 8 if self.in_kernel() => format!("({} as {ty})", self.read()),
             _ if FLOATS.contains(&ty) => self.float(ty, inner),
@@ -308,6 +333,10 @@ impl Writer {
                 self.one(&["count_ones", "leading_zeros", "trailing_zeros", "swap_bytes", "wrapping_neg"])
             ),
             8 => format!("(!{a})"),
+            10 => {
+                let from = self.one(&INTEGERS);
+                format!("{ty}::try_from({}).unwrap_or({a})", self.leaf(from))
+            }
             9 => format!("{a}.rotate_left({})", self.leaf("u32")),
             _ => format!("({a} {} {b})", self.one(&["+", "-", "*", "&", "|", "^", "+", "-"])),
         }
@@ -321,7 +350,38 @@ impl Writer {
         format!("let mut {name} = {value};\n")
     }
 
+    /// One kernel in four has each form.
+    fn other_declaration(&mut self, form: Form) -> String {
+        if self.random.u8(..4) != 0 {
+            return String::new();
+        }
+        let value = match form {
+            Form::Flags => format!("[{}; 9]", self.condition(0)),
+            Form::Link => self.link(),
+        };
+        let name = self.name();
+        format!("let mut {} = {value};\n", self.others.push_mut((form, name)).1)
+    }
+
+    /// The reference in a `None` leads far outside the buffer.
+    fn link(&mut self) -> String {
+        let found = format!("longs.get({})", self.loose_index());
+        match (self.random.u8(..4), self.local_of(Form::Link)) {
+            (0, Some(old)) => format!("{found}.or({old})"),
+            (1, Some(old)) => format!("{old}.and_then(|to| longs.get(*to as usize))"),
+            (2, _) => format!("if {} {{ Some(&5) }} else {{ {found} }}", self.condition(0)),
+            _ => found,
+        }
+    }
+
     fn assignment(&mut self) -> String {
+        match self.random.u8(..4) {
+            0 if let Some(flags) = self.local_of(Form::Flags) => {
+                return format!("{flags}[{}] ^= {};\n", self.index("9"), self.condition(0));
+            }
+            1 if let Some(link) = self.local_of(Form::Link) => return format!("{link} = {};\n", self.link()),
+            _ => {}
+        }
         let local = self.local(|local| local.mutable).expect("there is a mutable parameter");
         format!(
             "{} {} {};\n",
@@ -344,7 +404,15 @@ impl Writer {
     fn repetition(&mut self, depth: usize) -> String {
         let (label, name) = (format!("'{}", self.name()), self.name());
         let (rounds, limit) = (self.leaf("i32"), self.random.u8(2..4));
-        let head = match self.random.u8(..5) {
+        let head = match self.random.u8(..6) {
+            5 => format!(
+                "{label}: for {name} in {{ let rounds = {rounds}; {} }} {{",
+                self.one(&[
+                    "(0..rounds & 3).flat_map(|row| row..3)",
+                    "(0i32..).take_while(move |x| x * x < rounds & 31)",
+                    "(-2..5).filter(move |x| x & 1 != rounds & 3).skip(1).take(3)",
+                ])
+            ),
             0 => format!("{label}: for {name} in 0..{limit}i32 {{"),
             1 => format!(
                 "{label}: for {name} in {} {{",

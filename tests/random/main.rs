@@ -14,17 +14,18 @@ use std::{env, fs};
 
 const BATCH: usize = 100;
 const QUICK: &str = "0..40";
-/// Every run has these too. 831 meets a bug in LLVM's masked `vpternlog`.
-const ONCE_WRONG: [u64; 1] = [831];
+/// Every batch has this kernel too.
+const ONCE_WRONG: &str = include_str!("once_wrong.txt");
 
 fn program(seeds: &[u64]) -> String {
-    let source: String = seeds.iter().map(|&seed| generate::kernel(seed)).collect();
+    let source: String =
+        seeds.iter().map(|&seed| generate::kernel(seed)).chain([ONCE_WRONG.to_owned()]).collect();
     let names: Vec<_> = seeds.iter().map(|seed| format!("k{seed}")).collect();
     // The reference is a second copy, which the macro never sees.
     format!(
         "#![allow(warnings, arithmetic_overflow, unconditional_panic)]\n\
          #[parlane::kernels]\nmod compiled {{\nuse parlane::prelude::*;\n{source}}}\n\
-         mod reference {{\nuse parlane::prelude::*;\n{}}}\nrunner::main!({});\n",
+         mod reference {{\nuse parlane::prelude::*;\n{}}}\nrunner::main!({} once_wrong);\n",
         source.replace("#[kernel]\n", ""),
         names.join(" ")
     )
@@ -33,9 +34,7 @@ fn program(seeds: &[u64]) -> String {
 fn kernels_agree_with_rustc() -> parlane::Result<()> {
     let range = env::var("PARLANE_RANDOM").unwrap_or(QUICK.to_owned());
     let (first, end) = range.split_once("..").expect("PARLANE_RANDOM is FIRST..END");
-    let range = first.parse().unwrap()..end.parse().unwrap();
-    let seeds: Vec<u64> =
-        range.clone().chain(ONCE_WRONG.into_iter().filter(|seed| !range.contains(seed))).collect();
+    let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
     common::copy_folder(&checkout.join("tests/random/runner"), &root);
@@ -48,7 +47,7 @@ fn kernels_agree_with_rustc() -> parlane::Result<()> {
         let mut cargo = common::cargo_outside(&root, "run");
         let printed =
             common::stdout(cargo.args(["--features", if cfg!(feature = "ispc") { "ispc" } else { "" }]));
-        common::assert_contains(&printed, &[&format!("{} kernels agree", batch.len())]);
+        common::assert_contains(&printed, &[&format!("{} kernels agree", batch.len() + 1)]);
         println!("from seed {}: {printed}", batch[0]);
         if let Some(folder) = env::var_os("PARLANE_RANDOM_KEEP") {
             fs::copy(
