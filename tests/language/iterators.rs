@@ -86,6 +86,22 @@ mod k {
         [sum(fixed.get(a..*b)), sum(values.get(*b..)), sum(values.get(..=a)), three[2], firsts]
     }
 
+    fn mean(a: i64, b: u32) -> Result<u8, core::num::TryFromIntError> {
+        Ok(u8::try_from(a)?.midpoint(b.try_into()?))
+    }
+
+    #[kernel]
+    pub fn optional(a: &i64, b: &u32) -> [u32; 4] {
+        let (mut maybe, values, part) = (mean(*a, *b).ok().map(|x| [x, 1]), [*b % 9, 2, 3], 1..3);
+        #[allow(for_loops_over_fallibles, reason = "that form is under test")]
+        for pair in &mut maybe {
+            pair[1] += 5;
+        }
+        let last = <[u32; 2]>::try_from(values.get(part).unwrap()).unwrap()[1];
+        let sum = core::iter::once(&7).chain(&values).sum();
+        [maybe.iter().flatten().map(|&x| u32::from(x)).sum(), last, sum, maybe.is_some().into()]
+    }
+
     struct Reader<'a> {
         bytes: &'a [u8],
         next: usize,
@@ -120,6 +136,7 @@ fn adaptors_agree_with_rustc(device: &Device) -> Result<()> {
 
 fn conversions_agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::tried, edges::<i64>(), edges::<u32>());
+    agree!(device, k::optional, edges::<i64>(), edges::<u32>());
     agree!(device, k::parts, edges::<u8>(), edges::<usize>());
     Ok(())
 }

@@ -81,6 +81,16 @@ pub mod core {
         pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(item: F) -> [T; N] {}
     }
 
+    pub mod iter {
+        pub fn once<T>(item: T) -> Iter<T> {
+            Iter::__of(1, |_| item)
+        }
+    }
+
+    pub mod num {
+        pub type TryFromIntError = ConversionError;
+    }
+
     pub mod ops {
         pub trait Add {}
         pub trait Sub {}

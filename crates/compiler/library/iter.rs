@@ -94,6 +94,15 @@ impl<T> Mapped<T> {
     }
 }
 
+impl<T> Mapped<&T> {
+    fn copied(self) -> Mapped<T> {
+        self.map(|item| *item)
+    }
+    fn cloned(self) -> Mapped<T> {
+        self.copied()
+    }
+}
+
 impl<T> Stream<T> {
     fn __adapt(self) -> Walk<T> {
         Walk { each: |visit| for item in self { visit(item) } }

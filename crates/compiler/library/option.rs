@@ -65,6 +65,9 @@ impl<T> Option<T> {
     fn into_iter(self) -> Walk<T> {
         Walk { each: |visit| if let Some(value) = self { visit(value) } }
     }
+    fn iter(&self) -> Walk<&T> {
+        self.as_ref().into_iter()
+    }
     fn take(&mut self) -> Option<T> {
         core::mem::replace(self, None)
     }
@@ -91,6 +94,12 @@ impl<T> Option<Option<T>> {
 impl<T> &Option<T> {
     fn into_iter(self) -> Walk<&T> {
         self.as_ref().into_iter()
+    }
+}
+
+impl<T> &mut Option<T> {
+    fn into_iter(self) -> Walk<&mut T> {
+        self.as_mut().into_iter()
     }
 }
 

@@ -137,6 +137,9 @@ impl<T, const N: usize> [T; N] {
     fn map<F: FnMut(T) -> U, U>(self, change: F) -> [U; N] {
         core::array::from_fn(|i| change(self[i]))
     }
+    fn try_from(items: &[T]) -> Result<[T; N], ConversionError> {
+        items.try_into()
+    }
     fn as_slice(&self) -> &[T] {
         self
     }

@@ -211,7 +211,10 @@ impl<'a> Lowerer<'a, '_> {
                 let value = self.ir.emit(access.ty, Rhs::Load(access));
                 Ok(Value::Scalar(self.cast(value, scalar)))
             }
-            (At::Either(first, sides), scalar) if scalar.is_some() || place.ty.pointee().is_some() => {
+            (At::Either(first, sides), scalar)
+                if scalar.is_some()
+                    || matches!(place.ty.head(), Some(Head::Ref | Head::RefMut | Head::Fn)) =>
+            {
                 let [a, b] = (**sides).clone().map(|at| Place { at, ..place.clone() });
                 self.branch(*first, &place.ty, |this| this.load(&a), |this| this.load(&b))
             }
@@ -236,7 +239,7 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn store(&mut self, place: &Place<'a>, value: &Value<'a>) -> Flow<()> {
         self.count_step()?;
         match (&place.at, value) {
-            (At::Value(_), _) => self.error(
+            (At::Value(_), _) | (At::Either(..), Value::Function(_)) => self.error(
                 "kernels cannot assign here: a variable or a field that holds a slice, a grid, a `&mut` or a closure keeps its first value; keep an index instead"),
             (_, Value::Absent | Value::Function(_)) => Ok(()),
             (At::Fields(_), Value::Scalar(_)) => unreachable!("a scalar has no fields"),

@@ -101,8 +101,8 @@ impl<'a> Checker<'a, '_> {
             let function = self.conversion(receiver.ty.clone(), to)?;
             return self.apply(function, vec![receiver], Vec::new());
         }
-        let (ty, name) = (receiver.ty.clone(), self.method_name(call, &receiver.ty));
-        let Some(method) = self.adapted_method(receiver, &name)? else {
+        let ty = receiver.ty.clone();
+        let Some(method) = self.adapted_method(receiver, &call.method)? else {
             let message = format!(
                 "`{}` has no method `{}` in kernels; parlane's docs/language.md lists those it has",
                 self.show(&ty),
@@ -115,13 +115,19 @@ impl<'a> Checker<'a, '_> {
         {
             self.program.notes.borrow_mut().math_call(source, method.derefs);
         }
+        if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
+            let method = self.adapted_method(method.receiver, &quote::format_ident!("__{}", call.method))?;
+            let Method { id, args, receiver, .. } = method.expect("slices have it");
+            let function = self.function_value(id, args, None)?;
+            return self.apply(function, vec![receiver, range], Vec::new());
+        }
         if let Some(mut args) = self.special_arguments(call, &method.receiver.ty)? {
             let function = self.function_value(method.id, method.args, None)?;
             args.insert(0, method.receiver);
             return self.apply(function, args, Vec::new());
         }
         let result = self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect())?;
-        self.apply_bounds(&name, &result).map(|()| result)
+        self.apply_bounds(&call.method, &result).map(|()| result)
     }
 
     fn invoke(
@@ -144,6 +150,7 @@ impl<'a> Checker<'a, '_> {
     /// instead, which gives the next more general type to look in.
     fn adapted_method(&mut self, mut receiver: Expr<'a>, name: &Ident) -> Result<Option<Method<'a>>> {
         self.refuse_resuming(&receiver, name)?;
+        self.refuse_skipping(&receiver, name)?;
         loop {
             let unmatched = match self.method(receiver, name)? {
                 Ok(method) => return Ok(Some(method)),

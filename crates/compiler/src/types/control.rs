@@ -184,24 +184,41 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    /// `value?` is `match value { Some(x) => x, None => return None }`.
+    /// `value?` is `match value { Some(x) => x, None => return None }`, or the same with `Ok` and `Err(e)`.
     fn question_mark(&mut self, value: &'a syn::Expr) -> Result<Expr<'a>> {
-        let (option, returned) =
-            (self.library_type("core::option::Option")?, self.library_type("core::option::Option")?);
-        let (value, Enclosing { exit, ty, .. }) = (self.coerced(value, &option)?, &self.enclosing[0]);
-        let (exit, ty, inner) = (*exit, ty.clone(), option.args()[0].clone());
-        if !self.table.unify(&ty, &returned) {
-            return Err(self.error("`?` needs a function that returns an `Option`"));
+        let value = self.infer(value)?;
+        let is_result = self.program.is(&self.table.shallow(&value.ty), "Result");
+        let (path, goes_on, leaves) =
+            if is_result { ("core::result::Result", 0, 1) } else { ("core::option::Option", 1, 0) };
+        let (given, returned) = (self.library_type(path)?, self.library_type(path)?);
+        self.unify(&given, &value.ty)?;
+        let Enclosing { exit, ref ty, .. } = self.enclosing[0];
+        if !self.table.unify(ty, &returned)
+            || is_result && !self.table.unify(&given.args()[1], &returned.args()[1])
+        {
+            let wanted = if is_result {
+                "a `Result` with the same error; `.ok()?` gives `None`"
+            } else {
+                "an `Option`"
+            };
+            return Err(self.error(format!("`?` needs a function that returns {wanted}")));
         }
-        let local = self.scoped(|checker| Ok(checker.declare(String::new(), inner.clone(), false)))?;
-        let some = Pat::Fields(1, vec![(0, Pat::Bind { local, by_ref: false, inner: Box::new(Pat::Wild) })]);
-        let none = self.node(Kind::Build { variant: 0, fields: Vec::new(), base: None }, returned);
-        let otherwise = Some(self.never(Kind::Break(exit, Some(Box::new(none)))));
-        let result = Box::new(self.node(Kind::Local(local), inner.clone()));
-        Ok(self.node(
-            Kind::Block(vec![Stmt::Let { pat: some, value: Some(value), otherwise }], Some(result)),
-            inner,
-        ))
+        // A pattern for the variant's field of that type, if it has one, and the field's value.
+        let mut variant = |index, field: Option<&Ty>| -> Result<_> {
+            let Some(ty) = field else { return Ok((Pat::Wild, None)) };
+            let local = self.scoped(|checker| Ok(checker.declare(String::new(), ty.clone(), false)))?;
+            let bind = Pat::Bind { local, by_ref: false, inner: Box::new(Pat::Wild) };
+            Ok((Pat::Fields(index, vec![(0, bind)]), Some(self.node(Kind::Local(local), ty.clone()))))
+        };
+        let ((some, inner), (other, error)) =
+            (variant(goes_on, given.args().first())?, variant(leaves, given.args().get(1))?);
+        let fields = Vec::from_iter(error.map(|error| (0, error)));
+        let failure = self.node(Kind::Build { variant: leaves, fields, base: None }, returned);
+        let (inner, ty) = (inner.expect("both have a first argument"), given.args()[0].clone());
+        let leave = self.node(Kind::Break(exit, Some(Box::new(failure))), ty.clone());
+        let arms =
+            vec![Arm { pat: some, guard: None, value: inner }, Arm { pat: other, guard: None, value: leave }];
+        Ok(self.node(Kind::Match(Box::new(value), arms), ty))
     }
 
     fn breakable(

@@ -33,6 +33,14 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    /// Whether Rust runs the closure for skipped items depends on what consumes the iterator.
+    pub(super) fn refuse_skipping(&self, receiver: &Expr<'a>, name: &syn::Ident) -> Result<()> {
+        if name == "skip" && self.program.is(&self.table.shallow(&receiver.ty), "Mapped") {
+            return Err(Error::new(name.span(), "in kernels `skip` cannot follow `map`; call it first"));
+        }
+        Ok(())
+    }
+
     /// The argument of a library method, where it is not simply what is written.
     pub(super) fn special_arguments(
         &mut self,
@@ -59,15 +67,25 @@ impl<'a> Checker<'a, '_> {
         other.map(|other| Some(vec![other])).ok_or_else(|| Error::new_spanned(arg, message))
     }
 
-    /// The library's name for a method, which differs where Rust has one for several kinds of argument.
-    pub(super) fn method_name(&self, call: &syn::ExprMethodCall, receiver: &Ty) -> syn::Ident {
-        let takes_range = matches!(call.args.first(), Some(syn::Expr::Range(_)))
-            && matches!(self.peeled(receiver).head(), Some(Head::Array | Head::Slice));
-        if takes_range && (call.method == "get" || call.method == "get_mut") {
-            quote::format_ident!("__{}", call.method)
-        } else {
-            call.method.clone()
+    /// The argument of a slice's `get` or `get_mut`, if it is a range. The library has other methods for that.
+    pub(super) fn range_to_get(
+        &mut self,
+        call: &'a syn::ExprMethodCall,
+        receiver: &Ty,
+    ) -> Result<Option<Expr<'a>>> {
+        let gets = (call.method == "get" || call.method == "get_mut")
+            && self.peeled(receiver).head() == Some(Head::Slice);
+        // The other kinds of expression must not be checked twice.
+        let Some(arg @ (syn::Expr::Range(_) | syn::Expr::Path(_))) = call.args.first().filter(|_| gets)
+        else {
+            return Ok(None);
+        };
+        let arg = self.infer(arg)?;
+        if !matches!(self.table.shallow(&arg.ty).head(), Some(Head::Adt(_))) {
+            return Ok(None);
         }
+        self.range_of_indices(&arg.ty);
+        Ok(Some(arg))
     }
 
     /// Adds what the bounds of a library method say of its types.
@@ -75,8 +93,8 @@ impl<'a> Checker<'a, '_> {
         let Kind::Call(_, args) = &call.kind else { return Ok(()) };
         let receiver = self.table.shallow(&args[0].ty);
         let name = crate::resolve::text(name);
-        if name.starts_with("__get") || name == "slice" && self.program.is(&receiver, "Grid") {
-            self.range_of_indices(&args[args.len() - 1].ty);
+        if name == "slice" && self.program.is(&receiver, "Grid") {
+            self.range_of_indices(&args[2].ty);
         }
         if !self.program.is(&receiver, "Walk") {
             return Ok(());
