@@ -86,8 +86,7 @@ fn black_scholes(c: &mut Criterion, name: &str, n: usize) -> Result<()> {
 fn tsdf(c: &mut Criterion, name: &str) -> Result<()> {
     let frame = workloads::frame();
     let (depth, grid) = (frame.on(CPU)?, Grid::from_slice(&frame.depths, frame.shape)?);
-    let (camera, pose, volume) =
-        (Camera::kinect(frame.shape, 4.0), Pose::inverse_of(0.1, [0.05, -0.02, 0.1]), Volume::cube(256));
+    let (camera, pose, volume) = (Camera::kinect(frame.shape, 4.0), Pose::to_camera(), Volume::CUBE);
     Race::new(c, name, Tensor::zeros(CPU, [2, 256, 256, 256])?, 0.0)
         .paths(|cpu, out| {
             let (distances, weights) = out.view_mut().split_at(0, 1)?;

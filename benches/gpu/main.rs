@@ -163,8 +163,7 @@ fn vision(b: &Bench) -> Result<()> {
     struct Settings([i32; 2], f32, f32, Camera, Pose, Volume);
 
     let (gpu, frame) = (&b.gpu, workloads::frame());
-    let (camera, pose, volume) =
-        (Camera::kinect(frame.shape, 4.0), Pose::inverse_of(0.1, [0.05, -0.02, 0.1]), Volume::cube(256));
+    let (camera, pose, volume) = (Camera::kinect(frame.shape, 4.0), Pose::to_camera(), Volume::CUBE);
     let (mut depth, mut settings) =
         (frame.on(gpu)?, Settings(frame.shape.map(|size| size as i32), SPACE, RANGE, camera, pose, volume));
     let [mut ours, mut theirs] = [Tensor::zeros(gpu, frame.shape)?, Tensor::zeros(gpu, frame.shape)?];

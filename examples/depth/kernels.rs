@@ -7,6 +7,11 @@ pub use once::*;
 pub const SPACE: f32 = 0.5 / (2.5 * 2.5);
 pub const RANGE: f32 = 0.5 / (150.0 * 150.0);
 
+pub const VOXELS: [usize; 3] = [256; 3];
+/// Where the camera stands in the volume: a turn about y, and a shift.
+const ANGLE: f64 = 0.1;
+const SHIFT: [f64; 3] = [0.05, -0.02, 0.1];
+
 impl Camera {
     /// The Kinect of the TUM RGB-D frames, with its centre in the middle of a frame of that shape.
     pub fn kinect([rows, cols]: [usize; 2], limit: f32) -> Self {
@@ -20,24 +25,28 @@ impl Camera {
 }
 
 impl Volume {
-    /// A cube of 4 m in front of the origin, with that many voxels along a side.
-    pub fn cube(side: usize) -> Self {
-        let voxel = 4.0 / side as f32;
+    /// A cube of 4 m in front of the origin.
+    pub const CUBE: Self = {
+        let voxel = 4.0 / VOXELS[0] as f32;
         Self { corner: [-2.0, -2.0, 0.0], voxel, truncation: 4.0 * voxel }
-    }
+    };
 }
 
 impl Pose {
     /// A turn about the y axis, and then a shift.
-    pub fn new(angle: f64, [x, y, z]: [f64; 3]) -> Self {
+    fn new(angle: f64, [x, y, z]: [f64; 3]) -> Self {
         let (sin, cos) = angle.sin_cos();
         Self([[cos, 0.0, sin, x], [0.0, 1.0, 0.0, y], [-sin, 0.0, cos, z]].map(|row| row.map(|x| x as f32)))
     }
 
-    /// The inverse of `new`.
-    pub fn inverse_of(angle: f64, [x, y, z]: [f64; 3]) -> Self {
-        let (sin, cos) = angle.sin_cos();
-        Self::new(-angle, [sin * z - cos * x, -y, -sin * x - cos * z])
+    pub fn of_camera() -> Self {
+        Self::new(ANGLE, SHIFT)
+    }
+
+    /// The inverse of `of_camera`.
+    pub fn to_camera() -> Self {
+        let ((sin, cos), [x, y, z]) = (ANGLE.sin_cos(), SHIFT);
+        Self::new(-ANGLE, [sin * z - cos * x, -y, -sin * x - cos * z])
     }
 }
 

@@ -9,12 +9,7 @@ use parlane::{Device, Result, Tensor, compact, ops, parallel_for, parallel_reduc
 
 use crate::common::progress;
 use crate::frame::Frame;
-use crate::kernels::{self as k, Camera, Pose, RANGE, SPACE, Volume};
-
-const VOXELS: [usize; 3] = [256; 3];
-/// Where the camera stands in the volume: a turn about y, and a shift.
-const ANGLE: f64 = 0.1;
-const SHIFT: [f64; 3] = [0.05, -0.02, 0.1];
+use crate::kernels::{self as k, Camera, Pose, RANGE, SPACE, VOXELS, Volume};
 
 /// The volume is of all the frames, and the rest of the first.
 #[derive(PartialEq)]
@@ -39,7 +34,7 @@ impl Scene {
         let normals = compact(device, shape, vectorized!(k::normal, &depth, &filtered, camera))?;
         let sum = parallel_reduce(device, points.len(), vectorized!(ops::copy, &points), Sum)?;
 
-        let (volume, to_camera) = (Volume::cube(VOXELS[0]), Pose::inverse_of(ANGLE, SHIFT));
+        let (volume, to_camera) = (Volume::CUBE, Pose::to_camera());
         let (mut distances, mut weights) = (Tensor::zeros(device, VOXELS)?, Tensor::zeros(device, VOXELS)?);
         for (done, frame) in frames.iter().enumerate() {
             let (depth, camera) = (frame.on(device)?, Camera::kinect(frame.shape, limit));
@@ -54,7 +49,7 @@ impl Scene {
         transform(
             device,
             &mut rendered,
-            vectorized!(k::cast, &distances, &weights, camera, Pose::new(ANGLE, SHIFT), volume),
+            vectorized!(k::cast, &distances, &weights, camera, Pose::of_camera(), volume),
         )?;
 
         Ok(Self {
