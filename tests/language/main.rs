@@ -11,6 +11,7 @@ mod iterators;
 mod library;
 mod methods;
 mod params;
+mod sparse;
 
 fn main() -> std::process::ExitCode {
     let mut suite = common::Suite::default();
@@ -23,6 +24,7 @@ fn main() -> std::process::ExitCode {
         library::add,
         methods::add,
         params::add,
+        sparse::add,
     ] {
         add(&mut suite);
     }

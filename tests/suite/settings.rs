@@ -65,6 +65,9 @@ fn bad_values_name_their_variable() -> Result<()> {
 
 fn bad_settings_are_refused() -> Result<()> {
     assert_error(Device::cpu().with_threads(0), &["from 1 to 4096"]);
+    for path in Backend::available().chain([Backend::Cuda, Backend::None]) {
+        assert_eq!(path.to_string().parse::<Backend>()?, path);
+    }
     assert_error(Device::cpu().with_backend(Backend::Cuda), &["not a CPU path"]);
     Ok(())
 }
