@@ -92,19 +92,24 @@ pub use parlane_macros::vectorized;
 pub use stream::{Event, Stream};
 pub use tensor::{Extent, Iter, IterMut, MAX_RANK, Mirror, Shape, Tensor, View, ViewMut};
 
-/// The pages of the manual that have examples.
+/// The manual.
 #[cfg(any(doc, doctest))]
 pub mod manual {
-    #[doc = include_str!("../docs/tutorial.md")]
-    pub mod tutorial {}
-    #[doc = include_str!("../docs/language.md")]
-    pub mod language {}
-    #[doc = include_str!("../docs/tensors.md")]
-    pub mod tensors {}
-    #[doc = include_str!("../docs/streams.md")]
-    pub mod streams {}
-    #[doc = include_str!("../docs/foreign.md")]
-    pub mod foreign {}
+    /// Of two definitions of a link the first counts, so these override those for the repository.
+    macro_rules! pages {
+        ($($page:ident)*) => {
+            pages!(@linked concat!(
+                $("[", stringify!($page), "]: crate::manual::", stringify!($page), "\n",)*
+                "[add-ispc]: crate::manual::tutorial#add-ispc\n\n",
+            ), $($page)*);
+        };
+        (@linked $links:expr, $($page:ident)*) => {$(
+            #[doc = concat!($links, include_str!(concat!("../docs/", stringify!($page), ".md")))]
+            pub mod $page {}
+        )*};
+    }
+    pages!(tutorial language math tensors streams foreign performance platforms porting);
+
     #[cfg(doctest)]
     #[doc = include_str!("../README.md")]
     pub mod readme {}
