@@ -83,7 +83,7 @@ impl Channel {
     ///
     /// # Safety
     ///
-    /// There is at least one row. `totals` has room for one, and is the first or overlaps none.
+    /// There is at least one row. `totals` has room for one, and overlaps none unless it is the first.
     #[inline]
     pub unsafe fn fold(
         &self,
@@ -188,6 +188,13 @@ macro_rules! folds {
         /// As for `Channel::fold`.
         $(#[$attr])*
         unsafe fn $name<S: Element, C: Combine<S>>(operator: &Operator, totals: *mut u8, all: Rows) {
+            if all.count == 2 && all.first == totals {
+                // SAFETY: both are rows of that many values, and the second does not overlap the totals.
+                return unsafe {
+                    let next = slice::from_raw_parts(all.first.offset(all.pitch).cast(), all.lanes);
+                    C::all(operator, slice::from_raw_parts_mut(totals.cast::<S>(), all.lanes), next)
+                };
+            }
             let is_dense = all.lanes == LANES && all.pitch == (LANES * size_of::<S>()) as isize
                 && all.count.is_power_of_two() && (RUN..=MOST_DENSE_RUNS * RUN).contains(&all.count);
             for lane in (0..all.lanes).step_by(LANES) {
