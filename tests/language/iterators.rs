@@ -120,7 +120,7 @@ mod k {
         let (mut first, mut second) = (Reader { bytes: &low, next: 0 }, Reader { bytes: &high, next: 1 });
         let before = first.next;
         let mut sum = 0;
-        while let Some(byte) = (if sum % 2 == 0 { &mut first } else { &mut second }).read() {
+        while let Some(byte) = (if sum & 1 == 0 { &mut first } else { &mut second }).read() {
             sum += usize::from(byte) + 1;
         }
         [before, sum, first.next, second.next]

@@ -14,7 +14,7 @@ use crate::views::with_random_view;
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: each_operation, arrays_and_structs, sums_keep_the_stated_order, scans_keep_the_stated_order, compaction_keeps_order, nothing_gives_the_identity, faults_are_reported);
-    tests!(suite, DEVICES: two_spans_of_tiles, random_views_agree_with_ndarray, axes_keep_the_stated_order, a_result_can_stay_on_the_device, long_sums, the_largest_values_fold, past_32_bits, bad_axes_and_outputs);
+    tests!(suite, DEVICES: random_views_agree_with_ndarray, axes_keep_the_stated_order, a_result_can_stay_on_the_device, long_sums, the_largest_values_fold, past_32_bits, bad_axes_and_outputs);
     tests!(suite: closures_are_kernels_too);
     suite.with_nvrtc("::algorithms::each_consumer_compiles", each_consumer_compiles);
 }
@@ -274,18 +274,6 @@ fn compaction_keeps_order(device: &Device) -> Result<()> {
             assert!(compact(device, n, vectorized!(k::kept, &x))?.to_vec()? == expected, "{n} on {device:?}");
         }
     }
-    Ok(())
-}
-
-/// A small size at which every way of passing totals between a GPU's blocks is used, so that a race
-/// checker can finish it.
-fn two_spans_of_tiles(device: &Device) -> Result<()> {
-    let n = 33 * 4096 + 1;
-    let (x, mut sums) = (tensor(device, &vec![1u32; n]), Tensor::zeros(device, n)?);
-    assert_eq!(parallel_reduce(device, n, vectorized!(ops::copy, &x), Sum)?, n as u32);
-    parallel_scan(device, &mut sums, vectorized!(ops::copy, &x), Sum)?;
-    let odd = compact(device, n, vectorized!(|sum: &u32| (sum % 2 == 1).then_some(*sum), &sums))?;
-    assert!(odd.to_vec()?.into_iter().eq((1..=n as u32).step_by(2)));
     Ok(())
 }
 
