@@ -1,6 +1,7 @@
 //! The kernel language, on every back end. This program needs no Rust toolchain, so it can run on a GPU machine.
 
 mod cases;
+mod cold;
 #[path = "../common/mod.rs"]
 mod common;
 mod control;
@@ -17,6 +18,7 @@ fn main() -> std::process::ExitCode {
     let mut suite = common::Suite::default();
     for add in [
         cases::add,
+        cold::add,
         control::add,
         faults::add,
         items::add,

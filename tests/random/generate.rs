@@ -79,7 +79,8 @@ pub fn kernel(seed: u64) -> String {
     writer.locals = vec![Local::fixed("a", ty), Local { mutable: true, ..Local::fixed("(*b)", ty) }];
     writer.returns = ty;
     let helper = format!(
-        "fn {name}(a: {ty}, b: &mut {ty}) -> {ty} {{\n{}{}\n}}\n",
+        "{}fn {name}(a: {ty}, b: &mut {ty}) -> {ty} {{\n{}{}\n}}\n",
+        if seed.is_multiple_of(3) { "#[cold]\n" } else { "" },
         writer.statement(1),
         writer.value(ty, 1)
     );

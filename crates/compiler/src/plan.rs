@@ -24,14 +24,16 @@ pub struct Plan {
     pub as_loop: Option<&'static str>,
     pub size: usize,
     pub has_fma: bool,
+    /// Without what `#[cold]` functions compute, since the width should suit the code that usually runs.
     costs: Costs,
+    array_bytes: usize,
+    has_cold: bool,
 }
 
 #[derive(Default)]
 struct Costs {
     /// The most vectors that are in use at once. One of 64-bit numbers counts twice.
     live: usize,
-    array_bytes: usize,
     /// The size in bytes of the widest varying number, indices apart.
     widest: usize,
     rows: usize,
@@ -45,7 +47,8 @@ struct Costs {
 impl Plan {
     pub fn new(function: &Function, strides: &[usize]) -> Self {
         let (general, narrow) = passes::for_gangs(function, strides);
-        let (costs, size) = (Costs::of(narrow.as_ref().unwrap_or(&general)), ir::size(&general.body));
+        let (gangs, size) = (narrow.as_ref().unwrap_or(&general), ir::size(&general.body));
+        let (costs, array_bytes) = (Costs::of(gangs), gangs.array_bytes());
         let uses = |wanted: fn(Op) -> bool| {
             ir::any(&function.body, |stmt| matches!(stmt, &Stmt::Let(_, Rhs::Op(op, _)) if wanted(op)))
         };
@@ -61,26 +64,33 @@ impl Plan {
             && !selects_bits
             && narrow.is_none()
             && costs.lane_loops + costs.shuffles == 0;
-        let as_loop = if size > MAX_GANG_SIZE || 16 * costs.array_bytes > MAX_GANG_BYTES {
+        let as_loop = if size > MAX_GANG_SIZE || 16 * array_bytes > MAX_GANG_BYTES {
             Some("it is too large for vectors")
         } else if is_straight && (costs.widest < 4 || ir::size(&function.body) <= SHORT_LINE) {
             Some("it is a short straight line, which rustc vectorises")
         } else {
             None
         };
-        Self { general, narrow, as_loop, size, has_fma: uses(|op| op == Op::Fma), costs }
+        let has_cold = ir::any(&gangs.body, |stmt| gangs.is_cold(stmt));
+        // A cold shuffle counts too, since ISPC unrolls it for the whole gang.
+        let costs = match has_cold {
+            true => Costs { shuffles: costs.shuffles, ..Costs::of(&without_cold(gangs)) },
+            false => costs,
+        };
+        let has_fma = uses(|op| op == Op::Fma);
+        Self { general, narrow, as_loop, size, has_fma, costs, array_bytes, has_cold }
     }
 
     /// The number of lanes. More of them hide latency, until they run out of registers.
     pub fn width(&self, isa: Isa) -> usize {
-        let Costs { live, array_bytes, gathers, scatters, lane_loops, .. } = self.costs;
+        let Costs { live, gathers, scatters, lane_loops, .. } = self.costs;
         let (lanes, registers) = match isa {
             Isa::Sse4 => return 4,
             Isa::Avx2 => (8, 16),
             Isa::Avx512 => (16, 32),
         };
         // A processor hides a few spills behind the arithmetic, but no width makes up for work lane by lane.
-        let most = if scatters + lane_loops > 0 || array_bytes > 256 {
+        let most = if scatters + lane_loops > 0 || self.array_bytes > 256 {
             1
         } else if gathers > 0 || self.size > 1500 {
             2
@@ -94,7 +104,11 @@ impl Plan {
     pub fn ispc_width(&self, isa: Isa) -> usize {
         let Costs { shuffles, gathers, widest, .. } = self.costs;
         match isa {
-            Isa::Avx512 if widest < 4 && shuffles + gathers == 0 && self.narrow.is_none() => 64,
+            Isa::Avx512
+                if widest < 4 && !self.has_cold && shuffles + gathers == 0 && self.narrow.is_none() =>
+            {
+                64
+            }
             // A short line is limited by memory, and a wide gang would only make its tail slow.
             Isa::Avx512 if shuffles + gathers > 0 || self.as_loop.is_some() => 16,
             Isa::Avx2 if shuffles > 0 => 8,
@@ -106,8 +120,7 @@ impl Plan {
 
 impl Costs {
     fn of(function: &Function) -> Self {
-        let mut costs =
-            Self { array_bytes: function.array_bytes(), live: most_live(function), ..Self::default() };
+        let mut costs = Self { live: most_live(function), ..Self::default() };
         costs.count(function, &function.body);
         costs
     }
@@ -160,6 +173,16 @@ impl Costs {
             } += 1;
         }
     }
+}
+
+fn without_cold(function: &Function) -> Function {
+    fn cut(function: &Function, stmts: &mut Vec<Stmt>) {
+        stmts.truncate(function.usual_len(stmts));
+        stmts.iter_mut().flat_map(Stmt::blocks_mut).for_each(|block| cut(function, block));
+    }
+    let mut usual = function.clone();
+    cut(function, &mut usual.body);
+    usual
 }
 
 /// An estimate, which takes a value to be in use from its definition to its last mention.
@@ -225,6 +248,7 @@ impl fmt::Display for Plan {
             .try_for_each(|(count, what)| writeln!(f, "{count} {what}"))?;
         let notes = [
             (self.narrow.is_some(), "indices have 32 bits while every size is below 2^29"),
+            (self.has_cold, "the counts leave out `#[cold]` code, such as that for very large angles"),
             (widest == 8, "64-bit numbers vary between lanes, and take two registers each"),
             (self.has_fma, "ISPC has no exact `mul_add`, so a Rust path is preferred"),
         ];

@@ -11,10 +11,12 @@ fn upper_product(a: u64, b: u64) -> u64 {
     a1 * b1 + (first >> 32) + (second >> 32)
 }
 
-/// As `reduced`, for a large `x`. Of the digits of 2/π, those that give whole turns are skipped, and
+/// As `reduced`, for a large `a`. Of the digits of 2/π, those that give whole turns are skipped, and
 /// the next 192 are multiplied as integers.
 #[inline]
-fn reduced_far(x: f64) -> (Integer, Real, Real) {
+#[cold]
+fn reduced_far(a: Real) -> (Integer, Real, Real) {
+    let x = a as f64;
     let digits = (x.to_bits() & ((1 << 52) - 1)) | (1 << 52);
     let skipped = (x.to_bits() >> 52).wrapping_sub(1013);
     let (word, bit) = (((skipped >> 6) as usize).min(TWO_OVER_PI.len() - 4), skipped & 63);
@@ -44,7 +46,7 @@ fn reduced(a: Real) -> (Integer, Real, Real) {
     let head = rough - third;
     let mut result = (count, head, ((rough - head) - third) - k * HALF_PI_PARTS[3]);
     if a > TURN_LIMIT {
-        result = reduced_far(a as f64);
+        result = reduced_far(a);
     }
     result
 }

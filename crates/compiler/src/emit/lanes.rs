@@ -133,6 +133,7 @@ fn field(function: &Function, access: &Access, step: usize, field: usize) -> Str
 
 impl Dialect for Gang {
     const NAMES_VECTORS: bool = true;
+    const COLD: Option<&str> = Rust::COLD;
 
     fn constant(&self, value: Const) -> String {
         Rust.constant(value)

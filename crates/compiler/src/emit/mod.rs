@@ -21,6 +21,8 @@ const INLINE_LENGTH: usize = 56;
 trait Dialect {
     /// Whether each vector gets a name, since an operand may be evaluated once for each lane.
     const NAMES_VECTORS: bool = false;
+    /// The statement that tells the optimiser that what follows seldom runs.
+    const COLD: Option<&str> = None;
 
     fn constant(&self, value: Const) -> String;
     /// `place` is the name of the slot or the memory, if `rhs` has one.
@@ -165,7 +167,12 @@ impl<'f, D: Dialect> Printer<'f, D> {
     }
 
     fn statements(&mut self, stmts: &[Stmt]) {
-        stmts.iter().for_each(|stmt| self.statement(stmt));
+        let (usual, cold) = stmts.split_at(self.function.usual_len(stmts));
+        usual.iter().for_each(|stmt| self.statement(stmt));
+        if let Some(hint) = D::COLD.filter(|_| !cold.is_empty()) {
+            self.line(hint);
+        }
+        cold.iter().for_each(|stmt| self.statement(stmt));
     }
 
     fn statement(&mut self, stmt: &Stmt) {

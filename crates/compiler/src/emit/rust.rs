@@ -61,6 +61,8 @@ fn address(access: &Access, memory: &str, index: &str) -> String {
 }
 
 impl Dialect for Rust {
+    const COLD: Option<&str> = Some("::core::hint::cold_path();");
+
     fn constant(&self, value: Const) -> String {
         let text = match value.ty {
             crate::scalar::Scalar::Bool => return (value.bits == 1).to_string(),

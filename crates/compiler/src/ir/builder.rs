@@ -10,6 +10,8 @@ pub struct Builder {
     pub function: Function,
     /// The block that statements go to.
     pub block: Vec<Stmt>,
+    /// Whether new temporaries are cold. A pass that rewrites a cold statement sets it meanwhile.
+    pub cold: bool,
     /// For each temporary that this builder made, what it is.
     definitions: Vec<Option<Rhs>>,
 }
@@ -42,13 +44,14 @@ impl Builder {
 
     /// A slot that is not declared yet.
     pub fn slot(&mut self, ty: Scalar, len: usize, name: Option<String>) -> Slot {
-        self.function.slots.push(Variable { ty: ty.machine(), name, len, varying: false });
+        self.function.slots.push(Variable { ty: ty.machine(), name, len, varying: false, cold: false });
         Slot(self.function.slots.len() - 1)
     }
 
     /// A new temporary.
     pub fn emit(&mut self, ty: Scalar, rhs: Rhs) -> Atom {
-        self.function.temps.push(Variable { ty: ty.machine(), name: None, len: 1, varying: false });
+        let cold = self.cold;
+        self.function.temps.push(Variable { ty: ty.machine(), name: None, len: 1, varying: false, cold });
         self.define(Temp(self.function.temps.len() - 1), rhs)
     }
 

@@ -201,6 +201,8 @@ pub struct Variable {
     pub len: usize,
     /// In a gang: whether lanes can differ.
     pub varying: bool,
+    /// Whether a `#[cold]` function computes it.
+    pub cold: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -284,6 +286,15 @@ impl Function {
 
     pub fn is_varying(&self, atom: Atom) -> bool {
         matches!(atom, Atom::Temp(temp) if self.temps[temp.0].varying)
+    }
+
+    /// How many of the statements come before a `#[cold]` function starts. The others seldom run.
+    pub fn usual_len(&self, stmts: &[Stmt]) -> usize {
+        stmts.iter().take_while(|stmt| !self.is_cold(stmt)).count()
+    }
+
+    pub fn is_cold(&self, stmt: &Stmt) -> bool {
+        matches!(stmt, Stmt::Let(temp, _) if self.temps[temp.0].cold)
     }
 
     /// Whether the lanes of a gang can get different values from it.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::value::{At, Function, Place, Value};
 use super::{Flow, Frame, Lowerer, MAX_NESTING, MAX_OPERATIONS, MAX_STEPS};
 use crate::ir::{Atom, Const, Fault, Op};
-use crate::resolve::{Def, Namespace};
+use crate::resolve::{Def, Namespace, attribute};
 use crate::scalar::Scalar;
 use crate::types::Ty;
 use crate::types::tree::{Binary, Callee, Closure, Expr, Instance, Kind};
@@ -312,9 +312,12 @@ impl<'a> Lowerer<'a, '_> {
             .program
             .body(instance)
             .or_else(|error| if in_library { self.error(error) } else { Err(error.into()) })?;
+        let was_cold = self.ir.cold;
+        self.ir.cold |= attribute(function.attrs, "cold").is_some();
         self.calls.push(instance.clone());
         let result = self.call_in(Frame::new(Rc::clone(&body)), &body.code, args);
         self.calls.pop();
+        self.ir.cold = was_cold;
         result
     }
 

@@ -17,6 +17,7 @@ pub fn run(function: Function, target: Saturates) -> Function {
         let outer = std::mem::take(&mut ir.block);
         for mut stmt in stmts {
             stmt.blocks_mut().into_iter().for_each(|block| *block = visit(ir, std::mem::take(block), target));
+            ir.cold = ir.function.is_cold(&stmt);
             if let Stmt::Let(_, rhs) = &mut stmt
                 && let Rhs::Op(Op::Saturate(to), args) = &*rhs
             {

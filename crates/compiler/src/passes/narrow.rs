@@ -67,6 +67,7 @@ impl Narrow<'_> {
 
     fn statement(&mut self, mut stmt: Stmt) {
         self.lows.clear();
+        self.ir.cold = self.ir.function.is_cold(&stmt);
         match &mut stmt {
             Stmt::Let(temp, rhs) => {
                 let value = Atom::Temp(*temp);

@@ -111,7 +111,11 @@ impl Predicate<'_> {
     fn statement(&mut self, stmt: Stmt) {
         let opens_region = self.opens_region(&stmt);
         match stmt {
-            Stmt::Let(temp, rhs) => self.value(temp, rhs),
+            Stmt::Let(temp, rhs) => {
+                self.ir.cold = self.ir.function.temps[temp.0].cold;
+                self.value(temp, rhs);
+                self.ir.cold = false;
+            }
             Stmt::Declare(slot) => {
                 self.slot_depths.insert(slot, self.regions.len());
                 self.ir.push(stmt);
@@ -175,10 +179,10 @@ impl Predicate<'_> {
         }
     }
 
-    /// Whether an arm is short, and safe to run with no lanes.
+    /// Whether an arm is short, not cold, and safe to run with no lanes.
     fn is_harmless(&self, arm: &[Stmt]) -> bool {
         let risky = |stmt: &Stmt| match stmt {
-            Stmt::Let(_, rhs) => !self.ir.function.can_speculate(rhs),
+            Stmt::Let(_, rhs) => !self.ir.function.can_speculate(rhs) || self.ir.function.is_cold(stmt),
             Stmt::Set(_, index, _) => index.as_const().is_none(),
             Stmt::Store(..) | Stmt::Check(..) | Stmt::Loop(_) => true,
             _ => false,

@@ -181,6 +181,8 @@ impl Simplify {
         match rhs {
             _ if hoists => {
                 self.ir.function.prologue.extend(self.ir.block.pop());
+                // The prologue always runs.
+                self.ir.function.temps[temp.0].cold = false;
                 self.hoisted.insert(temp);
                 self.computed.insert(work, value);
             }
