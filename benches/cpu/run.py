@@ -70,24 +70,30 @@ def shown(seconds: float) -> str:
     return f"{seconds / scale:.3g} {unit}"
 
 
-def ratios(times: dict[str, float], peer: str) -> list[float]:
-    """NaN where this machine lacks the path."""
-    found = []
-    for path in PATHS:
-        names = [f"hand-ispc-{path.split('-')[1]}"] if peer == "plain ISPC" else peer.split(" or ")
-        found.append(min(times.get(name, float("nan")) for name in names) / times.get(path, float("nan")))
-    return found
+def speed_ratio(times: dict[str, float], peer: str, path: str) -> float:
+    """NaN where the peer has no form for the path's instructions."""
+    names = [f"hand-ispc-{path.split('-')[1]}"] if peer == "plain ISPC" else peer.split(" or ")
+    return min(times.get(name, float("nan")) for name in names) / times[path]
+
+
+def paths_run(results: dict[str, dict[str, float]]) -> list[str]:
+    """The paths to show on this machine, the widest first."""
+    return [path for path in PATHS if all(path in times for times in results.values())] or ["rust-portable"]
 
 
 def print_targets(results: dict[str, dict[str, float]], targets: list[Target], chart: Path) -> None:
-    print(f"\n| Work | Peer | Target, with and without ISPC | {' | '.join(PATHS)} |\n{'|---' * 7}|")
-    table = [ratios(results[workload], peer) for workload, peer, *_ in targets]
+    paths = paths_run(results)
+    if paths[0] != PATHS[0]:
+        print("\nThe targets are for AVX-512, which did not run, so none is marked as missed.")
+    print(f"\n| Work | Peer | Target, with and without ISPC | {' | '.join(paths)} |\n{'|---' * (3 + len(paths))}|")
+    table = [[speed_ratio(results[workload], peer, path) for path in paths] for workload, peer, *_ in targets]
     for (workload, peer, *least), found in zip(targets, table, strict=True):
-        pairs = zip(found, [*least, None, None], strict=True)
+        target_of = {"ispc-avx512": least[0], "rust-avx512": least[1]}
+        pairs = zip(found, map(target_of.get, paths), strict=True)
         cells = [f"{ratio:.2f}x{' (missed)' if target and ratio < target else ''}" for ratio, target in pairs]
         wanted = ", ".join(f"{target:.2g}x" if target else "none" for target in least)
         print(f"| {workload} | {peer} | {wanted} | {' | '.join(cells)} |")
-    series = {path: [row[i] for row in table] for i, path in enumerate(PATHS[:2])}
+    series = {path: [row[i] for row in table] for i, path in enumerate(paths[:2])}
     marks = [[row[2] for row in targets], [row[3] or float("nan") for row in targets]]
     draw(chart, [f"{workload}, against {peer}" for workload, peer, *_ in targets], series, marks)
 
@@ -100,7 +106,7 @@ def print_bandwidth(results: dict[str, dict[str, float]]) -> None:
     for workload, times in results.items():
         kind, _, size = workload.partition("-")
         if (moved := BYTES.get(kind, 0) * int(size or 4096**2)) >= 200e6:
-            speed = moved / next(times[path] for path in [*PATHS, "rust-portable"] if path in times)
+            speed = moved / times[paths_run(results)[0]]
             print(f"| {workload} | {speed / 1e9:.0f} | {speed / peak:.0%} |")
 
 
