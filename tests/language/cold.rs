@@ -82,9 +82,9 @@ mod k {
 
 fn cold_code_leaves_the_width_alone() -> Result<()> {
     let x = View::from_slice(&[0.0], 1)?;
-    assert_contains(&vectorized!(k::unmarked, x, x).code().report, &["ISPC: 16 lanes", "1 gathers"]);
+    assert_contains(vectorized!(k::unmarked, x, x).code().report, &["ISPC: 16 lanes", "1 gathers"]);
     for report in [vectorized!(k::marked, x, x).code().report, vectorized!(k::sine, x).code().report] {
-        assert_contains(&report, &["Rust: 64 lanes", "ISPC: 64 lanes", "leave out `#[cold]` code"]);
+        assert_contains(report, &["Rust: 64 lanes", "ISPC: 64 lanes", "leave out `#[cold]` code"]);
         assert!(!report.contains("64-bit"), "{report}");
     }
     // What moves ahead of the loop always runs, wherever it came from.
