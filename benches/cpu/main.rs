@@ -20,8 +20,8 @@ use parlane::{
 use rayon::prelude::*;
 
 use crate::race::{Race, share};
-use crate::workloads::vision::{self, Camera, Pose, RANGE, SPACE, Volume};
-use crate::workloads::{self as once, by_hand, filter_by_hand, icp, random};
+use crate::workloads::vision::{self, Pose, SPACE, Sensor, Volume};
+use crate::workloads::{self as once, RANGE, by_hand, filter_by_hand, icp, random};
 
 const CPU: &Device = &Device::cpu();
 const ALL: &str = "mandelbrot black_scholes-1048576 tsdf bilateral icp-300000 cloud exp-1048576 sin-1048576 add_f32-65536 add_u8-65536 saxpy-1000 saxpy-1000000 sum-65536 transposed";
@@ -86,7 +86,7 @@ fn black_scholes(c: &mut Criterion, name: &str, n: usize) -> Result<()> {
 fn tsdf(c: &mut Criterion, name: &str) -> Result<()> {
     let frame = workloads::frame();
     let (depth, grid) = (frame.on(CPU)?, Grid::from_slice(&frame.depths, frame.shape)?);
-    let (camera, pose, volume) = (Camera::kinect(frame.shape, 4.0), Pose::to_camera(), Volume::CUBE);
+    let (camera, pose, volume) = (Sensor::TUM.camera(4.0), Pose::to_camera(), Volume::CUBE);
     Race::new(c, name, Tensor::zeros(CPU, [2, 256, 256, 256])?, 0.0)
         .paths(|cpu, out| {
             let (distances, weights) = out.view_mut().split_at(0, 1)?;
@@ -172,7 +172,7 @@ fn icp(c: &mut Criterion, name: &str, n: usize) -> Result<()> {
 
 fn cloud(c: &mut Criterion, name: &str) -> Result<()> {
     let frame = workloads::frame();
-    let (depth, camera) = (frame.on(CPU)?, Camera::kinect(frame.shape, 4.0));
+    let (depth, camera) = (frame.on(CPU)?, Sensor::TUM.camera(4.0));
     let points = |cpu: &Device| compact(cpu, frame.shape, vectorized!(vision::unproject, &depth, camera));
     share("depth", &frame.depths);
     share("shape", &frame.shape);

@@ -15,8 +15,8 @@ use parlane::{
 };
 
 use crate::harness::{Bench, Torch, address, agree, row};
-use crate::workloads::vision::{self, Camera, Pose, RANGE, SPACE, Volume};
-use crate::workloads::{self as once, random};
+use crate::workloads::vision::{self, Camera, Pose, SPACE, Sensor, Volume};
+use crate::workloads::{self as once, RANGE, random};
 
 /// The floats in 1 GiB.
 const N: usize = 1 << 28;
@@ -163,7 +163,7 @@ fn vision(b: &Bench) -> Result<()> {
     struct Settings([i32; 2], f32, f32, Camera, Pose, Volume);
 
     let (gpu, frame) = (&b.gpu, workloads::frame());
-    let (camera, pose, volume) = (Camera::kinect(frame.shape, 4.0), Pose::to_camera(), Volume::CUBE);
+    let (camera, pose, volume) = (Sensor::TUM.camera(4.0), Pose::to_camera(), Volume::CUBE);
     let (mut depth, mut settings) =
         (frame.on(gpu)?, Settings(frame.shape.map(|size| size as i32), SPACE, RANGE, camera, pose, volume));
     let [mut ours, mut theirs] = [Tensor::zeros(gpu, frame.shape)?, Tensor::zeros(gpu, frame.shape)?];

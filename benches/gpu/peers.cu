@@ -82,7 +82,7 @@ static __global__ void filter(float* out, const uint16_t* depth, int rows, int c
 // The settings of the vision kernels, on the host.
 struct View {
     int rows, cols;
-    float space, range, focal, centre[2], units, limit, pose[3][4], corner[3], voxel, truncation;
+    float space, range, focal[2], centre[2], units, limit, pose[3][4], corner[3], voxel, truncation;
 };
 
 PEER(bilateral) {
@@ -95,7 +95,7 @@ static __global__ void integrate(float* distances, float* weights, const uint16_
     const float at[3] = {threadIdx.x * view.voxel + view.corner[0], blockIdx.x * view.voxel + view.corner[1], blockIdx.y * view.voxel + view.corner[2]};
     const auto along = [&](const float* row) { return row[0] * at[0] + row[1] * at[1] + row[2] * at[2] + row[3]; };
     const float x = along(view.pose[0]), y = along(view.pose[1]), z = along(view.pose[2]);
-    const float u = view.focal * x / z + view.centre[0], v = view.focal * y / z + view.centre[1];
+    const float u = view.focal[0] * x / z + view.centre[0], v = view.focal[1] * y / z + view.centre[1];
     if (!(z > 0.0f && u >= 0.0f && v >= 0.0f && u <= view.cols - 1 && v <= view.rows - 1)) return;
     const float metres = depth[(int)v * view.cols + (int)u] / view.units;
     if (metres > 0.0f && metres <= view.limit && metres - z >= -view.truncation) {

@@ -13,10 +13,14 @@ pub mod icp;
 #[path = "../../examples/depth/kernels.rs"]
 pub mod vision;
 
+// `frame` finds the demo's kernels under this name.
+use self::vision as kernels;
 pub use frame::Frame;
 pub use once::*;
 
-/// The frame that `PARLANE_DEPTH_FRAME` names, else a generated one.
+pub const RANGE: f32 = vision::Sensor::TUM.range();
+
+/// The frame of the TUM RGB-D benchmark that `PARLANE_DEPTH_FRAME` names, else a generated one.
 pub fn frame() -> Frame {
     let read = |path: std::ffi::OsString| Frame::read(path.as_ref()).unwrap_or_else(|why| panic!("{why}"));
     std::env::var_os("PARLANE_DEPTH_FRAME").map_or_else(Frame::generated, read)

@@ -6,8 +6,8 @@ use parlane::{Backend, Device, Kernel, Tensor, parallel_for, transform, vectoriz
 
 use crate::by_hand;
 use crate::common::{Outcome, ensure, progress};
-use crate::frame::{Frame, UNITS_PER_METRE};
-use crate::kernels::{RANGE, SPACE, bilateral};
+use crate::frame::Frame;
+use crate::kernels::{SPACE, Sensor, bilateral};
 
 /// The hand-written bodies' `exp` functions differ in the last bits, which is far less than this, in millimetres.
 const TOLERANCE: f32 = 0.1;
@@ -17,6 +17,7 @@ const ROUNDS: usize = 15;
 struct Run {
     device: Device,
     is_by_hand: bool,
+    range: f32,
     depth: Tensor<u16>,
     out: Tensor<f32>,
     times: Vec<Duration>,
@@ -25,17 +26,17 @@ struct Run {
 impl Run {
     fn backend(&mut self) -> Backend {
         if self.is_by_hand {
-            by_hand::filter(&mut self.out, &self.depth, [SPACE, RANGE]).backend(&self.device)
+            by_hand::filter(&mut self.out, &self.depth, [SPACE, self.range]).backend(&self.device)
         } else {
-            vectorized!(bilateral, &self.depth, SPACE, RANGE).backend(&self.device)
+            vectorized!(bilateral, &self.depth, SPACE, self.range).backend(&self.device)
         }
     }
 
     fn time(&mut self) -> parlane::Result<()> {
-        let (Self { device, is_by_hand, depth, out, .. }, start) = (&mut *self, Instant::now());
+        let (Self { device, is_by_hand, range, depth, out, .. }, start) = (&mut *self, Instant::now());
         match is_by_hand {
-            true => parallel_for(device, depth.shape(), by_hand::filter(out, depth, [SPACE, RANGE]))?,
-            false => transform(device, out, vectorized!(bilateral, &*depth, SPACE, RANGE))?,
+            true => parallel_for(device, depth.shape(), by_hand::filter(out, depth, [SPACE, *range]))?,
+            false => transform(device, out, vectorized!(bilateral, &*depth, SPACE, *range))?,
         }
         device.synchronize()?;
         self.times.push(start.elapsed());
@@ -50,7 +51,7 @@ impl Run {
 }
 
 /// The closure's run first, then those to compare with it.
-fn runs(frame: &Frame, only: Option<Device>) -> parlane::Result<Vec<Run>> {
+fn runs(frame: &Frame, sensor: Sensor, only: Option<Device>) -> parlane::Result<Vec<Run>> {
     let paths = Backend::available()
         .filter(|&path| path != Backend::Scalar && only.is_none_or(|device| device.is_cpu()));
     let mut devices = [Backend::Scalar]
@@ -68,6 +69,7 @@ fn runs(frame: &Frame, only: Option<Device>) -> parlane::Result<Vec<Run>> {
             let mut run = Run {
                 device,
                 is_by_hand,
+                range: sensor.range(),
                 depth: frame.on(&device)?,
                 out: Tensor::zeros(&device, frame.shape)?,
                 times: Vec::new(),
@@ -81,8 +83,8 @@ fn runs(frame: &Frame, only: Option<Device>) -> parlane::Result<Vec<Run>> {
 }
 
 /// Prints the table, and checks that the kernel written once gives the same bits everywhere.
-pub fn back_ends(frame: &Frame, only: Option<Device>) -> Outcome {
-    let mut runs = runs(frame, only)?;
+pub fn back_ends(frame: &Frame, sensor: Sensor, only: Option<Device>) -> Outcome {
+    let mut runs = runs(frame, sensor, only)?;
     // In turns, so that a change in the machine's load falls on all alike.
     for round in 1..=ROUNDS {
         runs.iter_mut().try_for_each(Run::time)?;
@@ -96,7 +98,7 @@ pub fn back_ends(frame: &Frame, only: Option<Device>) -> Outcome {
         let largest = found
             .iter()
             .zip(&closure)
-            .map(|(a, b)| (a - b).abs() * 1e3 / UNITS_PER_METRE)
+            .map(|(a, b)| (a - b).abs() * 1e3 / sensor.units_per_metre)
             .max_by(f32::total_cmp)
             .unwrap_or(0.0);
         let written = match (run.is_by_hand, path) {

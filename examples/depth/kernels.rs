@@ -2,25 +2,36 @@
 
 pub use once::*;
 
-/// The weight of a neighbour is exp(-SPACE * pixels² - RANGE * units²): a Gaussian of 2.5 pixels,
+/// The weight of a neighbour is exp(-SPACE * pixels² - range * units²): a Gaussian of 2.5 pixels,
 /// times one of 3 cm.
 pub const SPACE: f32 = 0.5 / (2.5 * 2.5);
-pub const RANGE: f32 = 0.5 / (150.0 * 150.0);
 
 pub const VOXELS: [usize; 3] = [256; 3];
 /// Where the camera stands in the volume: a turn about y, and a shift.
 const ANGLE: f64 = 0.1;
 const SHIFT: [f64; 3] = [0.05, -0.02, 0.1];
 
-impl Camera {
-    /// The Kinect of the TUM RGB-D frames, with its centre in the middle of a frame of that shape.
-    pub fn kinect([rows, cols]: [usize; 2], limit: f32) -> Self {
-        Self {
-            focal: 525.0,
-            centre: [(cols as f32 - 1.0) / 2.0, (rows as f32 - 1.0) / 2.0],
-            units: 5000.0,
-            limit,
-        }
+/// How a frame's values and pixels stand for points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sensor {
+    pub units_per_metre: f32,
+    /// In pixels, along x and y.
+    pub focal: [f32; 2],
+    pub centre: [f32; 2],
+}
+
+impl Sensor {
+    /// The Kinect of the TUM RGB-D frames, and of the generated scene.
+    pub const TUM: Self = Self { units_per_metre: 5000.0, focal: [525.0; 2], centre: [319.5, 239.5] };
+
+    /// The filter's `range`: see `SPACE`.
+    pub const fn range(self) -> f32 {
+        let spread = self.units_per_metre * 3.0 / 100.0;
+        0.5 / (spread * spread)
+    }
+
+    pub fn camera(self, limit: f32) -> Camera {
+        Camera { focal: self.focal, centre: self.centre, units: self.units_per_metre, limit }
     }
 }
 
@@ -55,7 +66,7 @@ mod once {
     use parlane::prelude::*;
 
     pub struct Camera {
-        pub focal: f32,
+        pub focal: [f32; 2],
         pub centre: [f32; 2],
         /// The depth of one metre, and the metres from which readings are dropped.
         pub units: f32,
@@ -65,8 +76,8 @@ mod once {
     impl Camera {
         fn point(&self, row: usize, col: usize, z: f32) -> [f32; 3] {
             [
-                (col as f32 - self.centre[0]) * z / self.focal,
-                (row as f32 - self.centre[1]) * z / self.focal,
+                (col as f32 - self.centre[0]) * z / self.focal[0],
+                (row as f32 - self.centre[1]) * z / self.focal[1],
                 z,
             ]
         }
@@ -170,7 +181,7 @@ mod once {
             at[0] as f32 * voxel + corner[2],
         ]);
         let [rows, cols] = depth.shape();
-        let (u, v) = (camera.focal * x / z + camera.centre[0], camera.focal * y / z + camera.centre[1]);
+        let (u, v) = (camera.focal[0] * x / z + camera.centre[0], camera.focal[1] * y / z + camera.centre[1]);
         if !(z > 0.0 && u >= 0.0 && v >= 0.0 && u <= (cols - 1) as f32 && v <= (rows - 1) as f32) {
             return;
         }

@@ -9,7 +9,7 @@ use parlane::{Device, Result, Tensor, compact, ops, parallel_for, parallel_reduc
 
 use crate::common::progress;
 use crate::frame::Frame;
-use crate::kernels::{self as k, Camera, Pose, RANGE, SPACE, VOXELS, Volume};
+use crate::kernels::{self as k, Pose, SPACE, Sensor, VOXELS, Volume};
 
 /// The volume is of all the frames, and the rest of the first.
 #[derive(PartialEq)]
@@ -24,11 +24,11 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn build(device: &Device, frames: &[Frame], limit: f32) -> Result<Self> {
+    pub fn build(device: &Device, frames: &[Frame], sensor: Sensor, limit: f32) -> Result<Self> {
         let shape = frames[0].shape;
-        let (camera, depth) = (Camera::kinect(shape, limit), frames[0].on(device)?);
+        let (camera, depth) = (sensor.camera(limit), frames[0].on(device)?);
         let mut filtered = Tensor::zeros(device, shape)?;
-        transform(device, &mut filtered, vectorized!(k::bilateral, &depth, SPACE, RANGE))?;
+        transform(device, &mut filtered, vectorized!(k::bilateral, &depth, SPACE, sensor.range()))?;
 
         let points = compact(device, shape, vectorized!(k::unproject, &depth, camera))?;
         let normals = compact(device, shape, vectorized!(k::normal, &depth, &filtered, camera))?;
@@ -37,7 +37,7 @@ impl Scene {
         let (volume, to_camera) = (Volume::CUBE, Pose::to_camera());
         let (mut distances, mut weights) = (Tensor::zeros(device, VOXELS)?, Tensor::zeros(device, VOXELS)?);
         for (done, frame) in frames.iter().enumerate() {
-            let (depth, camera) = (frame.on(device)?, Camera::kinect(frame.shape, limit));
+            let depth = frame.on(device)?;
             parallel_for(
                 device,
                 VOXELS,
@@ -92,13 +92,28 @@ impl Scene {
 mod tests {
     use super::*;
 
+    /// A wall at 2 m that fills the view, in two scales and two sizes.
+    #[test]
+    fn the_cloud_follows_the_sensor() -> Result<()> {
+        let half = Sensor { units_per_metre: 1000.0, focal: [262.5, 131.25], centre: [159.5, 119.5] };
+        for (sensor, shape, depth) in [(Sensor::TUM, [480, 640], 10_000), (half, [240, 320], 2000)] {
+            let frame = Frame { shape, depths: vec![depth; shape[0] * shape[1]] };
+            let scene = Scene::build(&Device::cpu(), &[frame], sensor, 4.0)?;
+            let [x, y] = [0, 1].map(|axis| -2.0 * sensor.centre[axis] / sensor.focal[axis]);
+            assert_eq!((scene.points[0], scene.centroid[2]), ([x, y, 2.0], 2.0));
+        }
+        Ok(())
+    }
+
     /// The figures are Open3D 0.20's for the frame `tum_depth.png` of its 0.12 test data.
     #[test]
     #[ignore = "needs that frame's path in PARLANE_DEPTH_FRAME"]
     fn the_counts_match_open3d() -> Result<()> {
         let frames = [Frame::read(std::env::var_os("PARLANE_DEPTH_FRAME").unwrap().as_ref()).unwrap()];
-        let [near, far] =
-            [Scene::build(&Device::best(), &frames, 4.0)?, Scene::build(&Device::best(), &frames, 100.0)?];
+        let [near, far] = [
+            Scene::build(&Device::best(), &frames, Sensor::TUM, 4.0)?,
+            Scene::build(&Device::best(), &frames, Sensor::TUM, 100.0)?,
+        ];
         assert_eq!((near.points.len(), far.points.len(), near.voxels_seen), (244_280, 248_250, 1_219_268));
         let expected = [-0.002102, 0.015911, 2.39694, -0.003647, -0.025823, 2.477113];
         assert!(
