@@ -60,7 +60,7 @@ struct Finder {
 
 impl Finder {
     fn compile(&mut self, items: &[syn::Item]) {
-        let kernels = parlane_compiler::compile(&mut items.to_vec())
+        let kernels = parlane_compiler::compile(&mut items.to_vec(), None)
             .into_iter()
             .flat_map(|module| module.kernels)
             .flatten();

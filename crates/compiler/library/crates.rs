@@ -2,29 +2,41 @@
 // the kernel compiler checks each function for the types that it is called with. So an `impl` can be
 // for any type, a literal can be a `T`, and arithmetic wraps.
 //
+// Users' code sees only what is `pub`. The library sees no item of a user's but the impls of its own traits.
+//
 // This file has the modules that a user's paths can name. The others add methods to their types.
 
 pub mod core {
     pub mod prelude {
         pub use core::clone::Clone;
-        pub use core::cmp::{PartialEq, PartialOrd};
+        pub use core::cmp::{Eq, Ord, PartialEq, PartialOrd};
         pub use core::convert::From;
         pub use core::default::Default;
+        pub use core::marker::{Copy, Send, Sized, Sync};
         pub use core::option::Option::{self, None, Some};
         pub use core::result::Result::{self, Err, Ok};
         pub use support::size_of;
     }
 
+    // A trait lists the names of its items, which a bound on it brings into a generic function.
+
     pub mod clone {
-        pub trait Clone {}
+        pub trait Clone { fn clone(); fn clone_from(); }
     }
 
     pub mod convert {
-        pub trait From<T> {}
+        pub trait From<T> { fn from(); }
     }
 
     pub mod default {
-        pub trait Default {}
+        pub trait Default { fn default(); }
+    }
+
+    pub mod marker {
+        pub trait Copy: Clone {}
+        pub trait Send {}
+        pub trait Sized {}
+        pub trait Sync {}
     }
 
     pub mod option {
@@ -43,8 +55,10 @@ pub mod core {
     }
 
     pub mod cmp {
-        pub trait PartialEq {}
-        pub trait PartialOrd {}
+        pub trait PartialEq { fn eq(); fn ne(); }
+        pub trait Eq: PartialEq {}
+        pub trait PartialOrd: PartialEq { fn partial_cmp(); fn lt(); fn le(); fn gt(); fn ge(); }
+        pub trait Ord: PartialOrd { fn cmp(); fn min(); fn max(); fn clamp(); }
 
         pub enum Ordering {
             Less = -1,
@@ -53,9 +67,11 @@ pub mod core {
         }
 
         pub fn min<T>(a: T, b: T) -> T {
+            support::has_usual_extremes::<T>();
             if b < a { b } else { a }
         }
         pub fn max<T>(a: T, b: T) -> T {
+            support::has_usual_extremes::<T>();
             if b < a { a } else { b }
         }
     }
@@ -83,7 +99,7 @@ pub mod core {
 
     pub mod iter {
         pub fn once<T>(item: T) -> Iter<T> {
-            Iter::__of(1, |_| item)
+            Iter::counted(1, |_| item)
         }
     }
 
@@ -92,47 +108,47 @@ pub mod core {
     }
 
     pub mod ops {
-        pub trait Add {}
-        pub trait Sub {}
-        pub trait Mul {}
-        pub trait Div {}
-        pub trait Rem {}
-        pub trait Neg {}
-        pub trait Not {}
-        pub trait BitAnd {}
-        pub trait BitOr {}
-        pub trait BitXor {}
-        pub trait Shl {}
-        pub trait Shr {}
-        pub trait AddAssign {}
-        pub trait SubAssign {}
-        pub trait MulAssign {}
-        pub trait DivAssign {}
-        pub trait RemAssign {}
-        pub trait BitAndAssign {}
-        pub trait BitOrAssign {}
-        pub trait BitXorAssign {}
-        pub trait ShlAssign {}
-        pub trait ShrAssign {}
-        pub trait Index {}
-        pub trait IndexMut {}
+        pub trait Add { fn add(); }
+        pub trait Sub { fn sub(); }
+        pub trait Mul { fn mul(); }
+        pub trait Div { fn div(); }
+        pub trait Rem { fn rem(); }
+        pub trait Neg { fn neg(); }
+        pub trait Not { fn not(); }
+        pub trait BitAnd { fn bitand(); }
+        pub trait BitOr { fn bitor(); }
+        pub trait BitXor { fn bitxor(); }
+        pub trait Shl { fn shl(); }
+        pub trait Shr { fn shr(); }
+        pub trait AddAssign { fn add_assign(); }
+        pub trait SubAssign { fn sub_assign(); }
+        pub trait MulAssign { fn mul_assign(); }
+        pub trait DivAssign { fn div_assign(); }
+        pub trait RemAssign { fn rem_assign(); }
+        pub trait BitAndAssign { fn bitand_assign(); }
+        pub trait BitOrAssign { fn bitor_assign(); }
+        pub trait BitXorAssign { fn bitxor_assign(); }
+        pub trait ShlAssign { fn shl_assign(); }
+        pub trait ShrAssign { fn shr_assign(); }
+        pub trait Index { fn index(); }
+        pub trait IndexMut { fn index_mut(); }
 
         pub struct Range<T> {
-            start: T,
-            end: T,
+            pub start: T,
+            pub end: T,
         }
         pub struct RangeInclusive<T> {
             start: T,
             end: T,
         }
         pub struct RangeFrom<T> {
-            start: T,
+            pub start: T,
         }
         pub struct RangeTo<T> {
-            end: T,
+            pub end: T,
         }
         pub struct RangeToInclusive<T> {
-            end: T,
+            pub end: T,
         }
         pub struct RangeFull;
     }
@@ -186,6 +202,20 @@ mod support {
     #[intrinsic]
     pub fn default<T>() -> T {}
     #[intrinsic]
+    pub fn clone<T>(value: &T) -> T {}
+    /// The built-in impls of `From`.
+    #[intrinsic]
+    pub fn convert<T, U>(value: T) -> U {}
+    /// Whether `Ord::cmp` gives `Greater`.
+    #[intrinsic]
+    pub fn exceeds<T>(a: &T, b: &T) -> bool {}
+    /// Refuses a type whose `Ord` may have a `min` or a `max` of its own.
+    #[intrinsic]
+    pub fn has_usual_extremes<T>() {}
+    /// Calls a comparison of the user's, and refuses one that has effects.
+    #[intrinsic]
+    pub fn without_effects<T, F: FnOnce() -> T>(call: F) -> T {}
+    #[intrinsic]
     pub fn bitcast<T, U>(value: T) -> U {}
     #[intrinsic]
     pub fn ones<T>(value: T) -> u32 {}
@@ -228,7 +258,7 @@ struct ConversionError;
 
 impl<T> Clone for T {
     fn clone(&self) -> T {
-        *self
+        support::clone(self)
     }
 }
 
@@ -240,66 +270,66 @@ impl<T> Default for T {
 
 impl<T, U> From<U> for T {
     fn from(value: U) -> T {
-        value as T
+        support::convert(value)
     }
 }
 
 impl<T: Scalar> T {
-    const ZERO: T = 0u8 as T;
-    const ONE: T = 1u8 as T;
+    pub const ZERO: T = 0u8 as T;
+    pub const ONE: T = 1u8 as T;
 
-    fn of<U>(value: U) -> T {
+    pub fn of<U>(value: U) -> T {
         value as T
     }
-    fn cast<U>(self) -> U {
+    pub fn cast<U>(self) -> U {
         self as U
     }
-    fn partial_cmp(&self, other: &T) -> Option<Ordering> {
+    pub fn partial_cmp(&self, other: &T) -> Option<Ordering> {
         if (*self < *other) | (*self >= *other) { Some(self.cmp(other)) } else { None }
     }
-    fn cmp(&self, other: &T) -> Ordering {
+    pub fn cmp(&self, other: &T) -> Ordering {
         if *self < *other { Ordering::Less } else if *self == *other { Ordering::Equal } else { Ordering::Greater }
     }
 }
 
 impl Ordering {
-    fn reverse(self) -> Ordering {
+    pub fn reverse(self) -> Ordering {
         if self.is_eq() { self } else if self.is_lt() { Ordering::Greater } else { Ordering::Less }
     }
-    fn then(self, next: Ordering) -> Ordering {
+    pub fn then(self, next: Ordering) -> Ordering {
         if self.is_eq() { next } else { self }
     }
-    fn is_lt(self) -> bool {
+    pub fn is_lt(self) -> bool {
         self == Ordering::Less
     }
-    fn is_le(self) -> bool {
+    pub fn is_le(self) -> bool {
         self != Ordering::Greater
     }
-    fn is_eq(self) -> bool {
+    pub fn is_eq(self) -> bool {
         self == Ordering::Equal
     }
-    fn is_ne(self) -> bool {
+    pub fn is_ne(self) -> bool {
         self != Ordering::Equal
     }
-    fn is_ge(self) -> bool {
+    pub fn is_ge(self) -> bool {
         self != Ordering::Less
     }
-    fn is_gt(self) -> bool {
+    pub fn is_gt(self) -> bool {
         self == Ordering::Greater
     }
 }
 
 impl bool {
-    fn min(self, other: bool) -> bool {
+    pub fn min(self, other: bool) -> bool {
         self & other
     }
-    fn max(self, other: bool) -> bool {
+    pub fn max(self, other: bool) -> bool {
         self | other
     }
-    fn then_some<T>(self, value: T) -> Option<T> {
+    pub fn then_some<T>(self, value: T) -> Option<T> {
         if self { Some(value) } else { None }
     }
-    fn then<T, F: FnOnce() -> T>(self, value: F) -> Option<T> {
+    pub fn then<T, F: FnOnce() -> T>(self, value: F) -> Option<T> {
         if self { Some(value()) } else { None }
     }
 }

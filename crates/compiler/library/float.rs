@@ -1,122 +1,122 @@
 // The methods of floats.
 
 impl f32 {
-    const MANTISSA_DIGITS: u32 = 24;
-    const MAX: f32 = 3.40282347e38;
-    const MIN_POSITIVE: f32 = 1.17549435e-38;
-    const EPSILON: f32 = 1.1920929e-7;
-    const NAN: f32 = bitcast(0x7fc0_0000u32);
+    pub const MANTISSA_DIGITS: u32 = 24;
+    pub const MAX: f32 = 3.40282347e38;
+    pub const MIN_POSITIVE: f32 = 1.17549435e-38;
+    pub const EPSILON: f32 = 1.1920929e-7;
+    pub const NAN: f32 = bitcast(0x7fc0_0000u32);
 }
 
 impl f64 {
-    const MANTISSA_DIGITS: u32 = 53;
-    const MAX: f64 = 1.7976931348623157e308;
-    const MIN_POSITIVE: f64 = 2.2250738585072014e-308;
-    const EPSILON: f64 = 2.220446049250313e-16;
-    const NAN: f64 = bitcast(0x7ff8_0000_0000_0000u64);
+    pub const MANTISSA_DIGITS: u32 = 53;
+    pub const MAX: f64 = 1.7976931348623157e308;
+    pub const MIN_POSITIVE: f64 = 2.2250738585072014e-308;
+    pub const EPSILON: f64 = 2.220446049250313e-16;
+    pub const NAN: f64 = bitcast(0x7ff8_0000_0000_0000u64);
 }
 
 impl<T: Float> T {
-    const MIN: T = -T::MAX;
-    const INFINITY: T = 1.0 / 0.0;
-    const NEG_INFINITY: T = -T::INFINITY;
-    const PI: T = core::f64::consts::PI as T;
-    const __SIGN: T::Unsigned = 1 << (8 * size_of::<T>() - 1);
+    pub const MIN: T = -T::MAX;
+    pub const INFINITY: T = 1.0 / 0.0;
+    pub const NEG_INFINITY: T = -T::INFINITY;
+    pub const PI: T = core::f64::consts::PI as T;
+    const SIGN: T::Unsigned = 1 << (8 * size_of::<T>() - 1);
 
-    fn to_bits(self) -> T::Unsigned {
+    pub fn to_bits(self) -> T::Unsigned {
         bitcast(self)
     }
-    fn from_bits(bits: T::Unsigned) -> T {
+    pub fn from_bits(bits: T::Unsigned) -> T {
         bitcast(bits)
     }
 
-    fn is_nan(self) -> bool {
+    pub fn is_nan(self) -> bool {
         self != self
     }
-    fn is_infinite(self) -> bool {
+    pub fn is_infinite(self) -> bool {
         self.abs() == T::INFINITY
     }
-    fn is_finite(self) -> bool {
+    pub fn is_finite(self) -> bool {
         self.abs() < T::INFINITY
     }
-    fn is_normal(self) -> bool {
+    pub fn is_normal(self) -> bool {
         self.is_finite() & (self.abs() >= T::MIN_POSITIVE)
     }
-    fn is_subnormal(self) -> bool {
+    pub fn is_subnormal(self) -> bool {
         (self != 0.0) & (self.abs() < T::MIN_POSITIVE)
     }
-    fn is_sign_negative(self) -> bool {
+    pub fn is_sign_negative(self) -> bool {
         (self.to_bits() as T::Signed) < 0
     }
-    fn is_sign_positive(self) -> bool {
+    pub fn is_sign_positive(self) -> bool {
         !self.is_sign_negative()
     }
-    fn total_cmp(&self, other: &T) -> Ordering {
-        let key = |x: T| if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | T::__SIGN };
+    pub fn total_cmp(&self, other: &T) -> Ordering {
+        let key = |x: T| if x.is_sign_negative() { !x.to_bits() } else { x.to_bits() | T::SIGN };
         key(*self).cmp(&key(*other))
     }
 
-    fn abs(self) -> T {
-        bitcast(self.to_bits() & !T::__SIGN)
+    pub fn abs(self) -> T {
+        bitcast(self.to_bits() & !T::SIGN)
     }
-    fn copysign(self, sign: T) -> T {
-        bitcast(self.abs().to_bits() | sign.to_bits() & T::__SIGN)
+    pub fn copysign(self, sign: T) -> T {
+        bitcast(self.abs().to_bits() | sign.to_bits() & T::SIGN)
     }
-    fn signum(self) -> T {
+    pub fn signum(self) -> T {
         if self.is_nan() { T::NAN } else { T::ONE.copysign(self) }
     }
     // Of 0.0 and -0.0 Rust may give either. These give `self`.
-    fn min(self, other: T) -> T {
+    pub fn min(self, other: T) -> T {
         if (other < self) | self.is_nan() { other } else { self }
     }
-    fn max(self, other: T) -> T {
+    pub fn max(self, other: T) -> T {
         if (self < other) | self.is_nan() { other } else { self }
     }
-    fn clamp(self, least: T, greatest: T) -> T {
+    pub fn clamp(self, least: T, greatest: T) -> T {
         assert!(least <= greatest);
         let raised = if self < least { least } else { self };
         if raised > greatest { greatest } else { raised }
     }
 
     #[intrinsic]
-    fn floor(self) -> T {}
+    pub fn floor(self) -> T {}
     #[intrinsic]
-    fn ceil(self) -> T {}
+    pub fn ceil(self) -> T {}
     #[intrinsic]
-    fn round_ties_even(self) -> T {}
-    fn trunc(self) -> T {
+    pub fn round_ties_even(self) -> T {}
+    pub fn trunc(self) -> T {
         self.abs().floor().copysign(self)
     }
-    fn round(self) -> T {
+    pub fn round(self) -> T {
         // Adding a whole half would carry the number just below one half up to 1.
         (self.abs() + (0.5 - 0.25 * T::EPSILON)).floor().copysign(self)
     }
-    fn fract(self) -> T {
+    pub fn fract(self) -> T {
         self - self.trunc()
     }
 
     #[intrinsic]
-    fn sqrt(self) -> T {}
+    pub fn sqrt(self) -> T {}
     #[intrinsic]
-    fn mul_add(self, factor: T, term: T) -> T {}
-    fn recip(self) -> T {
+    pub fn mul_add(self, factor: T, term: T) -> T {}
+    pub fn recip(self) -> T {
         1.0 / self
     }
-    fn to_radians(self) -> T {
+    pub fn to_radians(self) -> T {
         self * (T::PI / 180.0)
     }
-    fn to_degrees(self) -> T {
+    pub fn to_degrees(self) -> T {
         self * 57.295779513082320876798
     }
-    fn div_euclid(self, other: T) -> T {
+    pub fn div_euclid(self, other: T) -> T {
         let quotient = (self / other).trunc();
         if self % other < 0.0 { quotient - other.signum() } else { quotient }
     }
-    fn rem_euclid(self, other: T) -> T {
+    pub fn rem_euclid(self, other: T) -> T {
         let rest = self % other;
         if rest < 0.0 { rest + other.abs() } else { rest }
     }
-    fn powi(self, exponent: i32) -> T {
+    pub fn powi(self, exponent: i32) -> T {
         let (mut power, mut square, count) = (T::ONE, self, exponent.unsigned_abs());
         for bit in 0..32 - count.leading_zeros() {
             power *= if count >> bit & 1 == 1 { square } else { 1.0 };
@@ -127,49 +127,49 @@ impl<T: Float> T {
 
     // These are the functions of parlane-math.
     #[math]
-    fn sin_cos(self) -> (T, T) {}
+    pub fn sin_cos(self) -> (T, T) {}
     #[math]
-    fn exp(self) -> T {}
+    pub fn exp(self) -> T {}
     #[math]
-    fn exp2(self) -> T {}
+    pub fn exp2(self) -> T {}
     #[math]
-    fn exp_m1(self) -> T {}
+    pub fn exp_m1(self) -> T {}
     #[math]
-    fn ln(self) -> T {}
+    pub fn ln(self) -> T {}
     #[math]
-    fn log2(self) -> T {}
+    pub fn log2(self) -> T {}
     #[math]
-    fn log10(self) -> T {}
+    pub fn log10(self) -> T {}
     #[math]
-    fn ln_1p(self) -> T {}
+    pub fn ln_1p(self) -> T {}
     #[math]
-    fn sin(self) -> T {}
+    pub fn sin(self) -> T {}
     #[math]
-    fn cos(self) -> T {}
+    pub fn cos(self) -> T {}
     #[math]
-    fn tan(self) -> T {}
+    pub fn tan(self) -> T {}
     #[math]
-    fn asin(self) -> T {}
+    pub fn asin(self) -> T {}
     #[math]
-    fn acos(self) -> T {}
+    pub fn acos(self) -> T {}
     #[math]
-    fn atan(self) -> T {}
+    pub fn atan(self) -> T {}
     #[math]
-    fn sinh(self) -> T {}
+    pub fn sinh(self) -> T {}
     #[math]
-    fn cosh(self) -> T {}
+    pub fn cosh(self) -> T {}
     #[math]
-    fn tanh(self) -> T {}
+    pub fn tanh(self) -> T {}
     #[math]
-    fn cbrt(self) -> T {}
+    pub fn cbrt(self) -> T {}
     #[math]
-    fn erf(self) -> T {}
+    pub fn erf(self) -> T {}
     #[math]
-    fn log(self, other: T) -> T {}
+    pub fn log(self, other: T) -> T {}
     #[math]
-    fn atan2(self, other: T) -> T {}
+    pub fn atan2(self, other: T) -> T {}
     #[math]
-    fn powf(self, other: T) -> T {}
+    pub fn powf(self, other: T) -> T {}
     #[math]
-    fn hypot(self, other: T) -> T {}
+    pub fn hypot(self, other: T) -> T {}
 }

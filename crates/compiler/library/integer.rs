@@ -1,117 +1,117 @@
 // The methods of integers.
 
 impl<T: Int> T {
-    const BITS: u32 = 8 * size_of::<T>() as u32;
-    const __SIGNED: bool = !(0 as T) < 0;
-    const MIN: T = if T::__SIGNED { 1 << (T::BITS - 1) } else { 0 };
-    const MAX: T = !T::MIN;
+    pub const BITS: u32 = 8 * size_of::<T>() as u32;
+    const SIGNED: bool = !(0 as T) < 0;
+    pub const MIN: T = if T::SIGNED { 1 << (T::BITS - 1) } else { 0 };
+    pub const MAX: T = !T::MIN;
 
     #[intrinsic]
-    fn min(self, other: T) -> T {}
+    pub fn min(self, other: T) -> T {}
     #[intrinsic]
-    fn max(self, other: T) -> T {}
-    fn clamp(self, least: T, greatest: T) -> T {
+    pub fn max(self, other: T) -> T {}
+    pub fn clamp(self, least: T, greatest: T) -> T {
         assert!(least <= greatest);
         self.max(least).min(greatest)
     }
 
-    fn abs(self) -> T {
+    pub fn abs(self) -> T {
         if self < 0 { -self } else { self }
     }
-    fn wrapping_abs(self) -> T {
+    pub fn wrapping_abs(self) -> T {
         self.abs()
     }
-    fn saturating_abs(self) -> T {
+    pub fn saturating_abs(self) -> T {
         if self == T::MIN { T::MAX } else { self.abs() }
     }
-    fn unsigned_abs(self) -> T::Unsigned {
+    pub fn unsigned_abs(self) -> T::Unsigned {
         self.abs() as T::Unsigned
     }
-    fn abs_diff(self, other: T) -> T::Unsigned {
+    pub fn abs_diff(self, other: T) -> T::Unsigned {
         (self.max(other) - self.min(other)) as T::Unsigned
     }
-    fn signum(self) -> T {
+    pub fn signum(self) -> T {
         (self > 0) as T - (self < 0) as T
     }
-    fn to_le_bytes(self) -> [u8; size_of::<T>()] {
+    pub fn to_le_bytes(self) -> [u8; size_of::<T>()] {
         core::array::from_fn(|i| (self >> (8 * i as u32)) as u8)
     }
-    fn to_be_bytes(self) -> [u8; size_of::<T>()] {
+    pub fn to_be_bytes(self) -> [u8; size_of::<T>()] {
         self.swap_bytes().to_le_bytes()
     }
-    fn from_le_bytes(bytes: [u8; size_of::<T>()]) -> T {
+    pub fn from_le_bytes(bytes: [u8; size_of::<T>()]) -> T {
         bytes.iter().enumerate().fold(0 as T, |sum, (i, byte)| sum | (*byte as T) << (8 * i as u32))
     }
-    fn from_be_bytes(bytes: [u8; size_of::<T>()]) -> T {
+    pub fn from_be_bytes(bytes: [u8; size_of::<T>()]) -> T {
         T::from_le_bytes(bytes).swap_bytes()
     }
-    fn is_positive(self) -> bool {
+    pub fn is_positive(self) -> bool {
         self > 0
     }
-    fn is_negative(self) -> bool {
+    pub fn is_negative(self) -> bool {
         self < 0
     }
-    fn cast_signed(self) -> T::Signed {
+    pub fn cast_signed(self) -> T::Signed {
         self as T::Signed
     }
-    fn cast_unsigned(self) -> T::Unsigned {
+    pub fn cast_unsigned(self) -> T::Unsigned {
         self as T::Unsigned
     }
-    fn try_from<U>(value: U) -> Result<T, ConversionError> {
+    pub fn try_from<U>(value: U) -> Result<T, ConversionError> {
         let cast = value as T;
         if (cast as U == value) & ((cast < 0) == (value < U::ZERO)) { Ok(cast) } else { Err(ConversionError) }
     }
-    fn try_into<U>(self) -> Result<U, ConversionError> {
+    pub fn try_into<U>(self) -> Result<U, ConversionError> {
         U::try_from(self)
     }
-    fn midpoint(self, other: T) -> T {
+    pub fn midpoint(self, other: T) -> T {
         let lower = (self & other) + ((self ^ other) >> 1);
         lower + ((lower < 0) as T & (self ^ other))
     }
 
-    fn wrapping_add(self, other: T) -> T {
+    pub fn wrapping_add(self, other: T) -> T {
         self + other
     }
-    fn wrapping_add_signed(self, other: T::Signed) -> T {
+    pub fn wrapping_add_signed(self, other: T::Signed) -> T {
         self + other as T
     }
-    fn wrapping_add_unsigned(self, other: T::Unsigned) -> T {
+    pub fn wrapping_add_unsigned(self, other: T::Unsigned) -> T {
         self + other as T
     }
-    fn wrapping_sub(self, other: T) -> T {
+    pub fn wrapping_sub(self, other: T) -> T {
         self - other
     }
-    fn wrapping_mul(self, other: T) -> T {
+    pub fn wrapping_mul(self, other: T) -> T {
         self * other
     }
-    fn wrapping_neg(self) -> T {
+    pub fn wrapping_neg(self) -> T {
         -self
     }
-    fn wrapping_shl(self, count: u32) -> T {
+    pub fn wrapping_shl(self, count: u32) -> T {
         self << count
     }
-    fn wrapping_shr(self, count: u32) -> T {
+    pub fn wrapping_shr(self, count: u32) -> T {
         self >> count
     }
-    fn __division_overflows(self, other: T) -> bool {
-        T::__SIGNED && (self == T::MIN) & (other == !0)
+    fn division_overflows(self, other: T) -> bool {
+        T::SIGNED && (self == T::MIN) & (other == !0)
     }
-    fn wrapping_div(self, other: T) -> T {
-        self / if self.__division_overflows(other) { 1 } else { other }
+    pub fn wrapping_div(self, other: T) -> T {
+        self / if self.division_overflows(other) { 1 } else { other }
     }
-    fn wrapping_rem(self, other: T) -> T {
-        self % if self.__division_overflows(other) { 1 } else { other }
+    pub fn wrapping_rem(self, other: T) -> T {
+        self % if self.division_overflows(other) { 1 } else { other }
     }
 
-    fn overflowing_add(self, other: T) -> (T, bool) {
+    pub fn overflowing_add(self, other: T) -> (T, bool) {
         let sum = self + other;
-        (sum, if T::__SIGNED { (sum ^ self) & (sum ^ other) < 0 } else { sum < self })
+        (sum, if T::SIGNED { (sum ^ self) & (sum ^ other) < 0 } else { sum < self })
     }
-    fn overflowing_sub(self, other: T) -> (T, bool) {
+    pub fn overflowing_sub(self, other: T) -> (T, bool) {
         let difference = self - other;
-        (difference, if T::__SIGNED { (self ^ other) & (difference ^ self) < 0 } else { self < other })
+        (difference, if T::SIGNED { (self ^ other) & (difference ^ self) < 0 } else { self < other })
     }
-    fn overflowing_mul(self, other: T) -> (T, bool) {
+    pub fn overflowing_mul(self, other: T) -> (T, bool) {
         let product = self * other;
         if T::BITS < 64 {
             return (product, self as i64 * other as i64 != product as i64);
@@ -123,79 +123,79 @@ impl<T: Int> T {
         (product, ((a1 != 0) & (b1 != 0)) | (middle >> 32 != 0) | (a * b > limit))
     }
 
-    fn checked_add(self, other: T) -> Option<T> {
-        T::__unless(self.overflowing_add(other))
+    pub fn checked_add(self, other: T) -> Option<T> {
+        T::unless(self.overflowing_add(other))
     }
-    fn checked_add_signed(self, other: T::Signed) -> Option<T> {
+    pub fn checked_add_signed(self, other: T::Signed) -> Option<T> {
         let (sum, carries) = self.overflowing_add(other as T);
-        T::__unless((sum, carries ^ (other < 0)))
+        T::unless((sum, carries ^ (other < 0)))
     }
-    fn checked_sub(self, other: T) -> Option<T> {
-        T::__unless(self.overflowing_sub(other))
+    pub fn checked_sub(self, other: T) -> Option<T> {
+        T::unless(self.overflowing_sub(other))
     }
-    fn checked_mul(self, other: T) -> Option<T> {
-        T::__unless(self.overflowing_mul(other))
+    pub fn checked_mul(self, other: T) -> Option<T> {
+        T::unless(self.overflowing_mul(other))
     }
-    fn checked_neg(self) -> Option<T> {
+    pub fn checked_neg(self) -> Option<T> {
         T::ZERO.checked_sub(self)
     }
-    fn checked_abs(self) -> Option<T> {
-        T::__unless((self.abs(), self == T::MIN))
+    pub fn checked_abs(self) -> Option<T> {
+        T::unless((self.abs(), self == T::MIN))
     }
-    fn checked_div(self, other: T) -> Option<T> {
-        if (other == 0) | self.__division_overflows(other) { None } else { Some(self / other) }
+    pub fn checked_div(self, other: T) -> Option<T> {
+        if (other == 0) | self.division_overflows(other) { None } else { Some(self / other) }
     }
-    fn checked_rem(self, other: T) -> Option<T> {
-        if (other == 0) | self.__division_overflows(other) { None } else { Some(self % other) }
+    pub fn checked_rem(self, other: T) -> Option<T> {
+        if (other == 0) | self.division_overflows(other) { None } else { Some(self % other) }
     }
-    fn checked_shl(self, count: u32) -> Option<T> {
-        T::__unless((self << count, count >= T::BITS))
+    pub fn checked_shl(self, count: u32) -> Option<T> {
+        T::unless((self << count, count >= T::BITS))
     }
-    fn checked_shr(self, count: u32) -> Option<T> {
-        T::__unless((self >> count, count >= T::BITS))
+    pub fn checked_shr(self, count: u32) -> Option<T> {
+        T::unless((self >> count, count >= T::BITS))
     }
-    fn __unless((value, overflows): (T, bool)) -> Option<T> {
+    fn unless((value, overflows): (T, bool)) -> Option<T> {
         if overflows { None } else { Some(value) }
     }
 
-    fn saturating_add(self, other: T) -> T {
-        T::__saturated(self.overflowing_add(other), other < 0)
+    pub fn saturating_add(self, other: T) -> T {
+        T::saturated(self.overflowing_add(other), other < 0)
     }
-    fn saturating_add_signed(self, other: T::Signed) -> T {
+    pub fn saturating_add_signed(self, other: T::Signed) -> T {
         self.checked_add_signed(other).unwrap_or(if other < 0 { 0 } else { T::MAX })
     }
-    fn saturating_sub(self, other: T) -> T {
-        T::__saturated(self.overflowing_sub(other), !(other < 0))
+    pub fn saturating_sub(self, other: T) -> T {
+        T::saturated(self.overflowing_sub(other), !(other < 0))
     }
-    fn saturating_mul(self, other: T) -> T {
-        T::__saturated(self.overflowing_mul(other), (self ^ other) < 0)
+    pub fn saturating_mul(self, other: T) -> T {
+        T::saturated(self.overflowing_mul(other), (self ^ other) < 0)
     }
-    fn saturating_neg(self) -> T {
+    pub fn saturating_neg(self) -> T {
         T::ZERO.saturating_sub(self)
     }
-    fn __saturated((value, overflows): (T, bool), downwards: bool) -> T {
+    fn saturated((value, overflows): (T, bool), downwards: bool) -> T {
         if overflows { if downwards { T::MIN } else { T::MAX } } else { value }
     }
 
-    fn div_euclid(self, other: T) -> T {
+    pub fn div_euclid(self, other: T) -> T {
         let quotient = self / other;
         if self - quotient * other < 0 { quotient - other.signum() } else { quotient }
     }
-    fn rem_euclid(self, other: T) -> T {
+    pub fn rem_euclid(self, other: T) -> T {
         let rest = self % other;
         if rest < 0 { rest + other.abs() } else { rest }
     }
-    fn div_ceil(self, other: T) -> T {
+    pub fn div_ceil(self, other: T) -> T {
         let quotient = self / other;
         quotient + (quotient * other != self) as T
     }
-    fn next_multiple_of(self, other: T) -> T {
+    pub fn next_multiple_of(self, other: T) -> T {
         self.div_ceil(other) * other
     }
-    fn is_multiple_of(self, other: T) -> bool {
+    pub fn is_multiple_of(self, other: T) -> bool {
         if other == 0 { self == 0 } else { self % other == 0 }
     }
-    fn pow(self, exponent: u32) -> T {
+    pub fn pow(self, exponent: u32) -> T {
         let (mut power, mut square) = (T::ONE, self);
         for bit in 0..32 - exponent.leading_zeros() {
             power *= if exponent >> bit & 1 == 1 { square } else { 1 };
@@ -203,73 +203,73 @@ impl<T: Int> T {
         }
         power
     }
-    fn wrapping_pow(self, exponent: u32) -> T {
+    pub fn wrapping_pow(self, exponent: u32) -> T {
         self.pow(exponent)
     }
-    fn isqrt(self) -> T {
+    pub fn isqrt(self) -> T {
         assert!(self >= 0);
         // Rounding a 64-bit number to f64 can put its root off by one.
         let guess = ((self as f64).sqrt() as u64).min(0xffff_ffff);
         let root = guess - (guess * guess > self as u64) as u64;
         (root + (self as u64 - root * root > 2 * root) as u64) as T
     }
-    fn ilog2(self) -> u32 {
+    pub fn ilog2(self) -> u32 {
         assert!(self > 0);
         T::BITS - 1 - self.leading_zeros()
     }
 
-    fn count_ones(self) -> u32 {
+    pub fn count_ones(self) -> u32 {
         if T::BITS == 64 { ones(self as u64) } else { ones(self as T::Unsigned as u32) }
     }
-    fn count_zeros(self) -> u32 {
+    pub fn count_zeros(self) -> u32 {
         (!self).count_ones()
     }
-    fn leading_zeros(self) -> u32 {
+    pub fn leading_zeros(self) -> u32 {
         if T::BITS == 64 { zeros_above(self as u64) } else { zeros_above(self as T::Unsigned as u32) - (32 - T::BITS) }
     }
-    fn trailing_zeros(self) -> u32 {
+    pub fn trailing_zeros(self) -> u32 {
         if T::BITS == 64 { zeros_below(self as u64) } else { zeros_below(self as u32).min(T::BITS) }
     }
-    fn leading_ones(self) -> u32 {
+    pub fn leading_ones(self) -> u32 {
         (!self).leading_zeros()
     }
-    fn trailing_ones(self) -> u32 {
+    pub fn trailing_ones(self) -> u32 {
         (!self).trailing_zeros()
     }
-    fn is_power_of_two(self) -> bool {
+    pub fn is_power_of_two(self) -> bool {
         (self != 0) & (self & (self - 1) == 0)
     }
-    fn next_power_of_two(self) -> T {
+    pub fn next_power_of_two(self) -> T {
         if self <= 1 { 1 } else { (T::MAX >> (self - 1).leading_zeros()) + 1 }
     }
-    fn rotate_left(self, count: u32) -> T {
+    pub fn rotate_left(self, count: u32) -> T {
         self << count | (self as T::Unsigned >> -count) as T
     }
-    fn rotate_right(self, count: u32) -> T {
+    pub fn rotate_right(self, count: u32) -> T {
         self.rotate_left(-count)
     }
     /// Exchanges the neighbouring groups of that many bits.
-    fn __exchange(self, width: u32) -> T {
+    fn exchange(self, width: u32) -> T {
         let lower = (u64::MAX / ((1 << width) + 1)) as T;
         if width < T::BITS { (self & lower) << width | (self >> width) & lower } else { self }
     }
-    fn swap_bytes(self) -> T {
-        self.__exchange(8).__exchange(16).__exchange(32)
+    pub fn swap_bytes(self) -> T {
+        self.exchange(8).exchange(16).exchange(32)
     }
-    fn reverse_bits(self) -> T {
-        self.__exchange(1).__exchange(2).__exchange(4).swap_bytes()
+    pub fn reverse_bits(self) -> T {
+        self.exchange(1).exchange(2).exchange(4).swap_bytes()
     }
 }
 
 // A reference is `Ord` too, so these come before the methods of the integer behind it.
 impl<T: Int> &T {
-    fn min(self, other: &T) -> &T {
+    pub fn min(self, other: &T) -> &T {
         &(*self).min(*other)
     }
-    fn max(self, other: &T) -> &T {
+    pub fn max(self, other: &T) -> &T {
         &(*self).max(*other)
     }
-    fn clamp(self, least: &T, greatest: &T) -> &T {
+    pub fn clamp(self, least: &T, greatest: &T) -> &T {
         &(*self).clamp(*least, *greatest)
     }
 }

@@ -1,135 +1,135 @@
 // The methods of `Option` and `Result`.
 
 impl<T> Option<T> {
-    fn is_some(&self) -> bool {
+    pub fn is_some(&self) -> bool {
         matches!(self, Some(_))
     }
-    fn is_none(&self) -> bool {
+    pub fn is_none(&self) -> bool {
         matches!(self, None)
     }
-    fn is_some_and<F: FnOnce(T) -> bool>(self, test: F) -> bool {
+    pub fn is_some_and<F: FnOnce(T) -> bool>(self, test: F) -> bool {
         self.map_or(false, test)
     }
-    fn is_none_or<F: FnOnce(T) -> bool>(self, test: F) -> bool {
+    pub fn is_none_or<F: FnOnce(T) -> bool>(self, test: F) -> bool {
         self.map_or(true, test)
     }
-    fn as_ref(&self) -> Option<&T> {
+    pub fn as_ref(&self) -> Option<&T> {
         if let Some(value) = self { Some(value) } else { None }
     }
-    fn as_mut(&mut self) -> Option<&mut T> {
+    pub fn as_mut(&mut self) -> Option<&mut T> {
         if let Some(value) = self { Some(value) } else { None }
     }
-    fn unwrap(self) -> T {
+    pub fn unwrap(self) -> T {
         if let Some(value) = self { value } else { panic!() }
     }
     /// The checker drops the message.
-    fn expect(self) -> T {
+    pub fn expect(self) -> T {
         self.unwrap()
     }
-    fn unwrap_or(self, other: T) -> T {
+    pub fn unwrap_or(self, other: T) -> T {
         if let Some(value) = self { value } else { other }
     }
-    fn unwrap_or_else<F: FnOnce() -> T>(self, other: F) -> T {
+    pub fn unwrap_or_else<F: FnOnce() -> T>(self, other: F) -> T {
         if let Some(value) = self { value } else { other() }
     }
-    fn unwrap_or_default(self) -> T {
+    pub fn unwrap_or_default(self) -> T {
         if let Some(value) = self { value } else { support::default() }
     }
-    fn map<U, F: FnOnce(T) -> U>(self, change: F) -> Option<U> {
+    pub fn map<U, F: FnOnce(T) -> U>(self, change: F) -> Option<U> {
         if let Some(value) = self { Some(change(value)) } else { None }
     }
-    fn map_or<U, F: FnOnce(T) -> U>(self, other: U, change: F) -> U {
+    pub fn map_or<U, F: FnOnce(T) -> U>(self, other: U, change: F) -> U {
         if let Some(value) = self { change(value) } else { other }
     }
-    fn map_or_else<U, D: FnOnce() -> U, F: FnOnce(T) -> U>(self, other: D, change: F) -> U {
+    pub fn map_or_else<U, D: FnOnce() -> U, F: FnOnce(T) -> U>(self, other: D, change: F) -> U {
         if let Some(value) = self { change(value) } else { other() }
     }
-    fn and<U>(self, other: Option<U>) -> Option<U> {
+    pub fn and<U>(self, other: Option<U>) -> Option<U> {
         if self.is_some() { other } else { None }
     }
-    fn and_then<U, F: FnOnce(T) -> Option<U>>(self, next: F) -> Option<U> {
+    pub fn and_then<U, F: FnOnce(T) -> Option<U>>(self, next: F) -> Option<U> {
         if let Some(value) = self { next(value) } else { None }
     }
-    fn filter<F: FnOnce(&T) -> bool>(self, test: F) -> Option<T> {
+    pub fn filter<F: FnOnce(&T) -> bool>(self, test: F) -> Option<T> {
         if let Some(value) = self { test(&value).then_some(value) } else { None }
     }
-    fn or(self, other: Option<T>) -> Option<T> {
+    pub fn or(self, other: Option<T>) -> Option<T> {
         if self.is_some() { self } else { other }
     }
-    fn or_else<F: FnOnce() -> Option<T>>(self, other: F) -> Option<T> {
+    pub fn or_else<F: FnOnce() -> Option<T>>(self, other: F) -> Option<T> {
         if self.is_some() { self } else { other() }
     }
-    fn zip<U>(self, other: Option<U>) -> Option<(T, U)> {
+    pub fn zip<U>(self, other: Option<U>) -> Option<(T, U)> {
         Some((self?, other?))
     }
-    fn into_iter(self) -> Walk<T> {
+    pub fn into_iter(self) -> Walk<T> {
         Walk { each: |visit| if let Some(value) = self { visit(value) } }
     }
-    fn iter(&self) -> Walk<&T> {
+    pub fn iter(&self) -> Walk<&T> {
         self.as_ref().into_iter()
     }
-    fn take(&mut self) -> Option<T> {
+    pub fn take(&mut self) -> Option<T> {
         core::mem::replace(self, None)
     }
-    fn replace(&mut self, value: T) -> Option<T> {
+    pub fn replace(&mut self, value: T) -> Option<T> {
         core::mem::replace(self, Some(value))
     }
 }
 
 impl<T> Option<&T> {
-    fn copied(self) -> Option<T> {
+    pub fn copied(self) -> Option<T> {
         if let Some(value) = self { Some(*value) } else { None }
     }
-    fn cloned(self) -> Option<T> {
-        if let Some(value) = self { Some(T::clone(value)) } else { None }
+    pub fn cloned(self) -> Option<T> {
+        if let Some(value) = self { Some(support::clone(value)) } else { None }
     }
 }
 
 impl<T> Option<Option<T>> {
-    fn flatten(self) -> Option<T> {
+    pub fn flatten(self) -> Option<T> {
         self?
     }
 }
 
 impl<T> &Option<T> {
-    fn into_iter(self) -> Walk<&T> {
+    pub fn into_iter(self) -> Walk<&T> {
         self.as_ref().into_iter()
     }
 }
 
 impl<T> &mut Option<T> {
-    fn into_iter(self) -> Walk<&mut T> {
+    pub fn into_iter(self) -> Walk<&mut T> {
         self.as_mut().into_iter()
     }
 }
 
 impl<T, E> Result<T, E> {
-    fn ok(self) -> Option<T> {
+    pub fn ok(self) -> Option<T> {
         if let Ok(value) = self { Some(value) } else { None }
     }
-    fn is_ok(&self) -> bool {
+    pub fn is_ok(&self) -> bool {
         matches!(self, Ok(_))
     }
-    fn is_err(&self) -> bool {
+    pub fn is_err(&self) -> bool {
         matches!(self, Err(_))
     }
-    fn is_ok_and<F: FnOnce(T) -> bool>(self, test: F) -> bool {
+    pub fn is_ok_and<F: FnOnce(T) -> bool>(self, test: F) -> bool {
         self.ok().is_some_and(test)
     }
-    fn unwrap(self) -> T {
+    pub fn unwrap(self) -> T {
         self.ok().unwrap()
     }
     /// The checker drops the message.
-    fn expect(self) -> T {
+    pub fn expect(self) -> T {
         self.unwrap()
     }
-    fn unwrap_or(self, other: T) -> T {
+    pub fn unwrap_or(self, other: T) -> T {
         self.ok().unwrap_or(other)
     }
-    fn unwrap_or_default(self) -> T {
+    pub fn unwrap_or_default(self) -> T {
         self.ok().unwrap_or_default()
     }
-    fn map_or<U, F: FnOnce(T) -> U>(self, other: U, change: F) -> U {
+    pub fn map_or<U, F: FnOnce(T) -> U>(self, other: U, change: F) -> U {
         self.ok().map_or(other, change)
     }
 }

@@ -1,13 +1,13 @@
 // The methods of parlane's parameter types. They mirror those in `src/params`.
 
 impl<const N: usize> Index<N> {
-    fn new(coords: [usize; N], flat: usize) -> Self {
+    pub fn new(coords: [usize; N], flat: usize) -> Self {
         Index { coords, flat }
     }
-    fn flat(self) -> usize {
+    pub fn flat(self) -> usize {
         self.flat
     }
-    fn coords(self) -> [usize; N] {
+    pub fn coords(self) -> [usize; N] {
         self.coords
     }
 }
@@ -19,22 +19,22 @@ impl<const N: usize> core::ops::Index<usize> for Index<N> {
 }
 
 impl<T, const N: usize> Grid<T, N> {
-    fn shape(self) -> [usize; N] {
+    pub fn shape(self) -> [usize; N] {
         self.dims
     }
-    fn dim(self, axis: usize) -> usize {
+    pub fn dim(self, axis: usize) -> usize {
         self.dims[axis]
     }
-    fn len(self) -> usize {
+    pub fn len(self) -> usize {
         self.dims.into_iter().product()
     }
-    fn is_empty(self) -> bool {
+    pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
     /// The offset of a position, and whether it is in bounds. The last axis comes last, so that what
     /// the others add is the same in every lane of a row.
-    fn __locate(self, at: [usize; N]) -> (usize, bool) {
+    fn locate(self, at: [usize; N]) -> (usize, bool) {
         let (mut offset, mut inside) = (0, true);
         for axis in 0..N {
             offset += at[axis] * self.strides[axis];
@@ -42,17 +42,17 @@ impl<T, const N: usize> Grid<T, N> {
         }
         (offset, inside)
     }
-    fn get(self, at: [usize; N]) -> Option<&T> {
-        let (offset, inside) = self.__locate(at);
-        self.data.__at_if(offset, inside)
+    pub fn get(self, at: [usize; N]) -> Option<&T> {
+        let (offset, inside) = self.locate(at);
+        self.data.at_if(offset, inside)
     }
 
-    fn slice<R>(self, axis: usize, range: R) -> Self {
-        let (start, len) = range.__within(self.dims[axis]);
+    pub fn slice<R>(self, axis: usize, range: R) -> Self {
+        let (start, len) = range.within(self.dims[axis]);
         let dims = core::array::from_fn(|i| if i == axis { len } else { self.dims[i] });
-        Grid { data: self.data.__part(start * self.strides[axis], 0), dims, strides: self.strides }
+        Grid { data: self.data.part(start * self.strides[axis], 0), dims, strides: self.strides }
     }
-    fn select(self, axis: usize, index: usize) -> Grid<T, { N - 1 }> {
+    pub fn select(self, axis: usize, index: usize) -> Grid<T, { N - 1 }> {
         let without = |all: [usize; N]| core::array::from_fn(|i| if i < axis { all[i] } else { all[i + 1] });
         Grid { data: self.slice(axis, index..=index).data, dims: without(self.dims), strides: without(self.strides) }
     }
@@ -60,9 +60,9 @@ impl<T, const N: usize> Grid<T, N> {
 
 impl<T, const N: usize> core::ops::Index<[usize; N]> for Grid<T, N> {
     fn index(&self, at: [usize; N]) -> &T {
-        let (offset, inside) = self.__locate(at);
+        let (offset, inside) = self.locate(at);
         in_bounds!(inside);
-        self.data.__at(offset)
+        self.data.at(offset)
     }
 }
 
@@ -73,27 +73,27 @@ impl<T, const N: usize> core::ops::Index<Index<N>> for Grid<T, N> {
 }
 
 impl<T> Atomic<T> {
-    fn store(&self, value: T) {
+    pub fn store(&self, value: T) {
         self.swap(value);
     }
     #[intrinsic]
-    fn load(&self) -> T {}
+    pub fn load(&self) -> T {}
     #[intrinsic]
-    fn compare_and_swap(&self, current: T, new: T) -> T {}
+    pub fn compare_and_swap(&self, current: T, new: T) -> T {}
     #[intrinsic]
-    fn swap(&self, value: T) -> T {}
+    pub fn swap(&self, value: T) -> T {}
     #[intrinsic]
-    fn fetch_add(&self, value: T) -> T {}
+    pub fn fetch_add(&self, value: T) -> T {}
     #[intrinsic]
-    fn fetch_sub(&self, value: T) -> T {}
+    pub fn fetch_sub(&self, value: T) -> T {}
     #[intrinsic]
-    fn fetch_min(&self, value: T) -> T {}
+    pub fn fetch_min(&self, value: T) -> T {}
     #[intrinsic]
-    fn fetch_max(&self, value: T) -> T {}
+    pub fn fetch_max(&self, value: T) -> T {}
     #[intrinsic]
-    fn fetch_and(&self, value: T) -> T {}
+    pub fn fetch_and(&self, value: T) -> T {}
     #[intrinsic]
-    fn fetch_or(&self, value: T) -> T {}
+    pub fn fetch_or(&self, value: T) -> T {}
     #[intrinsic]
-    fn fetch_xor(&self, value: T) -> T {}
+    pub fn fetch_xor(&self, value: T) -> T {}
 }

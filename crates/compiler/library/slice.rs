@@ -2,172 +2,180 @@
 
 impl<T> [T] {
     #[intrinsic]
-    fn len(&self) -> usize {}
+    pub fn len(&self) -> usize {}
     /// These four do not check their bounds. What they give can be written if the slice can.
     #[intrinsic]
-    fn __at(&self, index: usize) -> &mut T {}
+    fn at(&self, index: usize) -> &mut T {}
     #[intrinsic]
-    fn __part(&self, start: usize, len: usize) -> &mut [T] {}
+    fn part(&self, start: usize, len: usize) -> &mut [T] {}
     #[intrinsic]
-    fn __at_if(&self, index: usize, condition: bool) -> Option<&T> {}
+    fn at_if(&self, index: usize, condition: bool) -> Option<&T> {}
     #[intrinsic]
-    fn __at_if_mut(&self, index: usize, condition: bool) -> Option<&mut T> {}
+    fn at_if_mut(&self, index: usize, condition: bool) -> Option<&mut T> {}
 
-    fn __span<R>(&self, range: R) -> &mut [T] {
-        let (start, len) = range.__within(self.len());
-        self.__part(start, len)
+    fn span<R>(&self, range: R) -> &mut [T] {
+        let (start, len) = range.within(self.len());
+        self.part(start, len)
     }
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
-    fn get(&self, index: usize) -> Option<&T> {
-        self.__at_if(index, index < self.len())
+    pub fn get(&self, index: usize) -> Option<&T> {
+        self.at_if(index, index < self.len())
     }
-    fn get_mut(&mut self, index: usize) -> Option<&mut T> {
-        self.__at_if_mut(index, index < self.len())
+    pub fn get_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.at_if_mut(index, index < self.len())
     }
     /// The checker calls these two for `get` and `get_mut` of a range.
-    fn __get<R>(&self, range: R) -> Option<&[T]> {
-        if range.__fits(self.len()) { Some(&*self.__span(range)) } else { None }
+    fn get_range<R>(&self, range: R) -> Option<&[T]> {
+        if range.fits(self.len()) { Some(&*self.span(range)) } else { None }
     }
-    fn __get_mut<R>(&mut self, range: R) -> Option<&mut [T]> {
-        if range.__fits(self.len()) { Some(self.__span(range)) } else { None }
+    fn get_range_mut<R>(&mut self, range: R) -> Option<&mut [T]> {
+        if range.fits(self.len()) { Some(self.span(range)) } else { None }
     }
-    fn try_into<const N: usize>(&self) -> Result<[T; N], ConversionError> {
-        if self.len() == N { Ok(core::array::from_fn(|i| *self.__at(i))) } else { Err(ConversionError) }
+    pub fn try_into<const N: usize>(&self) -> Result<[T; N], ConversionError> {
+        if self.len() == N { Ok(core::array::from_fn(|i| *self.at(i))) } else { Err(ConversionError) }
     }
-    fn first(&self) -> Option<&T> {
+    pub fn first(&self) -> Option<&T> {
         self.get(0)
     }
-    fn last(&self) -> Option<&T> {
+    pub fn last(&self) -> Option<&T> {
         self.get(self.len() - 1)
     }
-    fn split_at(&self, middle: usize) -> (&[T], &[T]) {
+    pub fn split_at(&self, middle: usize) -> (&[T], &[T]) {
         (&self[..middle], &self[middle..])
     }
-    fn first_mut(&mut self) -> Option<&mut T> {
+    pub fn first_mut(&mut self) -> Option<&mut T> {
         self.get_mut(0)
     }
-    fn last_mut(&mut self) -> Option<&mut T> {
+    pub fn last_mut(&mut self) -> Option<&mut T> {
         self.get_mut(self.len() - 1)
     }
-    fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
+    pub fn split_at_mut(&mut self, middle: usize) -> (&mut [T], &mut [T]) {
         (&mut self[..middle], &mut self[middle..])
     }
-    fn chunks_exact_mut(&mut self, size: usize) -> Iter<&mut [T]> {
+    pub fn chunks_exact_mut(&mut self, size: usize) -> Iter<&mut [T]> {
         assert!(size > 0);
-        Iter::__of(self.len() / size, |i| self.__part(i * size, size))
+        Iter::counted(self.len() / size, |i| self.part(i * size, size))
     }
-    fn partition_point<F: FnMut(&T) -> bool>(&self, is_before: F) -> usize {
-        let (mut low, mut high) = (0, self.len());
-        while low < high {
-            let middle = low + (high - low) / 2;
-            if is_before(&*self.__at(middle)) { low = middle + 1 } else { high = middle }
+    /// It tests the elements that Rust does, in the same order.
+    pub fn partition_point<F: FnMut(&T) -> bool>(&self, is_before: F) -> usize {
+        let (mut first, mut len) = (0, self.len());
+        if len == 0 {
+            return 0;
         }
-        low
+        while len > 1 {
+            let half = len / 2;
+            first += if is_before(&*self.at(first + half)) { half } else { 0 };
+            len -= half;
+        }
+        first + is_before(&*self.at(first)) as usize
     }
     /// Odd and even neighbours are exchanged in turn. That is stable, and every lane takes the same steps.
-    fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
+    /// Rust compares other pairs, which only a comparison with effects could tell.
+    pub fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
         for round in 0..self.len() {
             for pair in 0..(self.len() - round % 2) / 2 {
                 let i = 2 * pair + round % 2;
-                let (a, b) = (*self.__at(i), *self.__at(i + 1));
-                (*self.__at(i), *self.__at(i + 1)) = if compare(&b, &a).is_lt() { (b, a) } else { (a, b) };
+                let (a, b) = (*self.at(i), *self.at(i + 1));
+                let order = support::without_effects(|| compare(&b, &a));
+                (*self.at(i), *self.at(i + 1)) = if order.is_lt() { (b, a) } else { (a, b) };
             }
         }
     }
-    fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
+    pub fn sort_unstable_by<F: FnMut(&T, &T) -> Ordering>(&mut self, compare: F) {
         self.sort_by(compare);
     }
-    fn sort(&mut self) {
+    pub fn sort(&mut self) {
         self.sort_by(|a, b| if *a < *b { Ordering::Less } else { Ordering::Greater });
     }
-    fn sort_unstable(&mut self) {
+    pub fn sort_unstable(&mut self) {
         self.sort();
     }
-    fn contains(&self, wanted: &T) -> bool {
+    pub fn contains(&self, wanted: &T) -> bool {
         self.iter().any(|item| *item == *wanted)
     }
 
-    fn iter(&self) -> Iter<&T> {
-        Iter::__of(self.len(), |i| &*self.__at(i))
+    pub fn iter(&self) -> Iter<&T> {
+        Iter::counted(self.len(), |i| &*self.at(i))
     }
-    fn iter_mut(&mut self) -> Iter<&mut T> {
-        Iter::__of(self.len(), |i| self.__at(i))
+    pub fn iter_mut(&mut self) -> Iter<&mut T> {
+        Iter::counted(self.len(), |i| self.at(i))
     }
-    fn windows(&self, size: usize) -> Iter<&[T]> {
+    pub fn windows(&self, size: usize) -> Iter<&[T]> {
         assert!(size > 0);
-        Iter::__of(self.len().saturating_sub(size - 1), |i| &*self.__part(i, size))
+        Iter::counted(self.len().saturating_sub(size - 1), |i| &*self.part(i, size))
     }
-    fn chunks(&self, size: usize) -> Iter<&[T]> {
+    pub fn chunks(&self, size: usize) -> Iter<&[T]> {
         assert!(size > 0);
-        Iter::__of(self.len().div_ceil(size), |i| &*self.__part(i * size, size.min(self.len() - i * size)))
+        Iter::counted(self.len().div_ceil(size), |i| &*self.part(i * size, size.min(self.len() - i * size)))
     }
-    fn chunks_mut(&mut self, size: usize) -> Iter<&mut [T]> {
+    pub fn chunks_mut(&mut self, size: usize) -> Iter<&mut [T]> {
         assert!(size > 0);
-        Iter::__of(self.len().div_ceil(size), |i| self.__part(i * size, size.min(self.len() - i * size)))
+        Iter::counted(self.len().div_ceil(size), |i| self.part(i * size, size.min(self.len() - i * size)))
     }
-    fn chunks_exact(&self, size: usize) -> Iter<&[T]> {
+    pub fn chunks_exact(&self, size: usize) -> Iter<&[T]> {
         assert!(size > 0);
-        Iter::__of(self.len() / size, |i| &*self.__part(i * size, size))
+        Iter::counted(self.len() / size, |i| &*self.part(i * size, size))
     }
 
-    fn swap(&mut self, a: usize, b: usize) {
+    pub fn swap(&mut self, a: usize, b: usize) {
         (self[a], self[b]) = (self[b], self[a]);
     }
-    fn fill(&mut self, value: T) {
+    pub fn fill(&mut self, value: T) {
         for i in 0..self.len() {
-            *self.__at(i) = value;
+            // Rust moves the value into the last place, and clones it for the others.
+            *self.at(i) = if i + 1 < self.len() { support::clone(&value) } else { value };
         }
     }
-    fn reverse(&mut self) {
+    pub fn reverse(&mut self) {
         for i in 0..self.len() / 2 {
-            core::mem::swap(self.__at(i), self.__at(self.len() - 1 - i));
+            core::mem::swap(self.at(i), self.at(self.len() - 1 - i));
         }
     }
-    fn copy_from_slice(&mut self, other: &[T]) {
+    pub fn copy_from_slice(&mut self, other: &[T]) {
         assert!(self.len() == other.len());
         for i in 0..self.len() {
-            *self.__at(i) = *other.__at(i);
+            *self.at(i) = *other.at(i);
         }
     }
 }
 
 impl<T, const N: usize> [T; N] {
-    fn map<F: FnMut(T) -> U, U>(self, change: F) -> [U; N] {
+    pub fn map<F: FnMut(T) -> U, U>(self, change: F) -> [U; N] {
         core::array::from_fn(|i| change(self[i]))
     }
-    fn try_from(items: &[T]) -> Result<[T; N], ConversionError> {
+    pub fn try_from(items: &[T]) -> Result<[T; N], ConversionError> {
         items.try_into()
     }
-    fn as_slice(&self) -> &[T] {
+    pub fn as_slice(&self) -> &[T] {
         self
     }
-    fn into_iter(self) -> Iter<T> {
-        Iter::__of(N, |i| *self.__at(i))
+    pub fn into_iter(self) -> Iter<T> {
+        Iter::counted(N, |i| *self.at(i))
     }
 }
 
 impl<T, const N: usize> &[T; N] {
-    fn into_iter(self) -> Iter<&T> {
+    pub fn into_iter(self) -> Iter<&T> {
         self.iter()
     }
 }
 
 impl<T, const N: usize> &mut [T; N] {
-    fn into_iter(self) -> Iter<&mut T> {
+    pub fn into_iter(self) -> Iter<&mut T> {
         self.iter_mut()
     }
 }
 
 impl<T> &[T] {
-    fn into_iter(self) -> Iter<&T> {
+    pub fn into_iter(self) -> Iter<&T> {
         self.iter()
     }
 }
 
 impl<T> &mut [T] {
-    fn into_iter(self) -> Iter<&mut T> {
+    pub fn into_iter(self) -> Iter<&mut T> {
         self.iter_mut()
     }
 }
@@ -175,12 +183,12 @@ impl<T> &mut [T] {
 // `R` is any range. The checker makes its bounds `usize`.
 impl<T, R> core::ops::Index<R> for [T] {
     fn index(&self, range: R) -> &[T] {
-        self.__span(range)
+        self.span(range)
     }
 }
 
 impl<T, R> core::ops::IndexMut<R> for [T] {
     fn index_mut(&mut self, range: R) -> &mut [T] {
-        self.__span(range)
+        self.span(range)
     }
 }

@@ -1,7 +1,8 @@
 //! Makes functions of the form `(T, T) -> T` available to `fold!`.
 //!
 //! That macro expands elsewhere, and cannot see the function. So each one that it could name gets a
-//! *combiner* beside it: a kernel that folds one element into another.
+//! *combiner* beside it: a kernel that stores what the function gives for two elements. It reads both before it
+//! stores anything, so the runtime can let the first be the output too.
 
 use quote::{ToTokens, format_ident, quote};
 use syn::{FnArg, Ident, Item, ItemFn, ReturnType, Type, parse_quote};
@@ -73,8 +74,8 @@ fn combiner(function: &ItemFn) -> Option<Item> {
     Some(parse_quote! {
         #mark
         #[allow(warnings, clippy::all, clippy::pedantic)]
-        fn #combiner #generics (__total: &mut #output, __next: &#output) #clause {
-            *__total = #name::<#(#types),*>(#first __total, #second __next);
+        fn #combiner #generics (__total: &mut #output, __left: &#output, __right: &#output) #clause {
+            *__total = #name::<#(#types),*>(#first __left, #second __right);
         }
     })
 }

@@ -2,11 +2,12 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Ident, Item, Result, Token};
 
-use crate::ir::{self, Function, Site, Stmt};
+use crate::ir::{Function, Site};
 use crate::lower::{self, Element, Precision};
 use crate::plan::Plan;
 use crate::program::{Arena, Program};
@@ -28,6 +29,8 @@ pub struct Module {
     pub kernels: Vec<Result<Kernel>>,
     /// What to change in the user's own copy of the code.
     pub notes: Notes,
+    /// For a closure: items that make rustc confirm its meaning, when they stand beside it.
+    pub around: TokenStream,
 }
 
 /// A `#[kernel]` function.
@@ -50,30 +53,21 @@ pub struct Overload {
     pub output: Option<(Element, bool)>,
     /// The places where it can fault.
     pub sites: Vec<Site>,
-    function: Function,
-    planar: bool,
+    pub(crate) function: Function,
+    pub(crate) planar: bool,
     /// A kernel that only combines two values for `fold!` has none.
-    plan: Option<Plan>,
+    pub(crate) plan: Option<Plan>,
     /// The code of a `fast` kernel for the GPU.
-    fast: Option<Function>,
-}
-
-/// The fields of the runtime's `Traits`, which documents them.
-#[allow(missing_docs, reason = "documented there")]
-pub struct Traits {
-    pub cost: Option<u32>,
-    pub planar: bool,
-    pub narrows: bool,
-    pub copies: bool,
-    pub sparse: bool,
-    pub fast: bool,
-    pub avoids_ispc: bool,
+    pub(crate) fast: Option<Function>,
 }
 
 impl Overload {
     /// The Rust code, for a module of its own.
     pub fn rust(&self) -> String {
-        emit::rust::source(&self.function, self.plan.as_ref())
+        match &self.plan {
+            Some(plan) => emit::rust::source(&self.function, plan),
+            None => emit::rust::combiner(&self.function, self.elements[0].size()),
+        }
     }
 
     /// The ISPC code.
@@ -94,24 +88,6 @@ impl Overload {
     /// What was chosen for the CPU, and what costs.
     pub fn report(&self) -> String {
         self.plan.as_ref().map(Plan::to_string).unwrap_or_default()
-    }
-
-    /// What the runtime can make use of.
-    pub fn traits(&self, params: &[Param]) -> Traits {
-        let body = &self.function.body;
-        let returns_input = matches!(params, [Param { kind: Kind::Read, .. }])
-            && self.output.as_ref() == Some(&(self.elements[0].clone(), false));
-        let only_moves = matches!(body[..], [Stmt::Let(_, ir::Rhs::Item), Stmt::Let(loaded, ir::Rhs::Load(_)), Stmt::Store(_, value)] if value == ir::Atom::Temp(loaded));
-        Traits {
-            cost: (!ir::any(body, |stmt| matches!(stmt, Stmt::Loop(_))))
-                .then(|| ir::size(body).max(1) as u32),
-            planar: self.planar,
-            narrows: self.plan.as_ref().is_some_and(|plan| plan.narrow.is_some()),
-            copies: returns_input && only_moves,
-            sparse: self.output.is_none() && !always_touches(&self.function, body),
-            fast: self.fast.is_some(),
-            avoids_ispc: self.plan.as_ref().is_some_and(|plan| plan.has_fma),
-        }
     }
 }
 
@@ -151,15 +127,16 @@ pub fn is_kernel_attribute(attr: &Attribute) -> bool {
     attribute(std::slice::from_ref(attr), "kernel").is_some()
 }
 
-/// Compiles the contents of a `#[kernels]` module.
-pub fn compile(items: &mut [Item]) -> Result<Module> {
+/// Compiles the contents of a `#[kernels]` module, or the items that stand for a closure.
+pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result<Module> {
+    crate::resolve::drop_raw_marks(items);
     crate::opaque::name_types(items);
     let items = &*items;
     let tokens = || quote::quote!(#(#items)*);
     let run = || {
         let arena = Arena::default();
         let mut program = Program::new(&arena, tokens());
-        program.items.add_module(items)?;
+        let root = program.items.add_module(items)?;
         let marked = |&id: &usize| program.items.functions[id].attrs.iter().any(is_kernel_attribute);
         let (mut kernels, mut errors) = (Vec::new(), None::<Error>);
         for id in (0..program.items.functions.len()).filter(marked) {
@@ -172,7 +149,10 @@ pub fn compile(items: &mut [Item]) -> Result<Module> {
             }
             kernels.push(outcome);
         }
-        errors.map_or(Ok(Module { kernels, notes: program.notes.take() }), Err)
+        errors.map_or(Ok(()), Err)?;
+        let notes = Notes::of(&program);
+        let around = closure.map(|closure| notes.around(&program, root, closure.to_token_stream()));
+        Ok(Module { kernels, notes, around: around.unwrap_or_default() })
     };
     // The passes count on what rustc checks, and they run before it does.
     panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| {
@@ -263,16 +243,4 @@ fn strides(params: &[Param]) -> Vec<usize> {
         }
     };
     params.iter().flat_map(of).collect()
-}
-
-/// Whether every item that does not fault touches an element of its own in these statements.
-fn always_touches(function: &Function, stmts: &[Stmt]) -> bool {
-    let leaves = |stmt: &Stmt| ir::any(std::slice::from_ref(stmt), |stmt| matches!(stmt, Stmt::Break(_)));
-    stmts.iter().take_while(|stmt| matches!(stmt, Stmt::Block(..)) || !leaves(stmt)).any(|stmt| match stmt {
-        Stmt::Block(_, body) => always_touches(function, body),
-        Stmt::If(_, then, otherwise) => always_touches(function, then) && always_touches(function, otherwise),
-        _ => stmt.access().is_some_and(|access| {
-            matches!(function.memories[access.memory.0].source, ir::Source::Own { .. })
-        }),
-    })
 }

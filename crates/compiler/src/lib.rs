@@ -17,11 +17,14 @@ mod reference;
 mod resolve;
 pub mod scalar;
 pub mod signature;
+mod tokens;
+mod traits;
 mod types;
 
 pub use emit::ispc::Ispc;
 pub use ir::{Fault, Site};
-pub use kernel::{Kernel, Module, Overload, Traits, compile, is_kernel_attribute};
+pub use kernel::{Kernel, Module, Overload, compile, is_kernel_attribute};
 pub use lower::Element;
 pub use reference::Notes;
 pub use resolve::{attribute, derives, is_for_tests};
+pub use traits::{Stack, Traits};

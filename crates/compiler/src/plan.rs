@@ -81,6 +81,11 @@ impl Plan {
         Self { general, narrow, as_loop, size, has_fma, costs, array_bytes, has_cold }
     }
 
+    /// The most vectors that are in use at once, in cold code too.
+    pub fn live(&self) -> usize {
+        most_live(&self.general)
+    }
+
     /// The number of lanes. More of them hide latency, until they run out of registers.
     pub fn width(&self, isa: Isa) -> usize {
         let Costs { live, gathers, scatters, lane_loops, .. } = self.costs;

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{Error, Result};
 
@@ -13,6 +13,7 @@ use crate::lower::{self, Value};
 use crate::reference::Notes;
 use crate::resolve::{Def, Items, Namespace};
 use crate::scalar::Scalar;
+use crate::tokens;
 use crate::types::tree::{Body, Instance};
 use crate::types::{Checker, Env, Head, Sort, Table, Ty};
 
@@ -34,7 +35,7 @@ const LIBRARY: [&str; 9] = [
 ];
 
 /// The library's kinds of iterator, from the most special to the most general.
-pub const ITERATORS: [&str; 4] = ["Iter", "Mapped", "Stream", "Walk"];
+const ITERATORS: [&str; 4] = ["Iter", "Mapped", "Stream", "Walk"];
 
 /// Owns the syntax that is parsed along the way.
 #[derive(Default)]
@@ -63,20 +64,12 @@ impl Drop for Level<'_> {
     }
 }
 
-fn mentions_math(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Group(group) => mentions_math(group.stream()),
-        TokenTree::Ident(name) => parlane_math::NAMES.contains(&crate::resolve::text(&name).as_str()),
-        _ => false,
-    })
-}
-
 impl<'a> Program<'a> {
     /// The library, with what `code` can need of it. The math functions are most of its text, and
     /// every macro call parses it anew.
     pub fn new(arena: &'a Arena, code: TokenStream) -> Self {
         let mut source = LIBRARY.concat().replace("CONSTS!();", include_str!("../library/consts.rs"));
-        if mentions_math(code) {
+        if tokens::mentions(code, &tokens::is_math) {
             source += &format!("mod math {{ {} }}", parlane_math::SOURCE);
         }
         let library = arena.files.alloc(syn::parse_str(&source).expect("the library is valid"));
@@ -107,6 +100,11 @@ impl<'a> Program<'a> {
     /// Whether this is the library's type of that name.
     pub fn is(&self, ty: &Ty, name: &str) -> bool {
         matches!(ty.head(), Some(Head::Adt(adt)) if self.items.adts[adt].name == name && self.items.in_library(self.items.adts[adt].scope))
+    }
+
+    /// Whether it is one of the library's kinds of iterator, which have no names that a user would know.
+    pub fn is_iterator(&self, ty: &Ty) -> bool {
+        ITERATORS.iter().any(|name| self.is(ty, name))
     }
 
     pub fn descend(&self, at: impl ToTokens) -> Result<Level<'_>> {
@@ -144,10 +142,12 @@ impl<'a> Program<'a> {
         Ok(value)
     }
 
-    /// The value of a constant expression in a type.
-    pub fn integer(&self, env: Env<'a>, expr: &'a syn::Expr) -> Result<i128> {
+    /// The value of a constant expression in a type. Without `ty` the expression says which type it has.
+    pub fn integer(&self, env: Env<'a>, expr: &'a syn::Expr, ty: Option<Scalar>) -> Result<i128> {
         let _level = self.descend(expr)?;
-        let body = Checker::new(self, env).integer(expr)?;
+        let mut checker = Checker::new(self, env);
+        let ty = ty.map_or_else(|| checker.table.fresh(Sort::Any), Ty::Scalar);
+        let body = checker.integer(expr, ty)?;
         match lower::constant(self, body, expr)? {
             Value::Scalar(crate::ir::Atom::Const(value)) if !value.ty.is_float() => Ok(value.as_int()),
             _ => Err(Error::new_spanned(expr, "expected an integer")),
@@ -199,9 +199,20 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// The type that an enum's `repr` names, else `isize`.
+    fn discriminant_type(&self, adt: usize) -> Scalar {
+        let reprs = self.items.adts[adt].attrs.iter().filter(|attr| attr.path().is_ident("repr"));
+        let mut words =
+            reprs.filter_map(|attr| attr.meta.require_list().ok()).flat_map(|list| list.tokens.clone());
+        words.find_map(|word| Scalar::named(&word.to_string())).unwrap_or(Scalar::Isize)
+    }
+
     fn tag_type(&self, adt: usize) -> Scalar {
         match &self.items.adts[adt].variants[..] {
-            variants if variants.iter().any(|variant| variant.discriminant.is_some()) => Scalar::I64,
+            variants if variants.iter().any(|variant| variant.discriminant.is_some()) => {
+                // Its width makes no difference, but the order of the variants depends on its sign.
+                if self.discriminant_type(adt).is_signed() { Scalar::I64 } else { Scalar::U64 }
+            }
             [_, _] => Scalar::Bool,
             _ => Scalar::I32,
         }
@@ -216,7 +227,10 @@ impl<'a> Program<'a> {
             .rev()
             .find_map(|(i, variant)| Some((i, variant.discriminant?)));
         let value = match written {
-            Some((from, value)) => self.integer(Env::new(adt.scope), value)? + (variant - from) as i128,
+            Some((from, value)) => {
+                self.integer(Env::new(adt.scope), value, Some(self.discriminant_type(id)))?
+                    + (variant - from) as i128
+            }
             None => variant as i128,
         };
         Ok(Const::int(self.tag_type(id), value))
@@ -242,11 +256,7 @@ impl<'a> Program<'a> {
                 Head::Fn => {
                     format!("fn({}) -> {}", list(&args[..args.len() - 1]), list(&args[args.len() - 1..]))
                 }
-                // The library's kinds of iterator have no names that a user would know.
-                Head::Adt(adt)
-                    if self.items.in_library(self.items.adts[adt].scope)
-                        && ITERATORS.contains(&&*self.items.adts[adt].name.to_string()) =>
-                {
+                Head::Adt(_) if self.is_iterator(&table.shallow(ty)) => {
                     format!("impl Iterator<Item = {}>", list(&args))
                 }
                 Head::Adt(adt) if args.is_empty() => self.items.adts[adt].name.to_string(),

@@ -11,7 +11,7 @@ use crate::companion::primitive;
 /// A block that binds the closure's kernel to `args`.
 pub fn expand(written: &ExprClosure, args: TokenStream) -> Result<TokenStream> {
     let mut items = closure::items(written)?;
-    let compiled = parlane_compiler::compile(&mut items)?;
+    let compiled = parlane_compiler::compile(&mut items, Some(written))?;
     compiled.notes.apply(&mut items);
     let Some(Item::Fn(ItemFn { sig, block, attrs, .. })) = items.last_mut() else {
         unreachable!("the kernel comes last")
@@ -24,16 +24,21 @@ pub fn expand(written: &ExprClosure, args: TokenStream) -> Result<TokenStream> {
     };
     sig.output = output.clone();
     attrs.push(parse_quote!(#[allow(warnings, clippy::all, clippy::pedantic)]));
-    // The kernel sees only the prelude. This copy sees the names around the macro, so rustc refuses it
-    // if they mean something else, and does not call their imports unused.
-    let inputs = &sig.inputs;
+    // The kernel sees only the prelude. This copy sees the names around the macro too, so a trait there that
+    // shares a method with one of the prelude's is an ambiguity. It also keeps their imports from being unused.
+    let (inputs, around) = (&sig.inputs, compiled.around);
     let blanks = inputs.iter().map(|_| quote!(_));
-    let in_place = quote!(let _: fn(#(#blanks),*) -> _ = |#inputs| #output #block;);
+    let in_place = quote! {
+        #[allow(unused_imports, clippy::wildcard_imports)]
+        use ::parlane::__private::in_closure::*;
+        let _: fn(#(#blanks),*) -> _ = |#inputs| #output #block;
+    };
     crate::kernels::complete(&mut items, &mut compiled.kernels.into_iter(), Manifest::load().as_ref())?;
     Ok(quote! {{
         mod __kernel { #(#items)* }
+        #around
         #[allow(clippy::unused_unit, clippy::type_complexity, unused_braces)]
-        #in_place
+        { #in_place }
         __kernel::closure::bind(#args)
     }})
 }

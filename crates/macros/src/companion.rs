@@ -28,6 +28,8 @@ pub struct Overload {
     pub items: TokenStream,
     /// Pairs of a `Backend` and an `Option<Entry>`.
     pub entries: Vec<TokenStream>,
+    /// The same for `Def::pairs`, if it has those.
+    pub pairs: Vec<TokenStream>,
     pub cuda: TokenStream,
     pub sites: Vec<TokenStream>,
     /// A `Traits`.
@@ -174,7 +176,9 @@ impl Companion {
     }
 
     fn def(&self, overload: &Overload, dense_grids: bool) -> TokenStream {
-        let Overload { types, items, entries, cuda, sites, traits } = overload;
+        let Overload { types, items, entries, pairs, cuda, sites, traits } = overload;
+        let pairs =
+            option((!pairs.is_empty()).then(|| quote!(&::parlane::__private::Def::entries(&[#(#pairs),*]))));
         let aliases = self.lists.iter().zip(types).map(|(list, &ty)| {
             let (name, ty) = (&list.name, primitive(ty));
             quote!(type #name = #ty;)
@@ -206,6 +210,8 @@ impl Companion {
                 name: #name,
                 params: &[#(#params),*],
                 cpu: ::parlane::__private::Def::entries(&[#(#entries),*]),
+                pairs: #pairs,
+                is_optimised: ::parlane::__private::is_optimised,
                 cuda: #cuda,
                 sites: &[#(#sites),*],
                 traits: #traits,

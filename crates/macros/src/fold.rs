@@ -48,7 +48,7 @@ pub fn entry(function: &ItemFn, is_kernel: bool, combiner: &Result<Kernel>) -> T
             let combiner = combiner_name(name);
             quote! {
                 pub fn fold(identity: #element) -> ::parlane::reduce::Fold<#element> {
-                    // SAFETY: a combiner takes `&mut T` and `&T`, for the type that the function returns.
+                    // SAFETY: it is this function's combiner, for the type that the function returns.
                     unsafe { ::parlane::reduce::Fold::new(#combiner::<#(#types),*>::DEF, identity) }
                 }
             }

@@ -7,12 +7,12 @@ use crate::manifest::Isa;
 use crate::plan::Plan;
 
 /// Defines the runtime's entries. The text names only primitives and absolute paths, so it needs a
-/// module of its own. Without a plan, every path is a loop over items.
-pub fn source(function: &Function, plan: Option<&Plan>) -> String {
+/// module of its own.
+pub fn source(function: &Function, plan: &Plan) -> String {
     let mut text = items(function);
-    let Some(plan) = plan.filter(|plan| plan.as_loop.is_none()) else {
+    if plan.as_loop.is_some() {
         return text + "::parlane::__rust_entries!();\n";
-    };
+    }
     text += "use ::parlane::__private::lanes::{self, Lane, Lanes};\n";
     text += &super::lanes::source(&plan.general, "gangs");
     text.extend(plan.narrow.as_ref().map(|narrow| super::lanes::source(narrow, "narrow_gangs")));
@@ -25,10 +25,18 @@ pub fn source(function: &Function, plan: Option<&Plan>) -> String {
     )
 }
 
+/// As `source`, for a kernel that combines two values of that many bytes.
+pub fn combiner(function: &Function, size: usize) -> String {
+    items(function) + &format!("::parlane::__combiner_entries!({size});\n")
+}
+
 /// A function for the items `item..count`, whose parameter `FMA` says whether fusing is fast.
 fn items(function: &Function) -> String {
     let mut printer = Printer::new(function, Rust);
-    printer.line("#[inline(always)]\nunsafe fn items<const FMA: bool, const SCALAR: bool>(frame: *const u64, mut item: u64, count: u64) -> u64 {\nunsafe {\nlet fuses = FMA;");
+    printer.line(
+        "#[inline(always)]\nunsafe fn items<const FMA: bool, const SCALAR: bool>\
+         (frame: *const u64, mut item: u64, count: u64) -> u64 {\nunsafe {\nlet fuses = FMA;",
+    );
     declare_memories(&mut printer);
     printer.statements(&function.prologue);
     printer.line("while item < count {");

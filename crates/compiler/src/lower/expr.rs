@@ -67,9 +67,12 @@ impl<'a> Lowerer<'a, '_> {
             }
             Kind::CustomIndex { base, index, read, write } => {
                 let args = vec![self.place(base, mutable)?.borrow(), self.value(index)?];
-                let callee = self
-                    .callee(write.filter(|_| mutable).unwrap_or(*read))
-                    .expect("indexing is never built in");
+                let Some(callee) = (if mutable { *write } else { Some(*read) }) else {
+                    return self.error(
+                        "there is no `impl IndexMut` for this that kernels can see; write one in the module",
+                    );
+                };
+                let callee = self.callee(callee).expect("indexing is never built in");
                 self.call(&callee, args).and_then(|reference| self.target(reference))
             }
             _ => unreachable!("it is not a place"),
@@ -131,10 +134,12 @@ impl<'a> Lowerer<'a, '_> {
                     let args = vec![self.place(place, true)?.borrow(), self.value(value)?];
                     self.call(&function, args)?
                 }
-                // For primitives Rust evaluates the right side first.
                 None => {
-                    let (value, place) =
-                        (self.value(value).and_then(|value| self.number(value))?, self.place(place, true)?);
+                    // Rust evaluates the right side first only where it is a primitive, and not a reference to one.
+                    let early =
+                        self.resolve(&value.ty).pointee().map(|_| self.place(place, true)).transpose()?;
+                    let value = self.value(value).and_then(|value| self.number(value))?;
+                    let place = early.map_or_else(|| self.place(place, true), Ok)?;
                     let old = self.load(&place).and_then(|old| self.number(old))?;
                     let new = self.arithmetic(operator.op, old, value)?;
                     self.store(&place, &Value::Scalar(new)).map(|()| Value::unit())?
@@ -246,13 +251,52 @@ impl<'a> Lowerer<'a, '_> {
         match &place.kind {
             Kind::Discard => Ok(()),
             Kind::Build { fields, .. } => fields.iter().try_for_each(|(index, field)| self.assign(field, &value.part(*index))),
-            _ if place.is_place() => self.place(place, true).and_then(|place| self.store(&place, value)),
+            _ if place.is_place() => {
+                self.note_refill(place)?;
+                self.place(place, true).and_then(|place| self.store(&place, value))
+            }
             _ => self.error("kernels assign to variables, fields and elements, and to tuples, arrays and structs of those"),
         }
     }
 
+    /// A closure that is not `move` still takes what it consumes, and the variable can then get a new value. Ours
+    /// all refer to their variables, so calling one after that must be refused.
+    fn note_refill(&mut self, place: &Expr<'a>) -> Flow<()> {
+        let mut root = place;
+        while let Kind::Field(base, _) = &root.kind {
+            root = base;
+        }
+        if let Kind::Local(local) = root.kind
+            && !self.frame.body.in_library
+            && !self.is_copy(&self.resolve(&place.ty))?
+        {
+            self.refilled.extend(self.frame.locals[local].clone());
+        }
+        Ok(())
+    }
+
+    fn call_closure(
+        &mut self,
+        code: &Closure<'a>,
+        frame: &Frame<'a>,
+        args: Vec<Value<'a>>,
+    ) -> Flow<Value<'a>> {
+        let since = self.refilled.get(frame.refills..).unwrap_or_default();
+        let mut captured = code.uses.iter().filter_map(|&local| frame.locals[local].as_ref());
+        if captured.any(|place| since.iter().any(|other| Rc::ptr_eq(place, other))) {
+            return self.error(
+                "a variable that this closure took has been assigned to since; write `move` before it",
+            );
+        }
+        let before = self.refilled.len();
+        let result = self.call_in(frame.clone(), code, args);
+        // What a closure assigns to, it has borrowed.
+        self.refilled.truncate(before);
+        result
+    }
+
     fn closure(&mut self, code: &Rc<Closure<'a>>) -> Flow<Value<'a>> {
-        let mut frame = self.frame.clone();
+        let mut frame = Frame { refills: self.refilled.len(), ..self.frame.clone() };
         if code.is_move {
             for &local in &code.uses {
                 if let Some(place) = frame.locals[local]
@@ -282,7 +326,7 @@ impl<'a> Lowerer<'a, '_> {
         let Value::Function(function) = function else { return Err(self.unreachable()) };
         match &**function {
             Function::Item(instance) => self.call_item(instance, args),
-            Function::Closure(code, frame) => self.call_in(frame.clone(), code, args),
+            Function::Closure(code, frame) => self.call_closure(code, frame, args),
             Function::LoopBody { code, frame, exits } => {
                 let iterators = self.exits.split_off(*exits);
                 let result = self.call_in(frame.clone(), code, args);

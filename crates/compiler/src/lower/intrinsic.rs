@@ -1,12 +1,12 @@
 //! The functions of the library that have no body, because the language cannot say what they do.
 
-use super::value::{At, Function, Place, Value};
+use super::value::{At, Place, Value};
 use super::{Flow, Lowerer, Precision};
-use crate::ir::{ATOMICS, Atom, Op, Rhs};
-use crate::resolve::{Def, LIBRARY, Namespace, attribute, text};
+use crate::ir::{self, ATOMICS, Atom, Op, Rhs, Stmt};
+use crate::resolve::{Def, Namespace, attribute, text};
 use crate::scalar::Scalar;
 use crate::types::tree::Instance;
-use crate::types::{Checker, Env, Head, Ty};
+use crate::types::{Head, Ty};
 
 /// The math functions whose names differ in C.
 const C_NAMES: [(&str, &str); 4] = [("ln", "log"), ("powf", "pow"), ("exp_m1", "expm1"), ("ln_1p", "log1p")];
@@ -49,6 +49,16 @@ impl<'a> Lowerer<'a, '_> {
             "bitcast" => Op::Bitcast(scalar(1)),
             "size_of" => return Ok(Some(Value::Scalar(Atom::index(self.size_of(&instance.args[0])?)))),
             "default" => return self.default(&instance.args[0]).map(Some),
+            "clone" => return self.target(args[0].clone()).and_then(|place| self.clone_of(&place)).map(Some),
+            "convert" => return self.convert(&args[0], &instance.args[0], &instance.args[1]).map(Some),
+            "exceeds" => {
+                let (a, b) = (self.target(args[0].clone())?, self.target(args[1].clone())?);
+                return Ok(Some(Value::Scalar(self.exceeds(a, b)?)));
+            }
+            "has_usual_extremes" => {
+                return self.require_usual_extremes(&instance.args[0]).map(|()| Some(Value::unit()));
+            }
+            "without_effects" => return self.without_effects(&args[0]).map(Some),
             "from_fn" => {
                 let Ty::Const(len) = instance.args[1] else {
                     return self.error("the length of this array must be known; add a type annotation");
@@ -57,7 +67,7 @@ impl<'a> Lowerer<'a, '_> {
                     (0..len as usize).map(|i| self.call(&args[0], vec![Value::Scalar(Atom::index(i))]));
                 return Ok(Some(Value::Parts(items.collect::<Flow<_>>()?)));
             }
-            "__at_if" | "__at_if_mut" => return self.item_if(&instance.args[0], args).map(Some),
+            "at_if" | "at_if_mut" => return self.item_if(&instance.args[0], args).map(Some),
             _ => return self.on_reference(&name, args).map(Some),
         };
         Ok(Some(Value::Scalar(self.ir.apply(op, atoms()))))
@@ -93,8 +103,8 @@ impl<'a> Lowerer<'a, '_> {
         let rest: Vec<_> = args[1..].iter().map(Value::atom).collect();
         Ok(match (name, ATOMICS.iter().find(|atomic| **atomic == name), &place.at) {
             ("len", ..) => Value::Scalar(self.len(&place)),
-            ("__at", ..) => self.item(&place, rest[0])?.borrow(),
-            ("__part", ..) => {
+            ("at", ..) => self.item(&place, rest[0])?.borrow(),
+            ("part", ..) => {
                 let start = self.ir.op(Op::Add, [place.window.expect("it is a slice").0, rest[0]]);
                 Place { window: Some((start, rest[1])), ..place }.borrow()
             }
@@ -106,37 +116,23 @@ impl<'a> Lowerer<'a, '_> {
         })
     }
 
-    /// `Default::default()`: the hand-written one, or what the derive gives.
-    fn default(&mut self, ty: &Ty) -> Flow<Value<'a>> {
-        if let Some(scalar) = ty.scalar() {
-            return Ok(Value::Scalar(Atom::zero(scalar)));
+    /// Calls a closure, and refuses it if it changes anything that outlives the call.
+    fn without_effects(&mut self, closure: &Value<'a>) -> Flow<Value<'a>> {
+        let (first_slot, first_stmt, first_hole) =
+            (self.ir.function.slots.len(), self.ir.block.len(), self.holes.len());
+        let result = self.call(closure, Vec::new());
+        let is_effect = |stmt: &Stmt| match stmt {
+            Stmt::Set(slot, ..) => slot.0 < first_slot,
+            Stmt::Let(_, Rhs::Atomic(operation, ..)) => *operation != "load",
+            _ => matches!(stmt, Stmt::Store(..)),
+        };
+        let mut added =
+            self.holes[first_hole..].iter().map(Vec::as_slice).chain([&self.ir.block[first_stmt..]]);
+        if added.any(|stmts| ir::any(stmts, is_effect)) {
+            return self.error(
+                "a kernel's sort compares other pairs than Rust's, so the comparison cannot change anything",
+            );
         }
-        if let Some(own) =
-            Checker::new(self.program, Env::new(LIBRARY)).handwritten("Default", "default", ty)?
-        {
-            return self.call(&Value::Function(Function::Item(own).into()), Vec::new());
-        }
-        if !self.program.derives(ty, "Default") {
-            return self.error(format!(
-                "`{}` has no `Default` that kernels can see; derive it, or write the impl in the module",
-                self.show(ty)
-            ));
-        }
-        match self.program.as_enum(ty) {
-            Some(adt) => match self.program.items.adts[adt]
-                .variants
-                .iter()
-                .position(|variant| attribute(variant.attrs, "default").is_some())
-            {
-                Some(variant) => self.variant(ty, variant, Value::unit()),
-                None => self.error(format!("`{}` has no default", self.show(ty))),
-            },
-            None if self.columns(ty)?.is_none() => {
-                self.error(format!("`{}` has no default in kernels", self.show(ty)))
-            }
-            None => Ok(Value::Parts(
-                self.part_types(ty)?.iter().map(|part| self.default(part)).collect::<Flow<_>>()?,
-            )),
-        }
+        result
     }
 }

@@ -106,14 +106,16 @@ impl<'a> Lowerer<'a, '_> {
         let slice =
             ty.pointee().filter(|inner| inner.head() == Some(Head::Slice)).map(|slice| &slice.args()[0]);
         let atomic = slice.filter(|item| self.program.is(item, "Atomic"));
+        let has_rank =
+            |name, rank| self.program.is(ty, name) && ty.args().last() == Some(&Ty::Const(rank as i128));
         // The kind was read from the syntax, which an alias or another type of the same name can fool.
         let element = match kind {
             Kind::Write | Kind::Read => ty.pointee().filter(|_| slice.is_none()),
             Kind::Value => Some(ty),
             Kind::Slice => slice,
             Kind::Atomic => atomic.map(|atomic| &atomic.args()[0]),
-            Kind::Grid(_) => ty.args().first().filter(|_| self.program.is(ty, "Grid")),
-            Kind::Index(_) => Some(&Ty::USIZE).filter(|_| self.program.is(ty, "Index")),
+            Kind::Grid(rank) => ty.args().first().filter(|_| has_rank("Grid", rank)),
+            Kind::Index(rank) => Some(&Ty::USIZE).filter(|_| has_rank("Index", rank)),
         };
         let Some(element) =
             element.filter(|element| !element.contains(&|inner| self.program.is(inner, "Atomic")))

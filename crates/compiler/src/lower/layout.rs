@@ -19,7 +19,8 @@ pub enum Element {
 }
 
 impl Element {
-    pub(super) fn align(&self) -> usize {
+    /// The alignment in bytes.
+    pub fn align(&self) -> usize {
         match self {
             Self::Scalar(scalar) => scalar.size(),
             Self::Array(item, _) => item.align(),
@@ -27,7 +28,8 @@ impl Element {
         }
     }
 
-    pub(super) fn size(&self) -> usize {
+    /// The size in bytes.
+    pub fn size(&self) -> usize {
         match self {
             Self::Scalar(scalar) => scalar.size(),
             Self::Array(item, len) => item.size() * len,
@@ -40,7 +42,7 @@ impl Element {
     }
 
     /// Each scalar, with its offset in bytes.
-    pub(super) fn leaves(&self) -> Vec<(Scalar, usize)> {
+    pub(crate) fn leaves(&self) -> Vec<(Scalar, usize)> {
         let moved = |(part, by): (&Self, usize)| {
             part.leaves().into_iter().map(move |(scalar, offset)| (scalar, offset + by))
         };

@@ -12,6 +12,7 @@ mod merge;
 mod operator;
 mod pattern;
 mod place;
+mod standard;
 mod value;
 
 use std::mem;
@@ -75,11 +76,13 @@ fn reached<T>(flow: Flow<T>) -> syn::Result<Option<T>> {
 pub struct Frame<'a> {
     body: Rc<Body<'a>>,
     locals: Vec<Option<Rc<Place<'a>>>>,
+    /// In a closure: the length of `Lowerer::refilled` when it was made.
+    refills: usize,
 }
 
 impl<'a> Frame<'a> {
     fn new(body: Rc<Body<'a>>) -> Self {
-        Self { locals: vec![None; body.locals.len()], body }
+        Self { locals: vec![None; body.locals.len()], body, refills: 0 }
     }
 }
 
@@ -93,6 +96,8 @@ struct Lowerer<'a, 'p> {
     exits: Vec<merge::Exit<'a>>,
     /// The functions that are being inlined.
     calls: Vec<Instance>,
+    /// The variables that have been given a value which is not `Copy`, in order.
+    refilled: Vec<Rc<Place<'a>>>,
     /// The innermost expression in the user's own code.
     source: Option<&'a syn::Expr>,
     nesting: usize,
@@ -110,6 +115,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             frame,
             exits: Vec::new(),
             calls: Vec::new(),
+            refilled: Vec::new(),
             source: None,
             nesting: 0,
             steps: 0,

@@ -1,11 +1,10 @@
 //! What the built-in operators and casts mean.
 
-use super::value::{Function, Place, Value};
+use super::value::{Place, Value};
 use super::{Flow, Lowerer, Precision};
 use crate::ir::{Atom, Const, Fault, Op, Rhs};
 use crate::scalar::Scalar;
-use crate::types::tree::Binary;
-use crate::types::{Checker, Env, Ty};
+use crate::types::Ty;
 
 impl<'a> Lowerer<'a, '_> {
     /// The place behind any references.
@@ -104,68 +103,6 @@ impl<'a> Lowerer<'a, '_> {
             (Scalar::Bool, _) => self.ir.op(Op::Select, [value, Atom::int(to, 1), Atom::zero(to)]),
             _ if from.is_float() && to.is_int() => self.ir.op(Op::Saturate(to.machine()), [value]),
             _ => self.ir.convert(value, to),
-        }
-    }
-
-    pub(super) fn compare(
-        &mut self,
-        Binary { op, swapped }: Binary,
-        a: &Place<'a>,
-        b: &Place<'a>,
-    ) -> Flow<Atom> {
-        let (a, b) = (self.behind_references(a.clone())?, self.behind_references(b.clone())?);
-        let (a, b) = if swapped { (b, a) } else { (a, b) };
-        if let Some(scalar) = a.ty.scalar() {
-            let mut args = [self.load(&a)?.atom(), self.load(&b)?.atom()];
-            if scalar == Scalar::Bool {
-                args = args.map(|flag| self.cast(flag, Scalar::I32));
-            }
-            return Ok(self.ir.op(op, args));
-        }
-        let mut checker = Checker::new(self.program, Env::new(crate::resolve::LIBRARY));
-        let (own_eq, own_order) = (
-            checker.handwritten("PartialEq", "eq", &a.ty)?,
-            checker.handwritten("PartialOrd", "partial_cmp", &a.ty)?,
-        );
-        let is_order = matches!(op, Op::Lt | Op::Le);
-        if a.window.is_some() || (is_order && (own_order.is_some() || own_eq.is_some())) {
-            return self.error(format!(
-                "kernels cannot compare `{}` in this way; compare its fields, or derive the comparison",
-                self.show(&a.ty)
-            ));
-        }
-        let needed = if is_order { "PartialOrd" } else { "PartialEq" };
-        if own_eq.is_none() && !self.program.derives(&a.ty, needed) {
-            return self
-                .error(format!("`{}` has no `{needed}` that kernels can see; derive it", self.show(&a.ty)));
-        }
-        let equal = |this: &mut Self, a: &Place<'a>, b: &Place<'a>| {
-            this.compare(Binary { op: Op::Eq, swapped: false }, a, b)
-        };
-        match (op, own_eq) {
-            (Op::Ne, _) => equal(self, &a, &b).map(|equal| self.ir.op(Op::Not, [equal])),
-            (Op::Eq, Some(own)) => Ok(self
-                .call(&Value::Function(Function::Item(own).into()), vec![a.borrow(), b.borrow()])?
-                .atom()),
-            _ => {
-                // Part by part, as the derived impls do: the first that differs decides.
-                let (mut less, mut same) = (Atom::FALSE, Atom::TRUE);
-                let is_enum = self.program.as_enum(&a.ty).is_some();
-                for i in 0..self.part_types(&a.ty)?.len() {
-                    let (x, y) = (self.field(&a, i)?, self.field(&b, i)?);
-                    let present = if is_enum && i > 0 { self.is_variant(&a, i - 1)? } else { Atom::TRUE };
-                    if is_order {
-                        let counts = self.ir.op(Op::And, [same, present]);
-                        let decides = self.and(counts, |this| {
-                            this.compare(Binary { op: Op::Lt, swapped: false }, &x, &y)
-                        })?;
-                        less = self.ir.op(Op::Or, [less, decides]);
-                    }
-                    let absent = self.ir.op(Op::Not, [present]);
-                    same = self.and(same, |this| this.or(absent, |this| equal(this, &x, &y)))?;
-                }
-                Ok(if op == Op::Lt { less } else { self.ir.op(Op::Or, [less, same]) })
-            }
         }
     }
 }

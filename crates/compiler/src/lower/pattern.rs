@@ -67,7 +67,10 @@ impl<'a> Lowerer<'a, '_> {
             _ if locals.is_empty() => {}
             Pat::Wild | Pat::Compare(_) => {}
             Pat::Bind { local, by_ref, inner } => {
-                into.push((*local, if *by_ref { place.clone().borrow() } else { self.load(place)? }));
+                into.push((
+                    *local,
+                    if by_ref.is_some() { place.clone().borrow() } else { self.load(place)? },
+                ));
                 self.capture(inner, place, into)?;
             }
             Pat::Deref(inner) => self

@@ -2,12 +2,13 @@
 
 use std::ptr;
 
+use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
-use syn::{Error, Fields, Ident, ImplItem, Item, Result, TraitItem, UseTree};
+use syn::{Error, Fields, Ident, ImplItem, Item, Result, StaticMutability, TraitItem, UseTree};
 
 use super::{
-    Adt, Alias, Const, Def, Function, Home, Impl, Items, LIBRARY, Namespace, Scope, ScopeId, Trait, Variant,
-    is_for_tests, text,
+    Adt, Alias, Const, Def, Function, Home, Impl, Import, Items, LIBRARY, MACROS, Namespace, Route, Scope,
+    ScopeId, Trait, Variant, is_for_tests, text,
 };
 
 /// Attributes that leave the meaning of the code as it is.
@@ -64,32 +65,38 @@ impl<'a> Items<'a> {
     fn add_members(&mut self, id: usize) {
         let Impl { scope, item, .. } = self.impls[id];
         if let Some((path, _)) = &item.trait_ {
-            let names: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
-            match self.path(scope, &names, Namespace::Type) {
+            match self.path(scope, &Route::of(path), Namespace::Type) {
                 Ok((Def::Trait(found), _)) => self.impls[id].implements = Some(found),
                 // Such as `Display`: it is for the host.
                 _ => return,
             }
         }
-        let home = Home { scope, owner: Some(id) };
+        let home = Home::in_impl(scope, id);
         for member in &item.items {
-            let (name, def) = match member {
-                ImplItem::Fn(f) => (
-                    &f.sig.ident,
-                    self.function(Function { home, attrs: &f.attrs, sig: &f.sig, block: &f.block }),
-                ),
-                ImplItem::Const(c) => {
-                    (&c.ident, self.constant(Const { home, name: &c.ident, ty: &c.ty, value: &c.expr }))
+            let (name, vis, def) = match member {
+                ImplItem::Fn(f) => {
+                    let function = Function { home, attrs: &f.attrs, sig: &f.sig, block: &f.block };
+                    (&f.sig.ident, &f.vis, self.function(function))
                 }
-                ImplItem::Type(t) => (&t.ident, self.alias(Alias { home, generics: &t.generics, ty: &t.ty })),
+                ImplItem::Const(c) => (
+                    &c.ident,
+                    &c.vis,
+                    self.constant(Const { home, name: &c.ident, ty: &c.ty, value: &c.expr }),
+                ),
+                ImplItem::Type(t) => {
+                    (&t.ident, &t.vis, self.alias(Alias { home, generics: &t.generics, ty: &t.ty }))
+                }
                 _ => continue,
             };
+            if item.trait_.is_none() {
+                self.visibilities.insert(def, (scope, vis));
+            }
             self.associate(name, id, def);
         }
         let Some(&Trait { scope, item }) = self.impls[id].implements.map(|found| &self.traits[found]) else {
             return;
         };
-        let home = Home { scope, ..home };
+        let home = Home { scope, in_trait: true, ..home };
         for member in &item.items {
             let (name, def) = match member {
                 TraitItem::Fn(f @ syn::TraitItemFn { default: Some(block), .. }) => {
@@ -128,10 +135,6 @@ impl<'a> Items<'a> {
     }
 }
 
-fn is_private(vis: &syn::Visibility) -> bool {
-    matches!(vis, syn::Visibility::Inherited)
-}
-
 struct Collector<'a, 'i> {
     items: &'i mut Items<'a>,
     scope: ScopeId,
@@ -143,121 +146,150 @@ impl<'a> Collector<'a, '_> {
         self.error.get_or_insert_with(|| Error::new_spanned(tokens, message));
     }
 
-    fn name(&mut self, namespace: Namespace, name: &Ident, def: Def) {
+    fn name(&mut self, namespace: Namespace, name: &Ident, vis: &'a syn::Visibility, def: Def) {
         self.items.scopes[self.scope].names.insert((namespace, text(name)), def);
+        self.items.visibilities.insert(def, (self.scope, vis));
     }
 
-    fn nested(&mut self, is_block: bool, visit: impl FnOnce(&mut Self)) -> ScopeId {
+    fn nested(&mut self, scope: Scope<'a>, visit: impl FnOnce(&mut Self)) -> ScopeId {
         let (parent, inner) = (self.scope, self.items.scopes.len());
         let in_library = self.items.in_library(parent);
-        self.items.scopes.push(Scope { parent: Some(parent), is_block, in_library, ..Scope::default() });
+        self.items.scopes.push(Scope { parent: Some(parent), in_library, ..scope });
         self.scope = inner;
         visit(self);
         self.scope = parent;
         inner
     }
 
-    fn adt(
-        &mut self,
-        name: &'a Ident,
-        attrs: &'a [syn::Attribute],
-        generics: &'a syn::Generics,
-        is_enum: bool,
-        variants: Vec<Variant<'a>>,
-    ) {
+    fn adt(&mut self, vis: &'a syn::Visibility, adt: Adt<'a>) {
         let def = Def::Adt(self.items.adts.len());
-        if !is_enum && !matches!(variants[0].fields, Fields::Named(_)) {
-            self.name(Namespace::Value, name, def);
+        if !adt.is_enum && !matches!(adt.variants[0].fields, Fields::Named(_)) {
+            self.name(Namespace::Value, adt.name, vis, def);
         }
-        self.name(Namespace::Type, name, def);
-        self.items.adts.push(Adt { scope: self.scope, name, attrs, generics, is_enum, variants });
+        self.name(Namespace::Type, adt.name, vis, def);
+        self.items.adts.push(adt);
     }
 
-    fn import(&mut self, mut path: Vec<&'a Ident>, tree: &'a UseTree) {
-        let (last, name) = match tree {
+    fn import(&mut self, vis: &'a syn::Visibility, mut path: Route<'a>, tree: &'a UseTree) {
+        let (last, rename) = match tree {
             UseTree::Path(step) => {
-                path.push(&step.ident);
-                return self.import(path, &step.tree);
+                path.names.push(&step.ident);
+                return self.import(vis, path, &step.tree);
             }
             UseTree::Group(group) => {
-                return group.items.iter().for_each(|tree| self.import(path.clone(), tree));
+                return group.items.iter().for_each(|tree| self.import(vis, path.clone(), tree));
             }
-            UseTree::Glob(_) => return self.items.scopes[self.scope].imports.push((None, path)),
+            UseTree::Glob(_) => {
+                return self.items.scopes[self.scope].imports.push(Import { name: None, path, vis });
+            }
             UseTree::Name(name) => (&name.ident, None),
             UseTree::Rename(rename) => (&rename.ident, Some(&rename.rename)),
         };
-        if last != "self" || path.is_empty() {
-            path.push(last);
+        if last != "self" || path.names.is_empty() {
+            path.names.push(last);
         }
-        self.items.scopes[self.scope].imports.push((Some(text(name.unwrap_or(path[path.len() - 1]))), path));
+        let name = text(rename.unwrap_or(path.names[path.names.len() - 1]));
+        if rename.is_some() && MACROS.contains(&name.as_str()) {
+            self.refuse(tree, "in kernels this name is Rust's own macro; choose another");
+        }
+        self.items.scopes[self.scope].imports.push(Import { name: Some(name), path, vis });
+    }
+
+    fn module(&mut self, module: &'a syn::ItemMod) {
+        let scope = Scope { module: Some(module), ..Scope::default() };
+        // One that is for tests counts as empty, so that its name hides what it hides from rustc.
+        let inner = self.nested(scope, |collector| match module.content {
+            _ if is_for_tests(&module.attrs) => {}
+            Some(_) => visit::visit_item_mod(collector, module),
+            None => {
+                collector.refuse(module, "a module inside `#[kernels]` is written inline: `mod name { ... }`")
+            }
+        });
+        self.name(Namespace::Type, &module.ident, &module.vis, Def::Module(inner));
+    }
+
+    fn implementation(&mut self, item: &'a syn::ItemImpl) {
+        match &item.trait_ {
+            Some((path, _)) if path.segments.last().is_some_and(|last| last.ident == "Drop") => {
+                self.refuse(path, "kernels have no destructors; call a method instead");
+            }
+            _ => self.items.impls.push(Impl { scope: self.scope, item, implements: None }),
+        }
+    }
+}
+
+fn attribute_mark(tokens: TokenStream) -> Option<TokenTree> {
+    tokens.into_iter().find_map(|token| match &token {
+        TokenTree::Punct(mark) if mark.as_char() == '#' => Some(token),
+        TokenTree::Group(group) => attribute_mark(group.stream()),
+        _ => None,
+    })
+}
+
+/// Why an item of a kind that kernels lack is refused.
+fn advice(item: &Item) -> &'static str {
+    match item {
+        Item::Static(_) => "kernels have no mutable statics; take a `&[Atomic<T>]` parameter",
+        Item::Macro(_) => {
+            "kernels are compiled before macros expand; write a generic function, or move this out of the module"
+        }
+        _ => {
+            "a `#[kernels]` module holds functions, types, constants, traits, impls and modules; \
+             move this out of it"
+        }
     }
 }
 
 impl<'a> Visit<'a> for Collector<'a, '_> {
     fn visit_item(&mut self, item: &'a Item) {
-        let home = Home { scope: self.scope, owner: None };
-        if let Item::Fn(syn::ItemFn { vis, sig: syn::Signature { ident, .. }, .. })
-        | Item::Const(syn::ItemConst { vis, ident, .. })
-        | Item::Static(syn::ItemStatic { vis, ident, .. })
-        | Item::Type(syn::ItemType { vis, ident, .. })
-        | Item::Struct(syn::ItemStruct { vis, ident, .. })
-        | Item::Enum(syn::ItemEnum { vis, ident, .. })
-        | Item::Mod(syn::ItemMod { vis, ident, .. }) = item
-            && is_private(vis)
-        {
-            self.items.scopes[self.scope].private.insert(text(ident));
-        }
+        let (scope, home) = (self.scope, Home::free(self.scope));
         match item {
-            Item::Mod(module) if is_for_tests(&module.attrs) => return,
-            Item::Mod(module) => {
-                if module.content.is_none() {
-                    self.refuse(module, "a module inside `#[kernels]` is written inline: `mod name { ... }`");
-                }
-                let inner = self.nested(false, |collector| visit::visit_item_mod(collector, module));
-                return self.name(Namespace::Type, &module.ident, Def::Module(inner));
-            }
+            Item::Mod(module) => return self.module(module),
             Item::Fn(f) => {
-                let def = self.items.function(Function { home, attrs: &f.attrs, sig: &f.sig, block: &f.block });
-                self.name(Namespace::Value, &f.sig.ident, def);
+                let def =
+                    self.items.function(Function { home, attrs: &f.attrs, sig: &f.sig, block: &f.block });
+                self.name(Namespace::Value, &f.sig.ident, &f.vis, def);
             }
-            Item::Const(syn::ItemConst { ident, ty, expr, .. })
-            | Item::Static(syn::ItemStatic { ident, ty, expr, mutability: syn::StaticMutability::None, .. }) => {
+            Item::Const(syn::ItemConst { vis, ident, ty, expr, .. })
+            | Item::Static(syn::ItemStatic {
+                vis,
+                ident,
+                ty,
+                expr,
+                mutability: StaticMutability::None,
+                ..
+            }) => {
                 let def = self.items.constant(Const { home, name: ident, ty, value: expr });
-                self.name(Namespace::Value, ident, def);
+                self.name(Namespace::Value, ident, vis, def);
             }
             Item::Type(alias) => {
                 let def = self.items.alias(Alias { home, generics: &alias.generics, ty: &alias.ty });
-                self.name(Namespace::Type, &alias.ident, def);
+                self.name(Namespace::Type, &alias.ident, &alias.vis, def);
             }
-            Item::Struct(s) => {
-                self.adt(&s.ident, &s.attrs, &s.generics, false, vec![Variant { name: &s.ident, attrs: &s.attrs, fields: &s.fields, discriminant: None }]);
+            Item::Struct(syn::ItemStruct { vis, ident: name, attrs, generics, fields, .. }) => {
+                let variants = vec![Variant { name, attrs, fields, discriminant: None }];
+                self.adt(vis, Adt { scope, name, attrs, generics, is_enum: false, variants });
             }
-            Item::Enum(e) => {
+            Item::Enum(syn::ItemEnum { vis, ident: name, attrs, generics, variants, .. }) => {
                 let variant = |v: &'a syn::Variant| Variant {
                     name: &v.ident,
                     attrs: &v.attrs,
                     fields: &v.fields,
                     discriminant: v.discriminant.as_ref().map(|(_, value)| value),
                 };
-                self.adt(&e.ident, &e.attrs, &e.generics, true, e.variants.iter().map(variant).collect());
+                let variants = variants.iter().map(variant).collect();
+                self.adt(vis, Adt { scope, name, attrs, generics, is_enum: true, variants });
             }
             Item::Trait(item) => {
-                self.name(Namespace::Type, &item.ident, Def::Trait(self.items.traits.len()));
-                self.items.traits.push(Trait { scope: self.scope, item });
+                self.name(Namespace::Type, &item.ident, &item.vis, Def::Trait(self.items.traits.len()));
+                self.items.traits.push(Trait { scope, item });
             }
-            Item::Impl(syn::ItemImpl { trait_: Some((path, _)), .. }) if path.segments.last().is_some_and(|last| last.ident == "Drop") => {
-self.refuse(path, "kernels have no destructors; call a method instead");
-}
-Item::Impl(item) => self.items.impls.push(Impl { scope: self.scope, item, implements: None }),
+            Item::Impl(item) => self.implementation(item),
             Item::Use(import) => {
-                let before = self.items.scopes[self.scope].imports.len();
-                self.import(Vec::new(), &import.tree);
-                let Scope { imports, private, .. } = &mut self.items.scopes[self.scope];
-                private.extend(imports[before..].iter().filter(|_| is_private(&import.vis)).filter_map(|(name, _)| name.clone()));
+                let start = Route { is_absolute: import.leading_colon.is_some(), names: Vec::new() };
+                self.import(&import.vis, start, &import.tree);
             }
-            Item::Static(_) => self.refuse(item, "kernels have no mutable statics; take a `&[Atomic<T>]` parameter"),
-            Item::Macro(_) => self.refuse(item, "kernels are compiled before macros expand; write a generic function, or move this out of the module"),
-            _ => self.refuse(item, "a `#[kernels]` module holds functions, types, constants, traits, impls and modules; move this out of it"),
+            _ => self.refuse(item, advice(item)),
         }
         visit::visit_item(self, item);
     }
@@ -266,9 +298,23 @@ Item::Impl(item) => self.items.impls.push(Impl { scope: self.scope, item, implem
         self.refuse(item, "kernels are compiled before macros expand; write these items out");
     }
 
+    fn visit_trait_item_macro(&mut self, item: &'a syn::TraitItemMacro) {
+        self.refuse(item, "kernels are compiled before macros expand; write these items out");
+    }
+
+    /// A macro's arguments are parsed only where a kernel reaches them, and can have attributes too.
+    fn visit_macro(&mut self, invocation: &'a syn::Macro) {
+        if MACROS.iter().any(|name| invocation.path.segments.last().is_some_and(|last| last.ident == name))
+            && let Some(mark) = attribute_mark(invocation.tokens.clone())
+        {
+            self.refuse(mark, "kernels have no attributes inside a macro's arguments; use a `let` before it");
+        }
+    }
+
     fn visit_block(&mut self, block: &'a syn::Block) {
         if block.stmts.iter().any(|stmt| matches!(stmt, syn::Stmt::Item(_))) {
-            let inner = self.nested(true, |collector| visit::visit_block(collector, block));
+            let scope = Scope { block: Some(block), ..Scope::default() };
+            let inner = self.nested(scope, |collector| visit::visit_block(collector, block));
             self.items.blocks.insert(ptr::from_ref(block), inner);
         } else {
             visit::visit_block(self, block);
@@ -282,9 +328,7 @@ Item::Impl(item) => self.items.impls.push(Impl { scope: self.scope, item, implem
                 && attr.meta.require_list().is_ok_and(|list| {
                     let mut after_condition =
                         list.tokens.clone().into_iter().skip_while(|token| token.to_string() != ",");
-                    after_condition.all(
-                        |token| !matches!(&token, proc_macro2::TokenTree::Ident(name) if name != "derive"),
-                    )
+                    after_condition.all(|token| !matches!(&token, TokenTree::Ident(name) if name != "derive"))
                 })
         };
         if name == "cfg" {

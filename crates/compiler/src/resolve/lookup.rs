@@ -2,7 +2,7 @@
 
 use syn::{Error, Ident, Result};
 
-use super::{Def, Items, LIBRARY, ScopeId, text};
+use super::{Def, Import, Items, LIBRARY, Route, ScopeId, text};
 use crate::scalar::Scalar;
 
 const OUTSIDE: &str =
@@ -18,10 +18,10 @@ pub enum Namespace {
 /// The lookups under way, so that imports which lead back to themselves end.
 type Visiting = Vec<(ScopeId, Namespace, String)>;
 
-impl Items<'_> {
+impl<'a> Items<'a> {
     /// Follows a path as far as modules and enums take it. It gives what it reached and how many
     /// segments that took; any that remain name an associated item.
-    pub fn path(&self, scope: ScopeId, path: &[&Ident], namespace: Namespace) -> Result<(Def, usize)> {
+    pub fn path(&self, scope: ScopeId, path: &Route<'_>, namespace: Namespace) -> Result<(Def, usize)> {
         self.follow(scope, path, namespace, &mut Vec::new())
     }
 
@@ -32,6 +32,7 @@ impl Items<'_> {
         while let Some(step) = steps.next() {
             def = self.member(
                 def,
+                LIBRARY,
                 step,
                 if steps.peek().is_some() { Namespace::Type } else { namespace },
                 &mut Vec::new(),
@@ -43,7 +44,7 @@ impl Items<'_> {
     fn follow(
         &self,
         scope: ScopeId,
-        path: &[&Ident],
+        Route { is_absolute, names: path }: &Route<'_>,
         namespace: Namespace,
         visiting: &mut Visiting,
     ) -> Result<(Def, usize)> {
@@ -65,6 +66,7 @@ impl Items<'_> {
             )
         };
         let mut def = match text(path[0]).as_str() {
+            name if *is_absolute => self.known_crate(name).ok_or_else(|| missing(path[0]))?,
             "self" | "super" => Def::Module(self.module_of(scope)),
             name => self.visible(scope, name, space(0), visiting).ok_or_else(|| missing(path[0]))?,
         };
@@ -81,14 +83,14 @@ impl Items<'_> {
                 _ if i == 0 => def,
                 // After `use std::f32`, `f32::MAX` is still the type's constant.
                 Def::Module(_) => match (
-                    self.member(def, &text(ident), space(i), visiting),
+                    self.member(def, scope, &text(ident), space(i), visiting),
                     Scalar::named(&text(path[i - 1])),
                 ) {
                     (Some(found), _) => found,
                     (None, Some(scalar)) => return Ok((Def::Primitive(scalar), i)),
                     (None, None) => return Err(missing(ident)),
                 },
-                _ => match self.member(def, &text(ident), space(i), visiting) {
+                _ => match self.member(def, scope, &text(ident), space(i), visiting) {
                     Some(variant) => variant,
                     None => return Ok((def, i)),
                 },
@@ -97,130 +99,190 @@ impl Items<'_> {
         Ok((def, path.len()))
     }
 
-    fn module_of(&self, mut scope: ScopeId) -> ScopeId {
-        while let (true, Some(parent)) = (self.scopes[scope].is_block, self.scopes[scope].parent) {
-            scope = parent;
+    fn known_crate(&self, name: &str) -> Option<Def> {
+        match name {
+            "std" | "core" => self.library_root("core"),
+            "parlane" => self.library_root(name),
+            _ => None,
         }
-        scope
+    }
+
+    fn library_root(&self, name: &str) -> Option<Def> {
+        self.scopes[LIBRARY].names.get(&(Namespace::Type, name.to_owned())).copied()
     }
 
     /// What a name means where it is written: in the blocks around it, in its module, and then in
     /// Rust's own prelude.
     fn visible(
         &self,
-        mut scope: ScopeId,
+        from: ScopeId,
         name: &str,
         namespace: Namespace,
         visiting: &mut Visiting,
     ) -> Option<Def> {
-        loop {
-            if let Some(found) = self.declared(scope, name, namespace, visiting) {
+        for scope in self.blocks_around(from).chain([self.module_of(from)]) {
+            if let Some(found) = self.declared(scope, from, name, namespace, visiting) {
                 return found;
             }
-            match self.scopes[scope].parent {
-                Some(parent) if self.scopes[scope].is_block => scope = parent,
-                _ => break,
-            }
         }
-        let root = |name: &str| self.scopes[LIBRARY].names.get(&(Namespace::Type, name.to_owned())).copied();
-        match (name, namespace, Scalar::named(name)) {
-            ("std" | "core", Namespace::Type, _) => root("core"),
-            ("parlane", Namespace::Type, _) => root("parlane"),
-            (_, Namespace::Type, Some(scalar)) => Some(Def::Primitive(scalar)),
-            _ => {
-                let prelude = self.member(root("core")?, "prelude", Namespace::Type, visiting)?;
-                let inside = || root(name).filter(|_| self.in_library(scope) && namespace == Namespace::Type);
-                self.member(prelude, name, namespace, visiting).or_else(inside)
-            }
+        let is_type = namespace == Namespace::Type;
+        if is_type && let Some(found) = self.known_crate(name).or(Scalar::named(name).map(Def::Primitive)) {
+            return Some(found);
         }
+        let prelude = self.member(self.library_root("core")?, from, "prelude", Namespace::Type, visiting)?;
+        let inside = || self.library_root(name).filter(|_| self.in_library(from) && is_type);
+        self.member(prelude, from, name, namespace, visiting).or_else(inside)
     }
 
-    fn member(&self, of: Def, name: &str, namespace: Namespace, visiting: &mut Visiting) -> Option<Def> {
+    /// What code in `from` finds under that name in a module or an enum.
+    fn member(
+        &self,
+        of: Def,
+        from: ScopeId,
+        name: &str,
+        namespace: Namespace,
+        visiting: &mut Visiting,
+    ) -> Option<Def> {
         match of {
-            Def::Module(module) => self.declared(module, name, namespace, visiting).flatten(),
-            Def::Adt(adt) if self.adts[adt].is_enum => self.adts[adt]
-                .variants
-                .iter()
-                .position(|variant| text(variant.name) == name)
-                .map(|variant| Def::Variant(adt, variant)),
-            _ => None,
+            Def::Module(module) => self.declared(module, from, name, namespace, visiting).flatten(),
+            _ => self.variant(of, name),
         }
     }
 
-    /// What one scope declares or imports. `Some(None)` is an import of something that kernels do
-    /// not have, such as `std::fmt`: it is harmless until it is used, but it hides other meanings.
+    fn variant(&self, of: Def, name: &str) -> Option<Def> {
+        let Def::Adt(adt) = of else { return None };
+        let index = self.adts[adt].variants.iter().position(|variant| text(variant.name) == name)?;
+        self.adts[adt].is_enum.then_some(Def::Variant(adt, index))
+    }
+
+    /// What one scope declares or imports, as far as code in `from` can see it. `Some(None)` is an import of
+    /// something that kernels do not have, such as `std::fmt`: it is harmless until it is used, but it hides
+    /// other meanings.
     fn declared(
         &self,
         scope: ScopeId,
+        from: ScopeId,
         name: &str,
         namespace: Namespace,
         visiting: &mut Visiting,
     ) -> Option<Option<Def>> {
         let key = (scope, namespace, name.to_owned());
         if let Some(&def) = self.scopes[scope].names.get(&(namespace, key.2.clone())) {
-            return Some(Some(def));
+            return self.is_visible(def, from).then_some(Some(def));
         }
         if visiting.contains(&key) {
             return None;
         }
         visiting.push(key);
-        let mut whole = |path: &[&Ident], namespace| {
-            self.follow(scope, path, namespace, visiting)
-                .ok()
-                .filter(|&(_, used)| used == path.len())
-                .map(|(def, _)| def)
-        };
-        let imports = &self.scopes[scope].imports;
-        let mut found = None;
-        for (_, path) in imports.iter().filter(|(imported, _)| imported.as_deref() == Some(name)) {
-            let other = if namespace == Namespace::Type { Namespace::Value } else { Namespace::Type };
-            match whole(path, namespace) {
-                Some(def) => found = Some(Some(def)),
-                None if found.is_none() && whole(path, other).is_none() => found = Some(None),
-                None => {}
+        let is_seen = |import: &Import<'_>| self.reaches(scope, import.vis, from);
+        let found = match self.imported_by_name(scope, name, namespace, visiting) {
+            Some((import, found)) => is_seen(import).then_some(found),
+            None => {
+                let mut globs = self.scopes[scope].imports.iter().filter(|import| import.name.is_none());
+                globs.find_map(|glob| {
+                    // A glob of a crate's module brings in no crate, and asking would start this search anew.
+                    if !is_seen(glob) || self.known_crate(name).is_some() && glob.path.starts_in_known_crate()
+                    {
+                        return None;
+                    }
+                    // It takes what its own scope can see, and passes that on no further than it reaches itself.
+                    match self.whole(scope, &glob.path, Namespace::Type, visiting)? {
+                        Def::Module(module) => {
+                            let both = self
+                                .outwards(scope)
+                                .find(|&outer| self.outwards(from).any(|other| other == outer));
+                            self.declared(module, both.unwrap_or(from), name, namespace, visiting)
+                        }
+                        other => self.variant(other, name).map(Some),
+                    }
+                })
             }
-        }
-        // No glob can bring in the name that a path to a crate starts with.
-        if found.is_none() && !matches!(name, "parlane" | "core" | "std") {
-            let globs: Vec<_> = imports
-                .iter()
-                .filter(|(imported, _)| imported.is_none())
-                .filter_map(|(_, path)| whole(path, Namespace::Type))
-                .collect();
-            found = globs
-                .into_iter()
-                .find_map(|of| self.exported(of, scope, name, namespace, visiting))
-                .map(Some);
-        }
+        };
         visiting.pop();
         found
     }
 
-    /// What a glob in `to` takes from a module: private items only reach the modules inside it.
-    fn exported(
+    /// The `use` that names it, and what that brings in.
+    fn imported_by_name(
         &self,
-        of: Def,
-        mut to: ScopeId,
+        scope: ScopeId,
         name: &str,
         namespace: Namespace,
         visiting: &mut Visiting,
-    ) -> Option<Def> {
-        if let Def::Module(module) = of
-            && self.scopes[module].private.contains(name)
-            && !self.in_library(module)
+    ) -> Option<(&Import<'a>, Option<Def>)> {
+        let other = if namespace == Namespace::Type { Namespace::Value } else { Namespace::Type };
+        let mut unknown = None;
+        for import in self.scopes[scope].imports.iter().filter(|import| import.name.as_deref() == Some(name))
         {
-            while to != module {
-                to = self.scopes[to].parent?;
+            match self.whole(scope, &import.path, namespace, visiting) {
+                Some(def) => return Some((import, Some(def))),
+                None if self.whole(scope, &import.path, other, visiting).is_none() => {
+                    unknown = Some((import, None))
+                }
+                None => {}
             }
         }
-        self.member(of, name, namespace, visiting)
+        unknown
+    }
+
+    /// What a path names, if it takes no step into a type.
+    fn whole(
+        &self,
+        scope: ScopeId,
+        path: &Route<'_>,
+        namespace: Namespace,
+        visiting: &mut Visiting,
+    ) -> Option<Def> {
+        let (def, used) = self.follow(scope, path, namespace, visiting).ok()?;
+        (used == path.names.len()).then_some(def)
+    }
+
+    /// Whether a block around `inner`, but not around `outer`, has that name. It then hides a local or a
+    /// generic parameter of `outer`.
+    pub fn is_hidden(&self, name: &Ident, namespace: Namespace, inner: ScopeId, outer: ScopeId) -> bool {
+        let mut blocks = self.blocks_around(inner).take_while(|&block| block != outer);
+        blocks.any(|block| self.declared(block, inner, &text(name), namespace, &mut Vec::new()).is_some())
+    }
+
+    /// Whether the scope has a glob that may bring in more of Rust's library than ours has.
+    pub fn has_open_glob(&self, scope: ScopeId) -> bool {
+        let (mut open, mut seen) = (vec![scope], vec![scope]);
+        while let Some(scope) = open.pop() {
+            for glob in self.scopes[scope].imports.iter().filter(|import| import.name.is_none()) {
+                let Ok((Def::Module(module), _)) = self.path(scope, &glob.path, Namespace::Type) else {
+                    continue;
+                };
+                if !self.in_library(module) && !seen.contains(&module) {
+                    open.push(*seen.push_mut(module));
+                } else if self.in_library(module)
+                    && self.library("parlane::prelude", Namespace::Type) != Some(Def::Module(module))
+                {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    /// Whether a `use` gives the name a meaning among the types here.
+    pub fn is_imported(&self, from: ScopeId, name: &Ident) -> bool {
+        let mut scopes = self.blocks_around(from).chain([self.module_of(from)]);
+        scopes
+            .any(|scope| self.declared(scope, from, &text(name), Namespace::Type, &mut Vec::new()).is_some())
+    }
+
+    /// Whether rustc may know a value of that name here that we do not.
+    pub fn may_have_unknown_value(&self, from: ScopeId, name: &Ident) -> bool {
+        self.blocks_around(from).chain([self.module_of(from)]).any(|scope| {
+            self.has_open_glob(scope)
+                || self.declared(scope, from, &text(name), Namespace::Value, &mut Vec::new()) == Some(None)
+        })
     }
 
     /// A name from outside could hide one of ours without our knowing, so no import may lead there.
     pub(super) fn check_imports(&self, scope: ScopeId) -> Result<()> {
-        for (name, path) in &self.scopes[scope].imports {
-            let from_a_known_crate = ["core", "std", "parlane"].iter().any(|root| path[0] == root);
-            if name.is_none() || !from_a_known_crate {
+        for Import { name, path, .. } in &self.scopes[scope].imports {
+            if name.is_none() || !path.starts_in_known_crate() {
                 self.path(scope, path, Namespace::Type)
                     .or_else(|error| self.path(scope, path, Namespace::Value).map_err(|_| error))?;
             }

@@ -2,13 +2,17 @@
 
 mod collect;
 mod lookup;
+mod raw;
+mod reach;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident};
 
 pub use lookup::Namespace;
+pub use raw::drop_raw_marks;
 
 use crate::scalar::Scalar;
 
@@ -16,7 +20,7 @@ use crate::scalar::Scalar;
 pub type ScopeId = usize;
 
 /// What a name stands for. Each number is an index into the matching list of [`Items`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Def {
     Module(ScopeId),
     Function(usize),
@@ -34,13 +38,49 @@ pub enum Def {
 pub struct Scope<'a> {
     /// `None` for the user's outermost module, and for the library's.
     pub parent: Option<ScopeId>,
-    pub is_block: bool,
+    /// The module, unless it is an outermost one.
+    pub module: Option<&'a syn::ItemMod>,
+    pub block: Option<&'a syn::Block>,
     pub in_library: bool,
     names: HashMap<(Namespace, String), Def>,
-    /// The names that are not `pub`.
-    private: HashSet<String>,
-    /// Each `use`, as the name that it brings in and its path. A glob has no name.
-    imports: Vec<(Option<String>, Vec<&'a Ident>)>,
+    imports: Vec<Import<'a>>,
+}
+
+/// One name or glob of a `use`.
+struct Import<'a> {
+    /// The name that it brings in. A glob has none.
+    name: Option<String>,
+    path: Route<'a>,
+    vis: &'a syn::Visibility,
+}
+
+/// The names of a path.
+#[derive(Clone, Default)]
+pub struct Route<'a> {
+    /// Whether it starts with `::`, and so with a crate.
+    is_absolute: bool,
+    pub names: Vec<&'a Ident>,
+}
+
+impl<'a> Route<'a> {
+    /// The first `count` segments of the path.
+    pub fn prefix(path: &'a syn::Path, count: usize) -> Self {
+        let names = path.segments.iter().take(count).map(|segment| &segment.ident).collect();
+        Self { is_absolute: path.leading_colon.is_some(), names }
+    }
+
+    pub fn of(path: &'a syn::Path) -> Self {
+        Self::prefix(path, path.segments.len())
+    }
+
+    pub fn single(name: &'a Ident) -> Self {
+        Self { is_absolute: false, names: vec![name] }
+    }
+
+    /// Whether it starts with the name of a crate that the library stands for.
+    pub fn starts_in_known_crate(&self) -> bool {
+        ["core", "std", "parlane"].iter().any(|root| self.names[0] == root)
+    }
 }
 
 /// Where an item was written.
@@ -49,6 +89,18 @@ pub struct Home {
     pub scope: ScopeId,
     /// The `impl` that it belongs to.
     pub owner: Option<usize>,
+    /// Whether it is a default in that `impl`'s trait.
+    pub in_trait: bool,
+}
+
+impl Home {
+    pub fn free(scope: ScopeId) -> Self {
+        Self { scope, owner: None, in_trait: false }
+    }
+
+    pub fn in_impl(scope: ScopeId, owner: usize) -> Self {
+        Self { owner: Some(owner), ..Self::free(scope) }
+    }
 }
 
 #[derive(Clone)]
@@ -102,6 +154,18 @@ pub struct Trait<'a> {
     pub item: &'a syn::ItemTrait,
 }
 
+impl Trait<'_> {
+    /// Whether it has an item of that name itself, its supertraits apart.
+    pub fn declares(&self, name: &Ident) -> bool {
+        self.item.items.iter().any(|item| match item {
+            syn::TraitItem::Fn(item) => item.sig.ident == *name,
+            syn::TraitItem::Const(item) => item.ident == *name,
+            syn::TraitItem::Type(item) => item.ident == *name,
+            _ => false,
+        })
+    }
+}
+
 /// Every item of the library and of the user's module.
 #[derive(Default)]
 pub struct Items<'a> {
@@ -114,12 +178,29 @@ pub struct Items<'a> {
     pub traits: Vec<Trait<'a>>,
     /// The functions, constants and types of all `impl`s, by name, each with its `impl`.
     pub associated: HashMap<String, Vec<(usize, Def)>>,
+    /// The visibility of each item that can have one, and the scope that it was written in.
+    visibilities: HashMap<Def, (ScopeId, &'a syn::Visibility)>,
     /// The scope of each block that has items.
     blocks: HashMap<*const syn::Block, ScopeId>,
 }
 
 /// The library's outermost scope, whose modules stand for crates.
 pub const LIBRARY: ScopeId = 0;
+
+/// The standard macros that kernels have.
+pub const MACROS: [&str; 11] = [
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "matches",
+    "panic",
+    "todo",
+    "unimplemented",
+    "unreachable",
+];
 
 /// An identifier's text, without `r#`.
 pub fn text(ident: &Ident) -> String {
@@ -131,13 +212,23 @@ pub fn attribute<'a>(attrs: &'a [Attribute], name: &str) -> Option<&'a Attribute
     attrs.iter().find(|attr| attr.path().segments.last().is_some_and(|last| last.ident == name))
 }
 
-/// Whether the attributes derive the trait of that name.
+/// Which of the attributes derives the standard trait of that name. A derive of the same name from another
+/// crate may mean anything.
+pub fn deriving(attrs: &[Attribute], name: &str) -> Option<usize> {
+    let is_it = |path: &syn::Path| {
+        let route = Route::of(path);
+        route.names[route.names.len() - 1] == name
+            && (route.names.len() == 1 || route.starts_in_known_crate())
+    };
+    attrs.iter().position(|attr| {
+        let list = || attr.parse_args_with(Punctuated::<syn::Path, syn::Token![,]>::parse_terminated);
+        attr.path().is_ident("derive") && list().is_ok_and(|paths| paths.iter().any(is_it))
+    })
+}
+
+/// Whether the attributes derive the standard trait of that name.
 pub fn derives(attrs: &[Attribute], name: &str) -> bool {
-    let lists = attrs
-        .iter()
-        .filter(|attr| attr.path().is_ident("derive"))
-        .filter_map(|attr| attr.meta.require_list().ok());
-    lists.flat_map(|list| list.tokens.clone()).any(|token| token.to_string() == name)
+    deriving(attrs, name).is_some()
 }
 
 /// Whether an item exists for tests alone, and so is none of the kernels' business.
@@ -153,9 +244,41 @@ impl Items<'_> {
         self.blocks.get(&std::ptr::from_ref(block)).copied()
     }
 
+    /// The scope, and those around it.
+    pub fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+    }
+
+    /// The blocks around a place, from the innermost on, as far as its module.
+    pub fn blocks_around(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        self.outwards(scope).take_while(|&scope| self.scopes[scope].block.is_some())
+    }
+
+    pub fn module_of(&self, scope: ScopeId) -> ScopeId {
+        self.outwards(scope).find(|&scope| self.scopes[scope].block.is_none()).expect("a module is outermost")
+    }
+
     pub fn is_inside_block(&self, scope: ScopeId) -> bool {
-        self.scopes[scope].is_block
-            || self.scopes[scope].parent.is_some_and(|parent| self.is_inside_block(parent))
+        self.outwards(scope).any(|scope| self.scopes[scope].block.is_some())
+    }
+
+    /// The `impl` that an associated item belongs to.
+    pub fn owner(&self, def: Def) -> usize {
+        let home = match def {
+            Def::Function(id) => self.functions[id].home,
+            Def::Const(id) => self.consts[id].home,
+            Def::Alias(id) => self.aliases[id].home,
+            _ => unreachable!("an impl has no such item"),
+        };
+        home.owner.expect("it is an associated item")
+    }
+
+    pub fn is_users_impl(&self, owner: usize) -> bool {
+        !self.in_library(self.impls[owner].scope)
+    }
+
+    pub fn is_users_trait(&self, id: usize) -> bool {
+        !self.in_library(self.traits[id].scope)
     }
 
     pub fn in_library(&self, scope: ScopeId) -> bool {

@@ -3,11 +3,13 @@
 use proc_macro2::Span;
 use syn::{Error, Ident, Result};
 
+use super::claim::Search;
 use super::expr::Expect;
 use super::path::Named;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Ty};
-use crate::resolve::{Def, Namespace, attribute, text};
+use crate::reference::Call;
+use crate::resolve::{Def, Namespace, Route, attribute, text};
 
 /// A method that fits, and its receiver with the dereferences and the borrow that it needs.
 struct Method<'a> {
@@ -36,16 +38,14 @@ impl<'a> Checker<'a, '_> {
         else {
             return Ok(None);
         };
-        let (names, last): (Vec<_>, _) = (
-            path.segments.iter().map(|segment| &segment.ident).collect(),
-            &path.segments[path.segments.len() - 1],
-        );
-        let Ok((Def::Trait(id), used)) = self.program.items.path(self.env.scope, &names, Namespace::Value)
+        let (route, last) = (Route::of(path), &path.segments[path.segments.len() - 1]);
+        let Ok((Def::Trait(id), used)) = self.program.items.path(self.env.scope, &route, Namespace::Value)
         else {
             return Ok(None);
         };
         let is_method = |&(_, def): &(usize, Def)| matches!(def, Def::Function(id) if self.program.items.functions[id].sig.receiver().is_some());
-        if used + 1 != names.len()
+        if used + 1 != route.names.len()
+            || self.local_type(route.names[0]).is_some()
             || !self
                 .program
                 .items
@@ -57,7 +57,20 @@ impl<'a> Checker<'a, '_> {
         }
         let receiver = self.infer(first)?;
         let ty = self.known(&receiver.ty)?;
-        let Named::Value(function) = self.member(self.peeled(&ty), last, Some(id))? else { return Ok(None) };
+        // `Self` is the first argument's type, less the reference that the method itself asks for.
+        let items = &self.program.items;
+        let borrows = |&(owner, def): &(usize, Def)| {
+            let Def::Function(function) = def else { return false };
+            (items.impls[owner].implements == Some(id)
+                || !items.is_users_trait(id) && !items.is_users_impl(owner))
+                && items.functions[function].sig.receiver().is_some_and(|receiver| match &receiver.kind {
+                    syn::ReceiverKind::Typed(_, ty) => matches!(**ty, syn::Type::Reference(_)),
+                    kind => matches!(kind, syn::ReceiverKind::Reference(..)),
+                })
+        };
+        let this = ty.pointee().filter(|_| items.associated[&text(&last.ident)].iter().any(borrows));
+        let this = this.unwrap_or(&ty).clone();
+        let Named::Value(function) = self.member(this, last, Some(id))? else { return Ok(None) };
         self.apply(function, vec![receiver], call.args.iter().skip(1).collect()).map(Some)
     }
 
@@ -96,12 +109,12 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall) -> Result<Expr<'a>> {
         let receiver = self.infer(&call.receiver)?;
-        if call.method == "into" && call.args.is_empty() {
+        let ty = receiver.ty.clone();
+        if call.method == "into" && call.args.is_empty() && self.is_standard_into(&ty, &call.method)? {
             let to = self.fresh();
-            let function = self.conversion(receiver.ty.clone(), to)?;
+            let function = self.conversion(ty, to)?;
             return self.apply(function, vec![receiver], Vec::new());
         }
-        let ty = receiver.ty.clone();
         let Some(method) = self.adapted_method(receiver, &call.method)? else {
             let message = format!(
                 "`{}` has no method `{}` in kernels; parlane's docs/language.md lists those it has",
@@ -110,13 +123,22 @@ impl<'a> Checker<'a, '_> {
             );
             return Err(Error::new(call.method.span(), message));
         };
-        if let (Some(source), Some(_)) =
-            (self.source, attribute(self.program.items.functions[method.id].attrs, "math"))
-        {
-            self.program.notes.borrow_mut().math_call(source, method.derefs);
+        let function = &self.program.items.functions[method.id];
+        let is_users = !self.program.items.in_library(function.home.scope);
+        let kind = match text(&call.method).as_str() {
+            _ if is_users => Call::Other,
+            _ if attribute(function.attrs, "math").is_some() => Call::Math { derefs: method.derefs },
+            "sort_unstable_by" => Call::UnstableSort,
+            _ => Call::Other,
+        };
+        self.source.into_iter().for_each(|source| self.program.notes.borrow_mut().call(source, kind));
+        if is_users {
+            return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect());
         }
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
-            let method = self.adapted_method(method.receiver, &quote::format_ident!("__{}", call.method))?;
+            let name = if call.method == "get" { "get_range" } else { "get_range_mut" };
+            let name = Ident::new(name, Span::call_site());
+            let method = self.as_library(|checker| checker.adapted_method(method.receiver, &name))?;
             let Method { id, args, receiver, .. } = method.expect("slices have it");
             let function = self.function_value(id, args, None)?;
             return self.apply(function, vec![receiver, range], Vec::new());
@@ -128,6 +150,23 @@ impl<'a> Checker<'a, '_> {
         }
         let result = self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect())?;
         self.apply_bounds(&call.method, &result).map(|()| result)
+    }
+
+    /// Every type has `Into::into`, by value. Only an inherent `into` that takes the same comes before it.
+    fn is_standard_into(&mut self, ty: &Ty, name: &Ident) -> Result<bool> {
+        let takes_it = |checker: &mut Self, _, def| checker.takes(def, ty);
+        if self.table.sort(ty).is_none() && !self.candidates("into", &takes_it)?.is_empty() {
+            return Ok(false);
+        }
+        self.claim_standard(ty, name);
+        Ok(true)
+    }
+
+    /// Among an `impl`'s names: makes that type the receiver of the item, if it can.
+    fn takes(&mut self, def: Def, ty: &Ty) -> Result<bool> {
+        let Def::Function(id) = def else { return Ok(false) };
+        let Some(receiver) = self.program.items.functions[id].sig.receiver() else { return Ok(false) };
+        self.receiver(receiver).map(|wanted| self.table.unify(&wanted, ty))
     }
 
     fn invoke(
@@ -142,11 +181,13 @@ impl<'a> Checker<'a, '_> {
 
     /// Calls a method of the library that takes nothing but its receiver.
     pub(super) fn library_call(&mut self, receiver: Expr<'a>, name: &str) -> Result<Option<Expr<'a>>> {
-        let method = self.adapted_method(receiver, &Ident::new(name, Span::call_site()))?;
-        method.map(|method| self.invoke(method, None, Vec::new())).transpose()
+        self.as_library(|checker| {
+            let method = checker.adapted_method(receiver, &Ident::new(name, Span::call_site()))?;
+            method.map(|method| checker.invoke(method, None, Vec::new())).transpose()
+        })
     }
 
-    /// The library has no `Iterator` trait. A type that would implement it has a method `__adapt`
+    /// The library has no `Iterator` trait. A type that would implement it has a method `adapt`
     /// instead, which gives the next more general type to look in.
     fn adapted_method(&mut self, mut receiver: Expr<'a>, name: &Ident) -> Result<Option<Method<'a>>> {
         self.refuse_resuming(&receiver, name)?;
@@ -156,7 +197,9 @@ impl<'a> Checker<'a, '_> {
                 Ok(method) => return Ok(Some(method)),
                 Err(receiver) => receiver,
             };
-            match self.method(unmatched, &Ident::new("__adapt", Span::call_site()))? {
+            match self
+                .as_library(|checker| checker.method(unmatched, &Ident::new("adapt", Span::call_site())))?
+            {
                 Ok(adapt) => receiver = self.invoke(adapt, None, Vec::new())?,
                 Err(_) => return Ok(None),
             }
@@ -171,17 +214,14 @@ impl<'a> Checker<'a, '_> {
         name: &Ident,
     ) -> Result<std::result::Result<Method<'a>, Expr<'a>>> {
         let mut ty = self.known(&receiver.ty)?;
+        let (mut types, mut passed) = (Vec::new(), Vec::new());
         for derefs in 0.. {
+            types.push(ty.clone());
             for borrow in [None, Some(false), Some(true)] {
                 let adjusted = borrow.map_or(ty.clone(), |mutable| ty.clone().reference(mutable));
-                let takes_it = |checker: &mut Self, _, def| {
-                    let Def::Function(id) = def else { return Ok(false) };
-                    let Some(receiver) = checker.program.items.functions[id].sig.receiver() else {
-                        return Ok(false);
-                    };
-                    checker.receiver(receiver).map(|wanted| checker.table.unify(&wanted, &adjusted))
-                };
-                if let Some((Def::Function(id), args)) = self.choose(name, &takes_it)? {
+                if let Some(found) = self.choose(name, &|checker, _, def| checker.takes(def, &adjusted))? {
+                    self.claim_choice(&Search { name, types: &types, passed: &passed }, &found)?;
+                    let (Def::Function(id), args) = found else { unreachable!("it has a receiver") };
                     for _ in 0..derefs {
                         receiver = self.step(receiver)?;
                     }
@@ -189,6 +229,7 @@ impl<'a> Checker<'a, '_> {
                         borrow.into_iter().fold(receiver, |place, mutable| self.borrow(place, mutable));
                     return Ok(Ok(Method { id, args, receiver, derefs }));
                 }
+                passed.push(adjusted);
             }
             ty = match (ty.pointee(), ty.head()) {
                 (Some(inner), _) => self.known(inner)?,

@@ -5,9 +5,10 @@
 use syn::{Error, Result};
 
 use super::expr::Expect;
+use super::path::hygiene_error;
 use super::tree::{Arm, Closure, Expr, Kind, Pat, Stmt, Target};
 use super::{Checker, Enclosing, Ty};
-use crate::resolve::text;
+use crate::tokens::differ_in_hygiene;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn control(&mut self, expr: &'a syn::Expr, expect: &Expect) -> Result<Expr<'a>> {
@@ -206,9 +207,11 @@ impl<'a> Checker<'a, '_> {
         // A pattern for the variant's field of that type, if it has one, and the field's value.
         let mut variant = |index, field: Option<&Ty>| -> Result<_> {
             let Some(ty) = field else { return Ok((Pat::Wild, None)) };
-            let local = self.scoped(|checker| Ok(checker.declare(String::new(), ty.clone(), false)))?;
-            let bind = Pat::Bind { local, by_ref: false, inner: Box::new(Pat::Wild) };
-            Ok((Pat::Fields(index, vec![(0, bind)]), Some(self.node(Kind::Local(local), ty.clone()))))
+            let local = self.declare(None, ty.clone(), false);
+            Ok((
+                Pat::Fields(index, vec![(0, Pat::binding(local))]),
+                Some(self.node(Kind::Local(local), ty.clone())),
+            ))
         };
         let ((some, inner), (other, error)) =
             (variant(goes_on, given.args().first())?, variant(leaves, given.args().get(1))?);
@@ -230,7 +233,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Expr<'a>> {
         let exit = self.target();
         self.enclosing.push(Enclosing {
-            label: label.map(|label| text(&label.name.ident)),
+            label: label.map(|label| label.name.ident.clone()),
             exit,
             ty: ty.clone(),
             next,
@@ -260,7 +263,7 @@ impl<'a> Checker<'a, '_> {
             self.show(&values.ty)
         );
         let (source, iterator) = (values.source, self.library_call(values, "into_iter")?);
-        let looped = iterator.map(|iterator| self.library_call(iterator, "__looped")).transpose()?.flatten();
+        let looped = iterator.map(|iterator| self.library_call(iterator, "looped")).transpose()?.flatten();
         let looped = looped.ok_or_else(|| Error::new_spanned(source, message))?;
         let item = self.table.shallow(&looped.ty).args()[0].clone();
         Ok((looped, item))
@@ -278,11 +281,20 @@ impl<'a> Checker<'a, '_> {
 
     /// The index in `enclosing` of what has that label, or else of the innermost loop.
     fn jump_target(&self, label: Option<&syn::Lifetime>) -> Result<usize> {
-        let label = label.map(|label| text(&label.ident));
+        let label = label.map(|label| &label.ident);
         let fits = |enclosing: &Enclosing| {
-            if label.is_some() { enclosing.label == label } else { enclosing.next.is_some() }
+            if label.is_some() { enclosing.label.as_ref() == label } else { enclosing.next.is_some() }
         };
-        self.enclosing.iter().rposition(fits).ok_or_else(|| self.error("there is no such loop around this"))
+        let found = self.enclosing.iter().rposition(fits);
+        let found = found.ok_or_else(|| self.error("there is no such loop around this"))?;
+        match label.zip(self.enclosing[found].label.as_ref()) {
+            Some((used, given))
+                if self.enclosing[..found].iter().any(fits) && differ_in_hygiene(used, given) =>
+            {
+                Err(hygiene_error(used))
+            }
+            _ => Ok(found),
+        }
     }
 
     fn leave(&mut self, enclosing: usize, value: Option<&'a syn::Expr>) -> Result<Expr<'a>> {

@@ -7,7 +7,7 @@ use super::path::Named;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, MAX_NESTING, Sort, Ty};
 use crate::ir::Op;
-use crate::resolve::Namespace;
+use crate::resolve::{Def, Namespace};
 use crate::scalar::Scalar;
 
 /// What the place around an expression says of its type. It is a hint; the caller checks the result.
@@ -272,6 +272,17 @@ impl<'a> Checker<'a, '_> {
     fn index(&mut self, expr: &'a syn::ExprIndex) -> Result<Expr<'a>> {
         let (mut base, ty) = self.behind_references(&expr.expr)?;
         let index = self.infer(&expr.index)?;
+        // rustc asks each reference for an `Index` before it looks behind it.
+        let mut inner = &base;
+        while let Kind::Deref(reference) = &inner.kind
+            && self.is_users_type(&ty)
+        {
+            let Def::Trait(of) = self.program.library("core::ops::Index", Namespace::Type) else {
+                unreachable!("it is a trait")
+            };
+            self.claim_no_operator(of, &reference.ty, &index.ty);
+            inner = reference;
+        }
         if matches!(ty.head(), Some(Head::Array | Head::Slice)) {
             if self.table.unify(&Ty::USIZE, &index.ty) {
                 return Ok(self.node(Kind::Index(Box::new(base), Box::new(index)), ty.args()[0].clone()));

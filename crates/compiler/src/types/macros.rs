@@ -28,9 +28,11 @@ impl<'a> Checker<'a, '_> {
                 (Fault::OutOfBounds, self.coerced(leading(1)?[0], &Ty::BOOL)?)
             }
             "assert_eq" | "assert_ne" => {
-                let (args, op) = (leading(2)?, if name == "assert_eq" { Op::Eq } else { Op::Ne });
+                let args = leading(2)?;
                 let (left, right) = (self.infer(args[0])?, self.infer(args[1])?);
-                (Fault::Assertion, self.operate(Binary { op, swapped: false }, "", false, left, right)?)
+                // Both call `eq`, even where the type has an `ne` of its own.
+                let equal = self.operate(Binary { op: Op::Eq, swapped: false }, "", false, left, right)?;
+                (Fault::Assertion, if name == "assert_eq" { equal } else { self.unary(Op::Not, equal)? })
             }
             "panic" | "unreachable" | "todo" | "unimplemented" => {
                 return Ok(

@@ -2,9 +2,11 @@
 //!
 //! Generic functions are checked once for each set of arguments, so there are no trait bounds to
 //! solve: rustc checks those in the user's own copy. For the same reason this pass may accept what
-//! is not Rust. What it must never do is give valid Rust another meaning.
+//! is not Rust. What it must never do is give valid Rust another meaning: `claim` says how that is ruled out.
 
+mod bounds;
 mod call;
+pub mod claim;
 mod control;
 mod expr;
 mod macros;
@@ -26,8 +28,9 @@ use syn::{Error, Result};
 use self::operator::Pending;
 use self::tree::{Body, Closure, Expr, Instance, Kind, Local, Pat, Target};
 pub use self::ty::{Head, Sort, Table, Ty};
+pub use self::written::params;
 use crate::program::Program;
-use crate::resolve::{Home, ScopeId};
+use crate::resolve::{Home, LIBRARY, ScopeId, text};
 use crate::scalar::Scalar;
 
 /// The most expressions that can lie inside each other in one function.
@@ -37,26 +40,37 @@ const MAX_NESTING: usize = 256;
 #[derive(Clone)]
 pub struct Env<'a> {
     pub scope: ScopeId,
+    /// The scope of the item that has the generic parameters.
+    home: ScopeId,
     /// Each generic parameter with its argument, and for a const parameter its type.
     params: Vec<(&'a syn::Ident, Ty, Option<&'a syn::Type>)>,
     self_ty: Option<Ty>,
+    /// As in `Home`.
     owner: Option<usize>,
+    in_trait: bool,
 }
 
 impl Env<'_> {
     pub fn new(scope: ScopeId) -> Self {
-        Self { scope, params: Vec::new(), self_ty: None, owner: None }
+        Self { scope, home: scope, params: Vec::new(), self_ty: None, owner: None, in_trait: false }
     }
 }
 
 /// A loop, labelled block or function that is being checked.
 struct Enclosing {
-    label: Option<String>,
+    label: Option<syn::Ident>,
     /// What `break` or `return` leaves, and the type of its value.
     exit: Target,
     ty: Ty,
     /// What `continue` leaves, if this is a loop.
     next: Option<Target>,
+}
+
+/// A local that has a name.
+struct Binding {
+    name: syn::Ident,
+    local: usize,
+    scope: ScopeId,
 }
 
 /// The state of inference for one body.
@@ -65,8 +79,8 @@ pub struct Checker<'a, 'p> {
     env: Env<'a>,
     pub table: Table,
     locals: Vec<Local>,
-    /// The locals in scope, innermost last. Each comes with the scope that it was bound in.
-    visible: Vec<(usize, ScopeId)>,
+    /// The locals in scope, innermost last.
+    visible: Vec<Binding>,
     /// The function comes first.
     enclosing: Vec<Enclosing>,
     targets: usize,
@@ -76,6 +90,9 @@ pub struct Checker<'a, 'p> {
     pending: Vec<Pending<'a>>,
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
+    bounds: Vec<bounds::Bound>,
+    /// The claims whose types are not known yet.
+    open_claims: Vec<claim::Claim>,
     nesting: usize,
     /// The innermost expression that is being checked.
     source: Option<&'a syn::Expr>,
@@ -95,6 +112,8 @@ impl<'a, 'p> Checker<'a, 'p> {
             callees: Vec::new(),
             pending: Vec::new(),
             literals: Vec::new(),
+            bounds: Vec::new(),
+            open_claims: Vec::new(),
             nesting: 0,
             source: None,
         }
@@ -109,6 +128,9 @@ impl<'a, 'p> Checker<'a, 'p> {
     ) -> Result<Self> {
         let mut checker = Self::new(program, Env::new(home.scope));
         checker.env = checker.env_of(home, generics, args)?;
+        if !checker.in_library() {
+            checker.gather_bounds(home, generics);
+        }
         Ok(checker)
     }
 
@@ -128,8 +150,8 @@ impl<'a, 'p> Checker<'a, 'p> {
             let pat = match input {
                 syn::FnArg::Typed(typed) => checker.pattern(&typed.pat, &ty)?,
                 syn::FnArg::Receiver(receiver) => {
-                    let local = checker.declare("self".to_owned(), ty.clone(), receiver.mutability.is_some());
-                    Pat::Bind { local, by_ref: false, inner: Box::new(Pat::Wild) }
+                    let name = syn::Ident::from(receiver.self_token);
+                    Pat::binding(checker.declare(Some(&name), ty.clone(), receiver.mutability.is_some()))
                 }
             };
             params.push((pat, ty));
@@ -145,14 +167,10 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.finish(code)
     }
 
-    /// As `constant`, for an array's length or a const argument, whose type is not written.
-    pub fn integer(mut self, value: &'a syn::Expr) -> Result<Body<'a>> {
-        let ty = self.fresh();
+    /// As `constant`, for an array's length, a const argument or a discriminant. Its syntax may be a copy, so its
+    /// literals are left as they are.
+    pub fn integer(mut self, value: &'a syn::Expr, ty: Ty) -> Result<Body<'a>> {
         let code = self.callable(Vec::new(), ty.clone(), false, |checker| checker.coerced(value, &ty))?;
-        self.solve()?;
-        // An `i64` holds whichever type was meant, negative ones too. rustc knows that type, so the
-        // literals are left as they are.
-        self.table.unify(&ty, &Ty::Scalar(Scalar::I64));
         self.literals.clear();
         self.finish(code)
     }
@@ -175,6 +193,7 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     fn finish(mut self, code: Rc<Closure<'a>>) -> Result<Body<'a>> {
         self.settle()?;
+        self.close_claims();
         let in_library = self.in_library();
         if !in_library {
             for (literal, ty) in &self.literals {
@@ -200,10 +219,19 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.targets - 1
     }
 
-    fn declare(&mut self, name: String, ty: Ty, mutable: bool) -> usize {
-        self.locals.push(Local { name, ty, mutable });
-        self.visible.push((self.locals.len() - 1, self.env.scope));
-        self.locals.len() - 1
+    fn declare(&mut self, name: Option<&syn::Ident>, ty: Ty, mutable: bool) -> usize {
+        let local = self.locals.len();
+        self.locals.push(Local { name: name.map(text).unwrap_or_default(), ty, mutable });
+        self.visible.extend(name.map(|name| Binding { name: name.clone(), local, scope: self.env.scope }));
+        local
+    }
+
+    /// Runs `check` with what the library can see, for a call that the language makes by itself.
+    fn as_library<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.scoped(|checker| {
+            checker.env.scope = LIBRARY;
+            check(checker)
+        })
     }
 
     /// Runs `check`, and then forgets the locals that it declared.
@@ -217,6 +245,10 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     fn node(&self, kind: Kind<'a>, ty: Ty) -> Expr<'a> {
         Expr { kind, ty, source: self.source }
+    }
+
+    fn span(&self) -> proc_macro2::Span {
+        self.source.map_or_else(proc_macro2::Span::call_site, syn::spanned::Spanned::span)
     }
 
     /// An error at the expression that is being checked.

@@ -230,9 +230,20 @@ impl<'a> Checker<'a, '_> {
                 )))
             }
             [only] => {
+                let literal = operands.get(1).and_then(|operand| self.table.sort(operand)?.fallback());
                 let (Def::Function(id), args) = self.commit(only, &fits)? else {
                     return Err(self.error("expected a method"));
                 };
+                // The one impl has given a literal its type. With another in sight, rustc would have fallen back.
+                let items = &self.program.items;
+                if let Some(fallback) =
+                    literal.filter(|fallback| *fallback != self.table.shallow(&operands[1]))
+                    && self.table.sort(&operands[1]).is_none()
+                    && items.is_users_impl(only.0)
+                {
+                    let of = items.impls[only.0].implements.expect("it is an operator");
+                    self.claim_no_operator(of, &operands[0], &fallback);
+                }
                 let (instance, ty) = self.instantiate(id, args, None)?;
                 self.callees[callee] = Some(instance);
                 self.unify(output, &ty.args()[ty.args().len() - 1]).map(|()| true)

@@ -2,11 +2,14 @@
 
 use syn::{Error, Result};
 
+use super::claim::Fact;
 use super::operator::Builtin;
 use super::tree::{Expr, Instance, Kind, Pat};
 use super::written::angled;
 use super::{Checker, Head, Ty};
-use crate::resolve::{Def, Namespace, attribute, text};
+use crate::reference::Call;
+use crate::resolve::{Def, Namespace, Route, attribute, text};
+use crate::tokens::differ_in_hygiene;
 
 /// What a path names.
 pub enum Named<'a> {
@@ -15,10 +18,16 @@ pub enum Named<'a> {
     Variant(Ty, usize),
 }
 
+pub(super) fn hygiene_error(name: &syn::Ident) -> Error {
+    let message = "a macro has written another name that is spelt like this one, and kernels cannot tell the two \
+                   apart; rename one";
+    Error::new(name.span(), message)
+}
+
 impl<'a> Checker<'a, '_> {
     pub(super) fn path_expr(&mut self, path: &'a syn::ExprPath) -> Result<Expr<'a>> {
-        if let Some(local) =
-            path.path.get_ident().filter(|_| path.qself.is_none()).and_then(|name| self.local(name))
+        if let Some(name) = path.path.get_ident().filter(|_| path.qself.is_none())
+            && let Some(local) = self.local(name)?
         {
             self.uses.push(local);
             return Ok(self.node(Kind::Local(local), self.locals[local].ty.clone()));
@@ -30,28 +39,34 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The innermost local of that name, unless an item of a block further in hides it.
-    fn local(&self, name: &syn::Ident) -> Option<usize> {
-        let wanted = text(name);
-        let &(local, scope) =
-            self.visible.iter().rev().find(|&&(local, _)| self.locals[local].name == wanted)?;
-        let item = |scope| self.program.items.path(scope, &[name], Namespace::Value).ok();
-        (scope == self.env.scope || item(scope) == item(self.env.scope)).then_some(local)
+    fn local(&self, name: &syn::Ident) -> Result<Option<usize>> {
+        let (items, scope) = (&self.program.items, self.env.scope);
+        let mut named = self.visible.iter().rev().filter(|known| known.name == *name);
+        let Some(found) = named.next() else { return Ok(None) };
+        if items.is_hidden(name, Namespace::Value, scope, found.scope) {
+            return Ok(None);
+        }
+        // With nothing else of that name in sight, rustc finds this one or refuses the function.
+        let mut has_rival = || {
+            named.next().is_some()
+                || self.env.params.iter().any(|&(param, ..)| param == name)
+                || items.path(scope, &Route::single(name), Namespace::Value).is_ok()
+        };
+        if !self.in_library() && differ_in_hygiene(name, &found.name) && has_rival() {
+            return Err(hygiene_error(name));
+        }
+        Ok(Some(found.local))
     }
 
     /// A unit variant as a value, or a tuple variant as a function.
     fn constructor(&mut self, ty: Ty, variant: usize) -> Result<Expr<'a>> {
         let types = self.fields(&ty, variant)?;
         let is_unit = matches!(ty.head(), Some(Head::Adt(adt)) if matches!(self.program.items.adts[adt].variants[variant].fields, syn::Fields::Unit));
-        let (params, fields) = self.scoped(|checker| {
-            let field = |(i, ty): (usize, &Ty)| {
-                let local = checker.declare(String::new(), ty.clone(), false);
-                (
-                    (Pat::Bind { local, by_ref: false, inner: Box::new(Pat::Wild) }, ty.clone()),
-                    (i, checker.node(Kind::Local(local), ty.clone())),
-                )
-            };
-            Ok(types.iter().enumerate().map(field).unzip())
-        })?;
+        let field = |(i, ty): (usize, &Ty)| {
+            let local = self.declare(None, ty.clone(), false);
+            ((Pat::binding(local), ty.clone()), (i, self.node(Kind::Local(local), ty.clone())))
+        };
+        let (params, fields) = types.iter().enumerate().map(field).unzip();
         let value = self.node(Kind::Build { variant, fields, base: None }, ty.clone());
         if is_unit {
             return Ok(value);
@@ -69,37 +84,31 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Named<'a>> {
         let items = &self.program.items;
         let (segments, count) = (&path.segments, path.segments.len());
-        let (names, last): (Vec<_>, _) =
-            (segments.iter().map(|segment| &segment.ident).collect(), &segments[count - 1]);
+        let (route, last) = (Route::of(path), &segments[count - 1]);
+        let names = &route.names;
         if let Some(qself) = qself {
-            let of_trait = match qself.position {
-                0 => None,
-                position => Some(items.path(self.env.scope, &names[..position], Namespace::Type)?.0),
-            };
             let ty = self.type_path(Some(qself), path, count - 1)?;
-            return self.member(
-                ty,
-                last,
-                of_trait.and_then(|def| if let Def::Trait(id) = def { Some(id) } else { None }),
-            );
+            let of_trait = self.qualifying_trait(qself, path)?.filter(|_| qself.position == count - 1);
+            return self.member(ty, last, of_trait);
         }
-        if let Some(&(_, ref value, Some(ty))) =
-            self.env.params.iter().rev().find(|(name, ..)| count == 1 && *name == names[0])
+        if let Some((value, Some(ty))) = path.get_ident().and_then(|name| self.param(name, Namespace::Value))
         {
-            let Ty::Const(value) = self.table.shallow(value) else {
+            let Ty::Const(value) = self.table.shallow(&value) else {
                 return Err(self.error("the value of this parameter is not known"));
             };
             let ty = self.ty(ty)?;
             return Ok(Named::Value(self.node(Kind::Int(value), ty)));
         }
-        if let Some(ty) = self.local_type(names[0]) {
+        // A lone name in an expression is a value, of which a type parameter has none.
+        let is_type = count > 1 || namespace == Namespace::Type || names[0] == "Self";
+        if let Some(ty) = self.local_type(names[0]).filter(|_| is_type && path.leading_colon.is_none()) {
             return match count {
                 1 => Ok(Named::Variant(ty, 0)),
                 _ => self.type_path(None, path, count - 1).and_then(|ty| self.member(ty, last, None)),
             };
         }
         if let ["Vec" | "Box" | "String" | "i128" | "u128"] = [text(names[0]).as_str()]
-            && items.path(self.env.scope, &names, namespace).is_err()
+            && items.path(self.env.scope, &route, namespace).is_err()
         {
             return Err(Error::new(
                 names[0].span(),
@@ -109,11 +118,12 @@ impl<'a> Checker<'a, '_> {
                 ),
             ));
         }
-        match items.path(self.env.scope, &names, namespace)? {
-            (Def::Trait(_), used) if used + 1 == count => {
+        self.claim_first_name(names[0], if count == 1 { namespace } else { Namespace::Type });
+        match items.path(self.env.scope, &route, namespace)? {
+            (Def::Trait(id), used) if used + 1 == count => {
                 let ty = self.fresh();
                 match text(&last.ident).as_str() {
-                    "from" | "default" => self.member(ty, last, None),
+                    "from" | "default" if !items.is_users_trait(id) => self.member(ty, last, Some(id)),
                     _ => Err(Error::new_spanned(
                         path,
                         format!("name the type, as in `Type::{}`, or call it as a method", last.ident),
@@ -149,21 +159,30 @@ impl<'a> Checker<'a, '_> {
         {
             return Ok(Named::Variant(ty, variant));
         }
-        let is_inherent = |checker: &mut Self, owner: usize, _| {
-            Ok(checker.program.items.impls[owner].implements.is_none() && checker.is_self(&ty))
+        let items = &self.program.items;
+        // The impls of these two are chosen later, by types that may not be known yet.
+        let is_own = |checker: &mut Self, owner: usize, _| {
+            let is_standard = items.impls[owner].implements.is_some_and(|id| !items.is_users_trait(id));
+            Ok(!is_standard && checker.is_self(&ty))
         };
-        if name == "from" && self.candidates("from", &is_inherent)?.is_empty() {
-            let from = self.fresh();
-            return self.conversion(from, ty).map(Named::Value);
-        }
-        // The library's `default` finds a hand-written one, once the type is known.
-        if name == "default" && self.table.sort(&ty).is_some() {
-            let default =
-                self.item(self.program.library("support::default", Namespace::Value), Vec::new(), segment)?;
-            if let Named::Value(function) = &default {
-                self.unify(&function.ty, &Ty::new(Head::Fn, [ty]))?;
+        let is_standard = (name == "from" || name == "default")
+            && match of_trait {
+                Some(id) => !items.is_users_trait(id),
+                None => self.table.sort(&ty).is_some() || self.candidates(&text(name), &is_own)?.is_empty(),
+            };
+        if is_standard {
+            if of_trait.is_none() {
+                self.claim_standard(&ty, name);
             }
-            return Ok(default);
+            if name == "from" {
+                let from = self.fresh();
+                return self.conversion(from, ty).map(Named::Value);
+            }
+            let Def::Function(id) = self.program.library("support::default", Namespace::Value) else {
+                unreachable!("it is a function")
+            };
+            let function = self.function_value(id, Vec::new(), None)?;
+            return self.unify(&function.ty, &Ty::new(Head::Fn, [ty])).map(|()| Named::Value(function));
         }
         match self.associated(&ty, name, of_trait)? {
             Some((def, args)) => self.item(def, args, segment),
@@ -174,6 +193,31 @@ impl<'a> Checker<'a, '_> {
                     self.show(&ty)
                 ),
             )),
+        }
+    }
+
+    /// Claims that the type has the name only from the standard trait that has it.
+    pub(super) fn claim_standard(&mut self, ty: &Ty, name: &syn::Ident) {
+        if !self.in_library() {
+            self.claim_no_item(ty, name, false);
+            for of in self.users_traits_with(name) {
+                self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of });
+            }
+        }
+    }
+
+    /// The trait in `<Type as Trait>::name`.
+    pub(super) fn qualifying_trait(&self, qself: &syn::QSelf, path: &syn::Path) -> Result<Option<usize>> {
+        if qself.position == 0 {
+            return Ok(None);
+        }
+        match self.program.items.path(
+            self.env.scope,
+            &Route::prefix(path, qself.position),
+            Namespace::Type,
+        )? {
+            (Def::Trait(id), _) => Ok(Some(id)),
+            _ => Err(Error::new_spanned(path, "expected a trait")),
         }
     }
 
@@ -188,9 +232,9 @@ impl<'a> Checker<'a, '_> {
         let items = &self.program.items;
         match def {
             Def::Function(id) => {
-                if let (Some(source), Some(_)) = (self.source, attribute(items.functions[id].attrs, "math")) {
-                    self.program.notes.borrow_mut().math_call(source, 0);
-                }
+                let is_math = attribute(items.functions[id].attrs, "math").is_some();
+                let call = if is_math { Call::Math { derefs: 0 } } else { Call::Other };
+                self.source.into_iter().for_each(|source| self.program.notes.borrow_mut().call(source, call));
                 self.function_value(id, args, angled(segment)).map(Named::Value)
             }
             Def::Const(id) => {
@@ -227,12 +271,14 @@ impl<'a> Checker<'a, '_> {
             (Ty::App(Head::Tuple, fields), syn::Member::Unnamed(index)) => {
                 Some(index.index as usize).filter(|&i| i < fields.len())
             }
-            (Ty::App(Head::Adt(adt), _), _) => self.program.items.adts[adt]
-                .variants
-                .get(variant)?
-                .fields
-                .members()
-                .position(|field| field == *member),
+            (Ty::App(Head::Adt(adt), _), _) => {
+                let (items, adt) = (&self.program.items, &self.program.items.adts[adt]);
+                let fields = adt.variants.get(variant)?.fields;
+                // rustc looks for a field that is private behind `Deref`.
+                fields.members().zip(fields).position(|(name, field)| {
+                    name == *member && (adt.is_enum || items.reaches(adt.scope, &field.vis, self.env.scope))
+                })
+            }
             _ => None,
         }
     }

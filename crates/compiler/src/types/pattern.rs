@@ -2,12 +2,14 @@
 
 use syn::{Error, Result};
 
+use super::claim::Fact;
 use super::expr::Expect;
-use super::path::Named;
+use super::path::{Named, hygiene_error};
 use super::tree::{Binary, Expr, Pat};
-use super::{Checker, Head, Ty};
+use super::{Binding, Checker, Head, Ty};
 use crate::ir::Op;
-use crate::resolve::{Def, Namespace, text};
+use crate::resolve::{Def, Namespace, Route};
+use crate::tokens::differ_in_hygiene;
 
 /// How names bind once a pattern has looked through a reference: by `&`, or by `&mut` if `true`.
 type Mode = Option<bool>;
@@ -44,21 +46,27 @@ impl<'a> Checker<'a, '_> {
                     (None, Some(_)) => None,
                     (None, None) => mode,
                 };
-                let (name, local_ty) =
-                    (text(&binding.ident), mode.map_or(ty.clone(), |mutable| ty.clone().reference(mutable)));
+                let name = &binding.ident;
+                let local_ty = mode.map_or(ty.clone(), |mutable| ty.clone().reference(mutable));
                 // The alternatives of `A(x) | B(x)` bind the same local.
-                let local =
-                    match self.visible[first..].iter().find(|&&(local, _)| self.locals[local].name == name) {
-                        Some(&(local, _)) => {
-                            self.fit(pat, &self.locals[local].ty.clone(), &local_ty).map(|()| local)?
-                        }
-                        None => self.declare(name, local_ty, mode.is_none() && binding.mutability.is_some()),
-                    };
+                let local = match self.visible[first..].iter().find(|known| known.name == *name) {
+                    Some(known) if differ_in_hygiene(&known.name, name) => return Err(hygiene_error(name)),
+                    Some(&Binding { local, .. }) => {
+                        self.fit(pat, &self.locals[local].ty.clone(), &local_ty).map(|()| local)?
+                    }
+                    None => {
+                        self.declare(Some(name), local_ty, mode.is_none() && binding.mutability.is_some())
+                    }
+                };
+                if !self.in_library() {
+                    let contested = self.program.items.may_have_unknown_value(self.env.scope, name);
+                    self.claim(name.span(), Fact::Binds { name: name.clone(), contested });
+                }
                 let inner = binding
                     .subpat
                     .as_ref()
                     .map_or(Ok(Pat::Wild), |(_, inner)| self.pat(inner, ty, mode, first))?;
-                Ok(Pat::Bind { local, by_ref: mode.is_some(), inner: Box::new(inner) })
+                Ok(Pat::Bind { local, by_ref: mode, inner: Box::new(inner) })
             }
             _ => {
                 self.solve()?;
@@ -79,7 +87,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Whether a lone name is a constant or a unit variant, and so binds nothing.
     fn is_item(&self, binding: &syn::PatIdent) -> bool {
-        let def = self.program.items.path(self.env.scope, &[&binding.ident], Namespace::Value);
+        let def = self.program.items.path(self.env.scope, &Route::single(&binding.ident), Namespace::Value);
         matches!(def, Ok((Def::Const(_) | Def::Variant(..) | Def::Adt(_), _)))
     }
 

@@ -2,6 +2,7 @@
 
 use syn::{Error, Ident, Result};
 
+use super::claim::{Fact, Search};
 use super::tree::Instance;
 use super::written::{self, angled};
 use super::{Checker, Head, Ty};
@@ -9,30 +10,6 @@ use crate::resolve::{Def, Home, text};
 
 /// An item of an `impl`, with the arguments of that `impl`.
 pub type Found = (Def, Vec<Ty>);
-
-/// How the names start that Rust's floats and arrays have, and the library lacks.
-const OTHER_NAMES: [&str; 20] = [
-    "abs_",
-    "acosh",
-    "algebraic_",
-    "as_",
-    "asinh",
-    "atanh",
-    "classify",
-    "each_",
-    "from_",
-    "gamma",
-    "midpoint",
-    "next_",
-    "to_",
-    "try_",
-    "DIGITS",
-    "MANTISSA",
-    "MAX",
-    "MIN",
-    "RADIX",
-    "BITS",
-];
 
 impl<'a> Checker<'a, '_> {
     /// Gives an `impl` fresh arguments, and keeps them if `fits` accepts it and they meet its bounds.
@@ -45,7 +22,7 @@ impl<'a> Checker<'a, '_> {
         let item = &self.program.items.impls[owner];
         let args = self.arguments(&item.item.generics, None)?;
         // An impl for a type that kernels lack is for the host.
-        let Ok(env) = self.env_of(Home { scope: item.scope, owner: Some(owner) }, None, &args) else {
+        let Ok(env) = self.env_of(Home::in_impl(item.scope, owner), None, &args) else {
             return Ok(None);
         };
         let bounds = written::bounds(&item.item.generics);
@@ -77,7 +54,12 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Vec<(usize, Def)>> {
         let items = &self.program.items;
         let mut found = Vec::new();
-        for &(owner, def) in items.associated.get(name).into_iter().flatten() {
+        let (scope, in_library) = (self.env.scope, self.in_library());
+        let is_visible = |&&(owner, def): &&(usize, Def)| {
+            let is_standard = || items.impls[owner].implements.is_some_and(|id| !items.is_users_trait(id));
+            items.is_visible(def, scope) && (!in_library || !items.is_users_impl(owner) || is_standard())
+        };
+        for &(owner, def) in items.associated.get(name).into_iter().flatten().filter(is_visible) {
             let mark = self.table.mark();
             found.extend(
                 self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?.map(|_| (owner, def)),
@@ -85,8 +67,8 @@ impl<'a> Checker<'a, '_> {
             self.table.undo(mark);
         }
         // The library's catch-all impls stand for derived ones, so a hand-written one comes first.
-        if found.iter().any(|&(owner, _)| !items.in_library(items.impls[owner].scope)) {
-            found.retain(|&(owner, _)| !items.in_library(items.impls[owner].scope));
+        if found.iter().any(|&(owner, _)| items.is_users_impl(owner)) {
+            found.retain(|&(owner, _)| items.is_users_impl(owner));
         }
         Ok(found)
     }
@@ -96,11 +78,22 @@ impl<'a> Checker<'a, '_> {
         (owner, def): (usize, Def),
         fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
     ) -> Result<Found> {
-        Ok((
-            def,
-            self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?
-                .expect("it fitted just before"),
-        ))
+        let args = self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?;
+        let (items, args) = (&self.program.items, args.expect("it fitted just before"));
+        let generics = &items.impls[owner].item.generics;
+        let has_bounds =
+            generics.where_clause.is_some() || generics.type_params().any(|param| !param.bounds.is_empty());
+        if items.is_users_impl(owner) && has_bounds {
+            self.claim(self.span(), Fact::Applies { owner, args: args.clone() });
+        }
+        Ok((def, args))
+    }
+
+    /// The type that the item's `impl` is for.
+    pub(super) fn self_type(&mut self, (def, args): &Found) -> Result<Ty> {
+        let owner = self.program.items.owner(*def);
+        let env = self.env_of(Home::in_impl(self.program.items.impls[owner].scope, owner), None, args)?;
+        Ok(env.self_ty.expect("an impl has one"))
     }
 
     /// The one item of that name that fits, if there is any.
@@ -112,7 +105,7 @@ impl<'a> Checker<'a, '_> {
         let items = &self.program.items;
         let mut found = self.candidates(&text(name), fits)?;
         let of_users_trait = |&(owner, _): &(usize, Def)| {
-            items.impls[owner].implements.is_some_and(|id| !items.in_library(items.traits[id].scope))
+            items.impls[owner].implements.is_some_and(|id| items.is_users_trait(id))
         };
         // Between an inherent item and one of the user's trait, rustc chooses by whether the caller is
         // generic, which is not known here.
@@ -133,18 +126,10 @@ impl<'a> Checker<'a, '_> {
             }
         };
         let found = self.commit(first, fits)?;
-        let home = Home { scope: items.impls[first.0].scope, owner: Some(first.0) };
-        let mut this = self.env_of(home, None, &found.1)?.self_ty.map(|ty| self.table.resolve(&ty));
-        while let Some(inner) = this.as_ref().and_then(Ty::pointee) {
-            this = Some(inner.clone());
-        }
-        let is_users = matches!(this.as_ref().and_then(Ty::head), Some(Head::Adt(adt)) if !items.in_library(items.adts[adt].scope));
-        let in_library = |&(owner, _): &(usize, Def)| items.in_library(items.impls[owner].scope);
-        let is_free = this.is_some_and(|ty| ty.array().is_some() || self.table.is_float(&ty))
-            && !items.associated[&text(name)].iter().any(in_library)
-            && !OTHER_NAMES.iter().any(|start| text(name).starts_with(start));
-        if of_users_trait(&first) && !is_users && !is_free {
-            let message = "Rust's own types may have an item of this name, which would come first; for a float or an array choose another name, else write a function";
+        let this = self.self_type(&found).map(|this| self.table.resolve(&self.peeled(&this)))?;
+        // These have no name under which rustc could be asked for their own items.
+        if of_users_trait(&first) && (self.program.is_iterator(&this) || this.head() == Some(Head::Fn)) {
+            let message = "in kernels your traits cannot extend iterators and closures; write a function";
             return Err(Error::new(name.span(), message));
         }
         Ok(Some(found))
@@ -157,13 +142,29 @@ impl<'a> Checker<'a, '_> {
         name: &Ident,
         of_trait: Option<usize>,
     ) -> Result<Option<Found>> {
-        self.choose(name, &|checker, owner, _| {
-            let of_other = of_trait.is_some_and(|id| {
-                !checker.program.items.in_library(checker.program.items.traits[id].scope)
-                    && checker.program.items.impls[owner].implements != Some(id)
-            });
-            Ok(!of_other && checker.is_self(ty))
-        })
+        let items = &self.program.items;
+        // The library gives Rust's types the items of its traits without saying which.
+        let is_of = |owner: usize, id: usize| {
+            items.impls[owner].implements == Some(id)
+                || !items.is_users_trait(id) && !items.is_users_impl(owner)
+        };
+        let fits = |checker: &mut Self, owner, _| {
+            Ok(of_trait.is_none_or(|id| is_of(owner, id)) && checker.is_self(ty))
+        };
+        let Some(found) = self.choose(name, &fits)? else { return Ok(None) };
+        match of_trait {
+            Some(_) => self.claim_one_impl(name.span(), items.owner(found.0), ty.clone()),
+            // Only traits have types, and a trait's item is the only one that a type parameter can name.
+            None if matches!(found.0, Def::Alias(_)) => {
+                let search = Search { name, types: std::slice::from_ref(ty), passed: &[] };
+                self.refuse_bounds(&search, items.owner(found.0), ty)?;
+                self.claim_one_impl(name.span(), items.owner(found.0), ty.clone());
+            }
+            None => {
+                self.claim_choice(&Search { name, types: std::slice::from_ref(ty), passed: &[] }, &found)?
+            }
+        }
+        Ok(Some(found))
     }
 
     /// Among an `impl`'s names: makes `Self` that type, if it can.
@@ -199,7 +200,7 @@ impl<'a> Checker<'a, '_> {
     pub fn handwritten(&mut self, name: &str, method: &str, this: &Ty) -> Result<Option<Instance>> {
         let fits = |checker: &mut Self, owner, _| checker.implements(owner, name, this, Some(this));
         let items = &self.program.items;
-        let is_users = |&(owner, _): &(usize, Def)| !items.in_library(items.impls[owner].scope);
+        let is_users = |&(owner, _): &(usize, Def)| items.is_users_impl(owner);
         let Some(first) = self.candidates(method, &fits)?.into_iter().find(is_users) else { return Ok(None) };
         let (Def::Function(id), args) = self.commit(first, &fits)? else { return Ok(None) };
         Ok(Some(Instance { id, args: args.iter().map(|arg| self.table.resolve(arg)).collect() }))

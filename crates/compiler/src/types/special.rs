@@ -4,7 +4,6 @@ use syn::{Error, Result};
 
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Ty};
-use crate::program::ITERATORS;
 
 /// These take an iterator by `&mut`, and leave the rest of it for later.
 const RESUMABLE: [&str; 7] = ["any", "all", "find", "find_map", "position", "next", "nth"];
@@ -12,10 +11,8 @@ const RESUMABLE: [&str; 7] = ["any", "all", "find", "find_map", "position", "nex
 impl<'a> Checker<'a, '_> {
     fn is_iterator(&self, ty: &Ty) -> bool {
         let ty = self.table.shallow(ty);
-        ITERATORS
-            .iter()
-            .chain(&["Range", "RangeInclusive", "RangeFrom"])
-            .any(|name| self.program.is(&ty, name))
+        self.program.is_iterator(&ty)
+            || ["Range", "RangeInclusive", "RangeFrom"].iter().any(|name| self.program.is(&ty, name))
     }
 
     /// An iterator here has no state, so nothing may count on its having advanced.
@@ -60,7 +57,7 @@ impl<'a> Checker<'a, '_> {
         let other = self.infer(arg)?;
         let other = self
             .library_call(other, "into_iter")?
-            .map(|other| self.library_call(other, "__zipped"))
+            .map(|other| self.library_call(other, "zipped"))
             .transpose()?
             .flatten();
         let message = "kernels zip ranges, arrays and slices; call `map` and `filter` after `zip`";
@@ -101,8 +98,7 @@ impl<'a> Checker<'a, '_> {
         }
         let inner = match name.as_str() {
             "sum" | "product" => {
-                self.table.unify(&call.ty, &self.peeled(&receiver.args()[0]));
-                return Ok(());
+                return self.unify(&call.ty, &self.peeled(&receiver.args()[0]));
             }
             "chain" => args[1].ty.clone(),
             "flatten" => receiver.args()[0].clone(),

@@ -160,7 +160,8 @@ pub enum Pat<'a> {
     Wild,
     Bind {
         local: usize,
-        by_ref: bool,
+        /// Whether it binds a reference, and then whether that is a `&mut`.
+        by_ref: Option<bool>,
         inner: Box<Pat<'a>>,
     },
     Deref(Box<Pat<'a>>),
@@ -172,6 +173,11 @@ pub enum Pat<'a> {
 }
 
 impl Pat<'_> {
+    /// Binds the whole value.
+    pub fn binding(local: usize) -> Self {
+        Self::Bind { local, by_ref: None, inner: Box::new(Self::Wild) }
+    }
+
     /// Whether matching it reads the value.
     pub fn looks(&self) -> bool {
         match self {
@@ -181,11 +187,11 @@ impl Pat<'_> {
         }
     }
 
-    /// Whether it binds a reference into the value itself, and not into what that refers to.
+    /// Whether it binds a `&mut` into the value itself, and not into what that refers to.
     pub fn borrows(&self) -> bool {
         match self {
             Self::Wild | Self::Compare(_) | Self::Deref(_) => false,
-            Self::Bind { by_ref, inner, .. } => *by_ref || inner.borrows(),
+            Self::Bind { by_ref, inner, .. } => *by_ref == Some(true) || inner.borrows(),
             Self::Fields(_, fields) => fields.iter().any(|(_, field)| field.borrows()),
             Self::Or(cases) => cases.iter().any(Self::borrows),
         }

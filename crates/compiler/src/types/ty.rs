@@ -94,6 +94,17 @@ pub enum Sort {
     Float,
 }
 
+impl Sort {
+    /// The type of a literal that nothing constrains.
+    pub fn fallback(self) -> Option<Ty> {
+        match self {
+            Self::Int => Some(Ty::Scalar(Scalar::I32)),
+            Self::Float => Some(Ty::Scalar(Scalar::F64)),
+            Self::Any => None,
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Table {
     vars: Vec<(Sort, Option<Ty>)>,
@@ -194,11 +205,7 @@ impl Table {
     /// by expressions that never give a value.
     pub fn fall_back(&mut self, sorts: &[Sort]) {
         for (sort, bound) in self.vars.iter_mut().filter(|(sort, _)| sorts.contains(sort)) {
-            bound.get_or_insert_with(|| match sort {
-                Sort::Int => Ty::Scalar(Scalar::I32),
-                Sort::Float => Ty::Scalar(Scalar::F64),
-                Sort::Any => Ty::unit(),
-            });
+            bound.get_or_insert_with(|| sort.fallback().unwrap_or_else(Ty::unit));
         }
     }
 }

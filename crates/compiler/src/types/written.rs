@@ -5,7 +5,7 @@ use std::mem;
 use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type, TypeParamBound};
 
 use super::{Checker, Env, Head, Ty};
-use crate::resolve::{Def, Home, Namespace, text};
+use crate::resolve::{Def, Home, Namespace, Route, text};
 use crate::scalar::Scalar;
 
 /// The most scalars that one value can hold.
@@ -40,6 +40,11 @@ pub fn bounds(generics: &syn::Generics) -> Vec<(&syn::Ident, &syn::PathSegment)>
         .collect()
 }
 
+/// The type of a const parameter, unless it is written as an alias. Its argument is then inferred by itself.
+pub fn scalar(ty: &Type) -> Option<Scalar> {
+    Scalar::named(&quote::ToTokens::to_token_stream(ty).to_string())
+}
+
 fn trait_name(bound: &TypeParamBound) -> Option<&syn::PathSegment> {
     match bound {
         TypeParamBound::Trait(bound) => bound.path.segments.last(),
@@ -57,12 +62,20 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Env<'a>> {
         let owner = home.owner.map(|owner| &self.program.items.impls[owner]);
         let all = owner.map(|owner| &owner.item.generics).into_iter().chain(generics).flat_map(params);
-        let params = all.zip(args).map(|((name, ty), arg)| (name, arg.clone(), ty)).collect();
-        let mut env = Env { params, owner: home.owner, ..Env::new(home.scope) };
-        if let Some(owner) = owner {
-            env.self_ty = Some(self.within(Env { scope: owner.scope, ..env.clone() }, |checker| {
-                checker.ty(&owner.item.self_ty)
-            })?);
+        let named = all.zip(args).map(|((name, ty), arg)| (name, arg.clone(), ty)).collect();
+        let mut env =
+            Env { params: named, owner: home.owner, in_trait: home.in_trait, ..Env::new(home.scope) };
+        let Some(owner) = owner else { return Ok(env) };
+        let header = Env { scope: owner.scope, home: owner.scope, ..env.clone() };
+        env.self_ty = Some(self.within(header.clone(), |checker| checker.ty(&owner.item.self_ty))?);
+        // A trait's default sees the parameters of the trait, and not those of the impl.
+        if let (true, Some(id), Some((path, _))) = (home.in_trait, owner.implements, &owner.item.trait_) {
+            let (declared, written) = (&self.program.items.traits[id].item.generics, path.segments.last());
+            let header = Env { self_ty: env.self_ty.clone(), ..header };
+            let args =
+                self.within(header, |checker| checker.arguments(declared, written.and_then(angled)))?;
+            let of_trait = params(declared).zip(args).map(|((name, ty), arg)| (name, arg, ty));
+            env.params.splice(..params(&owner.item.generics).count(), of_trait);
         }
         Ok(env)
     }
@@ -82,21 +95,21 @@ impl<'a> Checker<'a, '_> {
     /// The arguments for `generics`: those that are written, and variables for the rest.
     pub(super) fn arguments(
         &mut self,
-        generics: &syn::Generics,
+        generics: &'a syn::Generics,
         written: Option<&'a syn::AngleBracketedGenericArguments>,
     ) -> Result<Vec<Ty>> {
         let mut written = written
             .into_iter()
             .flat_map(|list| &list.args)
             .filter(|arg| !matches!(arg, GenericArgument::Lifetime(_)));
-        let argument = |(_, const_ty): (_, Option<&Type>)| match (written.next(), const_ty) {
+        let argument = |(_, const_ty): (_, Option<&'a Type>)| match (written.next(), const_ty) {
             (None | Some(GenericArgument::Type(Type::Infer(_))), _) => Ok(self.fresh()),
-            (Some(GenericArgument::Const(value)), _) => self.const_argument(value),
+            (Some(GenericArgument::Const(value)), Some(ty)) => self.const_argument(value, scalar(ty)),
             // A lone name parses as a type.
-            (Some(GenericArgument::Type(Type::Path(path))), Some(_)) => {
+            (Some(GenericArgument::Type(Type::Path(path))), Some(ty)) => {
                 let path =
                     syn::ExprPath { attrs: Vec::new(), qself: path.qself.clone(), path: path.path.clone() };
-                self.const_argument(self.program.keep(syn::Expr::Path(path)))
+                self.const_argument(self.program.keep(syn::Expr::Path(path)), scalar(ty))
             }
             (Some(GenericArgument::Type(ty)), _) => self.ty(ty),
             (Some(other), _) => Err(Error::new_spanned(other, "expected a type or a constant")),
@@ -105,17 +118,17 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// An array's length, or the argument of a const parameter.
-    pub(super) fn const_argument(&mut self, value: &'a syn::Expr) -> Result<Ty> {
+    pub(super) fn const_argument(&mut self, value: &'a syn::Expr, ty: Option<Scalar>) -> Result<Ty> {
         match value {
             syn::Expr::Infer(_) => return Ok(self.fresh()),
             syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(literal), .. }) => {
                 return Ok(Ty::Const(literal.base10_parse()?));
             }
             syn::Expr::Path(path) => {
-                if let Some((_, arg, _)) =
-                    self.env.params.iter().rev().find(|(name, ..)| path.path.is_ident(*name))
+                if let Some((arg, _)) =
+                    path.path.get_ident().and_then(|name| self.param(name, Namespace::Value))
                 {
-                    return Ok(arg.clone());
+                    return Ok(arg);
                 }
             }
             _ => {}
@@ -127,11 +140,11 @@ impl<'a> Checker<'a, '_> {
         let open = |ty: &Ty| ty.contains(&|inner| matches!(inner, Ty::Var(_)));
         env.params.retain(|(_, arg, _)| !open(arg));
         env.self_ty.take_if(|ty| open(ty));
-        self.program.integer(env, value).map(Ty::Const)
+        self.program.integer(env, value, ty).map(Ty::Const)
     }
 
     pub(super) fn array(&mut self, element: Ty, len: &'a syn::Expr) -> Result<Ty> {
-        match self.const_argument(len)? {
+        match self.const_argument(len, Some(Scalar::Usize))? {
             Ty::Const(count) if !(0..=MAX_ARRAY).contains(&count) => Err(Error::new_spanned(
                 len,
                 format!("an array in a kernel has at most {MAX_ARRAY} elements; pass a tensor"),
@@ -235,31 +248,60 @@ impl<'a> Checker<'a, '_> {
         count: usize,
     ) -> Result<Ty> {
         let segments: Vec<_> = path.segments.iter().take(count).collect();
-        let (mut ty, used) = match qself {
-            Some(qself) => (self.ty(&qself.ty)?, qself.position),
-            None => self.leading_type(&segments)?,
+        let (mut ty, used, mut of_trait) = match qself {
+            Some(qself) => (self.ty(&qself.ty)?, qself.position, self.qualifying_trait(qself, path)?),
+            None => self.leading_type(path, count).map(|(ty, used)| (ty, used, None))?,
         };
         for segment in &segments[used..] {
-            ty = self.associated_type(&ty, &segment.ident)?;
+            if let Some(id) = of_trait {
+                self.check_trait_argument(&ty, id, segments[used - 1])?;
+            }
+            ty = self.associated_type(&ty, &segment.ident, of_trait.take())?;
         }
         Ok(ty)
     }
 
-    /// `Self`, or a generic parameter.
-    pub(super) fn local_type(&self, name: &syn::Ident) -> Option<Ty> {
-        let param = || {
-            self.env.params.iter().rev().find(|&&(param, _, const_ty)| param == name && const_ty.is_none())
+    /// In `<Type as Mul<Other>>::Output` the impl that is found by name must be that for `Other`.
+    fn check_trait_argument(&mut self, ty: &Ty, id: usize, written: &'a syn::PathSegment) -> Result<()> {
+        let items = &self.program.items;
+        if items.is_users_trait(id) {
+            return Ok(());
+        }
+        let argument = match angled(written).and_then(|list| list.args.first()) {
+            Some(GenericArgument::Type(argument)) => self.ty(argument)?,
+            _ => ty.clone(),
         };
-        if name == "Self" { self.env.self_ty.clone() } else { param().map(|(_, arg, _)| arg.clone()) }
+        let name = text(&items.traits[id].item.ident);
+        let fits = |checker: &mut Self, owner, _| checker.implements(owner, &name, ty, Some(&argument));
+        if self.candidates("Output", &fits)?.is_empty() {
+            return Err(Error::new_spanned(written, "kernels see no such impl; write the type itself"));
+        }
+        Ok(())
     }
 
-    fn leading_type(&mut self, segments: &[&'a syn::PathSegment]) -> Result<(Ty, usize)> {
-        if let Some(ty) = self.local_type(&segments[0].ident) {
+    /// The argument of the generic parameter that the name means here, and for a const parameter its type.
+    pub(super) fn param(&self, name: &syn::Ident, namespace: Namespace) -> Option<(Ty, Option<&'a Type>)> {
+        let is_value = namespace == Namespace::Value;
+        let mut params = self.env.params.iter().rev();
+        let (_, arg, ty) = params.find(|&&(param, _, ty)| param == name && ty.is_some() == is_value)?;
+        let is_hidden = self.program.items.is_hidden(name, namespace, self.env.scope, self.env.home);
+        (!is_hidden).then(|| (arg.clone(), *ty))
+    }
+
+    /// `Self`, or a generic parameter.
+    pub(super) fn local_type(&self, name: &syn::Ident) -> Option<Ty> {
+        if name == "Self" { self.env.self_ty.clone() } else { Some(self.param(name, Namespace::Type)?.0) }
+    }
+
+    /// The type that a path starts with, and how many of its first `count` segments name that.
+    fn leading_type(&mut self, path: &'a syn::Path, count: usize) -> Result<(Ty, usize)> {
+        let route = Route::prefix(path, count);
+        let names = &route.names;
+        if let Some(ty) = self.local_type(names[0]).filter(|_| path.leading_colon.is_none()) {
             return Ok((ty, 1));
         }
-        let names: Vec<_> = segments.iter().map(|segment| &segment.ident).collect();
         if let ["i128" | "u128" | "char" | "str" | "String" | "Vec" | "Box"] = [text(names[0]).as_str()]
-            && self.program.items.path(self.env.scope, &names, Namespace::Type).is_err()
+            && self.program.items.path(self.env.scope, &route, Namespace::Type).is_err()
         {
             let message = format!(
                 "kernels do not have `{}`; use numbers of up to 64 bits, arrays, tuples, structs, enums and `Option`",
@@ -267,8 +309,9 @@ impl<'a> Checker<'a, '_> {
             );
             return Err(Error::new(names[0].span(), message));
         }
-        let (def, used) = self.program.items.path(self.env.scope, &names, Namespace::Type)?;
-        Ok((self.type_of(def, segments[used - 1])?, used))
+        let (def, used) = self.program.items.path(self.env.scope, &route, Namespace::Type)?;
+        self.claim_first_name(names[0], Namespace::Type);
+        Ok((self.type_of(def, &path.segments[used - 1])?, used))
     }
 
     pub(super) fn type_of(&mut self, def: Def, segment: &'a syn::PathSegment) -> Result<Ty> {
@@ -277,23 +320,11 @@ impl<'a> Checker<'a, '_> {
             // A module does not hide the primitive of its name.
             (Def::Primitive(scalar), _) | (Def::Module(_), Some(scalar)) => Ok(Ty::Scalar(scalar)),
             (Def::Adt(adt), _) => {
-                let generics = items.adts[adt].generics;
-                let args = self.arguments(generics, angled(segment))?;
-                // Left to inference, a parameter with a default might get another type than rustc gives it.
-                let written = angled(segment).map_or(0, |list| list.args.len());
-                if generics.params.len() > written
-                    && generics.type_params().any(|param| param.default.is_some())
-                {
-                    return Err(Error::new_spanned(
-                        segment,
-                        "write out the generic arguments of this type; kernels do not apply their defaults",
-                    ));
-                }
-                Ok(Ty::new(Head::Adt(adt), args))
+                Ok(Ty::new(Head::Adt(adt), self.type_arguments(items.adts[adt].generics, segment)?))
             }
             (Def::Alias(alias), _) => {
                 let alias = &items.aliases[alias];
-                let args = self.arguments(alias.generics, angled(segment))?;
+                let args = self.type_arguments(alias.generics, segment)?;
                 let env = self.env_of(alias.home, Some(alias.generics), &args)?;
                 self.within(env, |checker| checker.ty(alias.ty))
             }
@@ -301,7 +332,29 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn associated_type(&mut self, of: &Ty, name: &'a syn::Ident) -> Result<Ty> {
+    /// Left to inference, a parameter with a default might get another argument than rustc gives it.
+    fn type_arguments(
+        &mut self,
+        generics: &'a syn::Generics,
+        segment: &'a syn::PathSegment,
+    ) -> Result<Vec<Ty>> {
+        let written = angled(segment).into_iter().flat_map(|list| &list.args);
+        let written = written.filter(|arg| !matches!(arg, GenericArgument::Lifetime(_))).count();
+        let has_default = generics.type_params().any(|param| param.default.is_some())
+            || generics.const_params().any(|param| param.default.is_some());
+        if has_default && params(generics).count() > written {
+            let message = "write out the generic arguments of this type; kernels do not apply their defaults";
+            return Err(Error::new_spanned(segment, message));
+        }
+        self.arguments(generics, angled(segment))
+    }
+
+    pub(super) fn associated_type(
+        &mut self,
+        of: &Ty,
+        name: &'a syn::Ident,
+        of_trait: Option<usize>,
+    ) -> Result<Ty> {
         if self.in_library() && (name == "Unsigned" || name == "Signed") {
             return Ok(self.twin(of, name == "Signed"));
         }
@@ -312,11 +365,16 @@ impl<'a> Checker<'a, '_> {
             .get(&text(name))
             .into_iter()
             .flatten()
+            .filter(|&&(owner, _)| of_trait.is_none_or(|id| items.impls[owner].implements == Some(id)))
             .find(|&&(owner, _)| Some(owner) == self.env.owner);
         if let Some(&(_, Def::Alias(alias))) = own.filter(|_| self.env.self_ty.as_ref() == Some(of)) {
-            return self.within(self.env.clone(), |checker| checker.ty(items.aliases[alias].ty));
+            let (scope, ty) = (items.aliases[alias].home.scope, items.aliases[alias].ty);
+            // A trait's default does not have the impl's parameters.
+            if !self.env.in_trait {
+                return self.within(Env { scope, ..self.env.clone() }, |checker| checker.ty(ty));
+            }
         }
-        match self.associated(of, name, None)? {
+        match self.associated(of, name, of_trait)? {
             Some((Def::Alias(alias), args)) => {
                 let env = self.env_of(items.aliases[alias].home, None, &args)?;
                 self.within(env, |checker| checker.ty(items.aliases[alias].ty))
@@ -336,7 +394,7 @@ impl<'a> Checker<'a, '_> {
         let adt = &self.program.items.adts[adt];
         let env = Env {
             self_ty: Some(ty.clone()),
-            ..self.env_of(Home { scope: adt.scope, owner: None }, Some(adt.generics), &args)?
+            ..self.env_of(Home::free(adt.scope), Some(adt.generics), &args)?
         };
         self.within(env, |checker| {
             adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()

@@ -31,6 +31,7 @@ pub fn expand(Input(declarations): Input) -> Result<TokenStream> {
                 types,
                 items: quote!(),
                 entries: Vec::new(),
+                pairs: Vec::new(),
                 cuda,
                 sites: Vec::new(),
                 traits: quote!(::parlane::__private::Traits::UNKNOWN),

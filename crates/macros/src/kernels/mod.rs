@@ -29,7 +29,7 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
     };
     fold::add_combiners(items);
     // The module stays even so, for rustc to report its own errors in it.
-    let (kernels, error) = match parlane_compiler::compile(items) {
+    let (kernels, error) = match parlane_compiler::compile(items, None) {
         Ok(compiled) => {
             compiled.notes.apply(items);
             (compiled.kernels, None)
@@ -50,6 +50,7 @@ pub fn complete(
     manifest: Option<&Manifest>,
 ) -> Result<()> {
     let (mut added, written) = (TokenStream::new(), structs::Written::among(items));
+    structs::lay_out(items)?;
     let functions: Vec<_> = items
         .iter()
         .filter_map(|item| if let Item::Fn(function) = item { Some(function.clone()) } else { None })
@@ -89,7 +90,7 @@ pub fn complete(
                 function.attrs.retain(|attr| !is_kernel_attribute(attr));
                 function.attrs.push(parse_quote!(#[allow(dead_code, clippy::too_many_arguments)]));
             }
-            Item::Struct(declared) => added.extend(structs::element(declared, &written)?),
+            Item::Struct(declared) => added.extend(structs::element(declared, &written)),
             Item::Mod(ItemMod { attrs, content: Some((_, inner)), .. }) if !is_for_tests(attrs) => {
                 complete(inner, kernels, manifest)?
             }

@@ -1,9 +1,11 @@
 //! Puts the generated code of one overload into the user's crate.
 
+use parlane_compiler::fold::is_combiner;
 use parlane_compiler::manifest::{Isa, Manifest};
-use parlane_compiler::{Element, Traits};
+use parlane_compiler::signature::{Kind, Param};
+use parlane_compiler::{Element, Stack, Traits};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use crate::companion::{Companion, Overload, option, primitive, scalar_type};
@@ -18,10 +20,14 @@ pub fn generate(
     let run: TokenStream = rust.parse().expect("the emitter prints Rust");
     let paths =
         [("Scalar", "SCALAR"), ("RustPortable", "PORTABLE"), ("RustAvx2", "AVX2"), ("RustAvx512", "AVX512")];
-    let mut entries: Vec<_> =
-        (paths.into_iter().map(|(backend, entry)| (format_ident!("{backend}"), format_ident!("{entry}"))))
-            .map(|(backend, entry)| quote!((::parlane::Backend::#backend, __code::#entry)))
-            .collect();
+    let table = |module: TokenStream| {
+        let names = paths.map(|(backend, entry)| (format_ident!("{backend}"), format_ident!("{entry}")));
+        Vec::from(names.map(|(backend, entry)| quote!((::parlane::Backend::#backend, #module::#entry))))
+    };
+    let (mut entries, pairs) = match is_combiner(&kernel.name) {
+        true => (table(quote!(__code::rows)), table(quote!(__code::pairs))),
+        false => (table(quote!(__code)), Vec::new()),
+    };
     let (key, name) = (ispc.as_ref().map(|ispc| ispc.key()).unwrap_or_default(), &kernel.name);
     let linked = match manifest.filter(|manifest| manifest.generated.contains(&key)) {
         Some(manifest) => {
@@ -45,8 +51,7 @@ pub fn generate(
             );
         },
     };
-    let types = compiled.types.iter().map(|&ty| primitive(ty));
-    let checks = layout_checks(kernel, compiled);
+    let (checks, call) = (layout_checks(kernel, compiled), call_check(kernel, compiled));
     let items = quote! {
         #[allow(warnings, unconditional_panic, arithmetic_overflow, overflowing_literals, unreachable_pub)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
@@ -55,8 +60,7 @@ pub fn generate(
             #linked
         }
         #checks
-        // Holds the listed types to the function's bounds.
-        let _ = #name::<#(#types),*>;
+        #call
     };
     let sites = compiled.sites.iter().map(|site| {
         let (kind, code) = (format_ident!("{}", format!("{:?}", site.fault)), &site.code);
@@ -64,31 +68,73 @@ pub fn generate(
     });
     let (source, report) = (ispc.map(|ispc| ispc.source).unwrap_or_default(), compiled.report());
     let code = quote!(::parlane::Code::new(#rust, #source, #cuda, #report));
-    let Traits { cost, planar, narrows, copies, sparse, fast, avoids_ispc } = compiled.traits(&kernel.params);
-    let cost = option(cost);
-    let traits = quote!(::parlane::__private::Traits { cost: #cost, planar: #planar, narrows: #narrows, copies: #copies, sparse: #sparse, fast: #fast, avoids_ispc: #avoids_ispc });
+    let traits = traits(compiled.traits(&kernel.params));
     let cuda = quote!(::parlane::__private::CudaBody::Generated(#cuda));
-    (Overload { types: compiled.types.clone(), items, entries, cuda, sites: sites.collect(), traits }, code)
+    (
+        Overload {
+            types: compiled.types.clone(),
+            items,
+            entries,
+            pairs,
+            cuda,
+            sites: sites.collect(),
+            traits,
+        },
+        code,
+    )
+}
+
+fn traits(traits: Traits) -> TokenStream {
+    let Traits { cost, planar, narrows, copies, sparse, fast, avoids_ispc, overwrites, stack } = traits;
+    let (cost, Stack { scalar, rust, ispc }) = (option(cost), stack);
+    quote! {
+        ::parlane::__private::Traits {
+            cost: #cost,
+            planar: #planar,
+            narrows: #narrows,
+            copies: #copies,
+            sparse: #sparse,
+            fast: #fast,
+            avoids_ispc: #avoids_ispc,
+            overwrites: #overwrites,
+            stack: ::parlane::__private::Stack { scalar: [#(#scalar),*], rust: [#(#rust),*], ispc: #ispc },
+        }
+    }
 }
 
 /// The generated code reads memory as the compiler understood the types. These make sure that rustc
-/// understands them the same way.
+/// understands them the same way, and gives them the same size and alignment.
 fn layout_checks(kernel: &Companion, compiled: &parlane_compiler::Overload) -> TokenStream {
-    let message = "the kernel compiler and rustc disagree about this type; write it without aliases";
-    let params = kernel.params.iter().zip(&compiled.elements).map(|(param, element)| {
-        let (ty, described) = (&param.element, describe(element));
-        quote_spanned!(ty.span()=> const _: () = ::core::assert!(<#ty as ::parlane::Element>::TYPE.is(#described), #message);)
-    });
-    let output = &kernel.output;
-    let stored = quote!(<#output as ::parlane::Returned>::STORED);
-    let agrees = match &compiled.output {
-        None => quote!(#stored.is_none()),
-        Some((element, optional)) => {
-            let described = describe(element);
-            quote!(#stored.unwrap().is(#described) && <#output as ::parlane::Returned>::OPTIONAL == #optional)
-        }
+    let check = |ty: TokenStream, element: &Element| {
+        let (described, size, align) = (describe(element), element.size(), element.align());
+        quote_spanned!(ty.span()=> const _: () = ::parlane::__private::confirm::layout::<#ty>(#described, #size, #align);)
     };
-    quote!(#(#params)* const _: () = ::core::assert!(#agrees, #message);)
+    let params = kernel.params.iter().zip(&compiled.elements);
+    let params = params.map(|(param, element)| check(param.element.to_token_stream(), element));
+    let output = &kernel.output;
+    let returned = quote!(<#output as ::parlane::Returned>);
+    let (stores, optional) = (compiled.output.is_some(), matches!(compiled.output, Some((_, true))));
+    let stored = compiled.output.as_ref().map(|(element, _)| check(quote!(#returned::Stored), element));
+    quote!(#(#params)* #stored const _: () = ::parlane::__private::confirm::result::<#output>(#stores, #optional);)
+}
+
+/// The kinds of the parameters were read from their syntax. This has rustc pass the function one of each kind,
+/// which also holds the listed types to its bounds.
+fn call_check(kernel: &Companion, compiled: &parlane_compiler::Overload) -> TokenStream {
+    let (name, types) = (&kernel.name, compiled.types.iter().map(|&ty| primitive(ty)));
+    let params = kernel.params.iter().map(|Param { kind, element, .. }| match kind {
+        Kind::Write => quote!(&mut #element),
+        Kind::Read => quote!(&#element),
+        Kind::Value => quote!(#element),
+        Kind::Slice => quote!(&[#element]),
+        Kind::Atomic => quote!(&[::parlane::Atomic<#element>]),
+        Kind::Grid(rank) => quote!(::parlane::Grid<'_, #element, #rank>),
+        Kind::Index(rank) => quote!(::parlane::Index<#rank>),
+    });
+    quote! {
+        #[allow(unused_must_use, deprecated, clippy::all, clippy::pedantic)]
+        let _ = || { #name::<#(#types),*>(#(::parlane::__private::confirm::any::<#params>()),*); };
+    }
 }
 
 fn describe(element: &Element) -> TokenStream {

@@ -1,8 +1,9 @@
 //! Makes the structs of a module elements.
 
-use parlane_compiler::derives;
+use parlane_compiler::{derives, is_for_tests};
 use proc_macro2::TokenStream;
 use quote::quote;
+use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Ident, Item, ItemStruct, Result, Type, parse_quote};
 
 /// The traits that a module implements by hand, each with its type.
@@ -22,21 +23,39 @@ impl Written {
     }
 }
 
-/// Makes the struct `repr(C)`, and gives the impls that hold if its fields are elements.
-pub fn element(declared: &mut ItemStruct, written: &Written) -> Result<TokenStream> {
-    let name = &declared.ident;
-    match declared.attrs.iter().rfind(|attr| {
-        attr.path().is_ident("repr") && !attr.parse_args::<Ident>().is_ok_and(|repr| repr == "C")
-    }) {
-        Some(other) => {
-            return Err(Error::new_spanned(
-                other,
-                "the structs of a `#[kernels]` module are `repr(C)`; add fields if you need padding",
-            ));
+/// Makes each struct `repr(C)`, those inside functions too, since `size_of` shows their layout.
+pub fn lay_out(items: &mut [Item]) -> Result<()> {
+    struct Structs(Result<()>);
+    impl VisitMut for Structs {
+        fn visit_item_struct_mut(&mut self, declared: &mut ItemStruct) {
+            let mut reprs = declared.attrs.iter().filter(|attr| attr.path().is_ident("repr")).peekable();
+            let has_repr = reprs.peek().is_some();
+            if let Some(other) = reprs.find(|attr| !attr.parse_args::<Ident>().is_ok_and(|repr| repr == "C"))
+            {
+                let message =
+                    "the structs of a `#[kernels]` module are `repr(C)`; add fields if you need padding";
+                self.0 = Err(Error::new_spanned(other, message));
+            } else if !has_repr && declared.generics.lifetimes().next().is_none() {
+                declared.attrs.push(parse_quote!(#[repr(C)]));
+            }
         }
-        None if declared.generics.lifetimes().next().is_some() => return Ok(quote!()),
-        None if declared.attrs.iter().any(|attr| attr.path().is_ident("repr")) => {}
-        None => declared.attrs.push(parse_quote!(#[repr(C)])),
+
+        fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
+            if !is_for_tests(&module.attrs) {
+                visit_mut::visit_item_mod_mut(self, module);
+            }
+        }
+    }
+    let mut structs = Structs(Ok(()));
+    items.iter_mut().for_each(|item| structs.visit_item_mut(item));
+    structs.0
+}
+
+/// The impls that hold if the struct's fields are elements.
+pub fn element(declared: &ItemStruct, written: &Written) -> TokenStream {
+    let name = &declared.ident;
+    if declared.generics.lifetimes().next().is_some() {
+        return quote!();
     }
     let has = |wanted: &str| {
         derives(&declared.attrs, wanted) || written.0.iter().any(|(of, ty)| of == wanted && ty == name)
@@ -63,12 +82,17 @@ pub fn element(declared: &mut ItemStruct, written: &Written) -> Result<TokenStre
         quote!(::parlane::Element),
         quote!(#copy + ::core::marker::Send + ::core::marker::Sync + 'static),
     );
-    Ok(quote! {
+    let members = declared.fields.members();
+    quote! {
         #impls
-        // SAFETY: the struct is `repr(C)`, and its fields are elements.
+        // SAFETY: its fields are elements, and `of_struct` holds the description to rustc's own layout.
         #quiet
         unsafe #header {
-            const TYPE: &'static ::parlane::__private::Type = &::parlane::__private::Type::Struct(&[#(<#fields as ::parlane::Element>::TYPE),*]);
+            const TYPE: &'static ::parlane::__private::Type =
+                &::parlane::__private::Type::of_struct::<Self>(
+                &[#(<#fields as ::parlane::Element>::TYPE),*],
+                &[#(::core::mem::offset_of!(Self, #members)),*],
+            );
         }
-    })
+    }
 }

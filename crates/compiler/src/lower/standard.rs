@@ -1,0 +1,292 @@
+//! What Rust's standard traits do for a type: the impl that the user wrote, or else the derived or built-in one.
+//!
+//! An impl that is written outside the module cannot be seen, so a type with neither is refused.
+
+use super::value::{Function, Place, Value};
+use super::{Flow, Lowerer};
+use crate::ir::{Atom, Op};
+use crate::resolve::{Def, LIBRARY, attribute, derives, deriving};
+use crate::scalar::Scalar;
+use crate::types::tree::{Binary, Instance};
+use crate::types::{Checker, Env, Head, Ty};
+
+const EQUAL: Binary = Binary { op: Op::Eq, swapped: false };
+const LESS: Binary = Binary { op: Op::Lt, swapped: false };
+
+impl<'a> Lowerer<'a, '_> {
+    /// The method of the user's impl of a standard trait.
+    fn handwritten(&self, name: &str, method: &str, ty: &Ty) -> Flow<Option<Instance>> {
+        Ok(Checker::new(self.program, Env::new(LIBRARY)).handwritten(name, method, ty)?)
+    }
+
+    fn call_handwritten(&mut self, method: Instance, args: Vec<Value<'a>>) -> Flow<Value<'a>> {
+        self.call(&Value::Function(Function::Item(method).into()), args)
+    }
+
+    fn require_derived(&self, ty: &Ty, name: &str) -> Flow<()> {
+        if self.program.derives(ty, name) {
+            return Ok(());
+        }
+        let ty = self.show(ty);
+        self.error(format!(
+            "`{ty}` has no `{name}` that kernels can see; derive it, or write the impl in the module"
+        ))
+    }
+
+    /// Whether the test holds for the type, or for one that a value of it holds.
+    fn any_part(&self, ty: &Ty, test: &impl Fn(&Ty) -> Flow<bool>) -> Flow<bool> {
+        let parts = match ty.head() {
+            None | Some(Head::Fn) => Vec::new(),
+            Some(Head::Array) => vec![ty.args()[0].clone()],
+            _ => self.program.parts(ty)?.to_vec(),
+        };
+        parts.iter().try_fold(test(ty)?, |found, part| Ok(found || self.any_part(part, test)?))
+    }
+
+    pub(super) fn default(&mut self, ty: &Ty) -> Flow<Value<'a>> {
+        if let Some(scalar) = ty.scalar() {
+            return Ok(Value::Scalar(Atom::zero(scalar)));
+        }
+        if let Some(own) = self.handwritten("Default", "default", ty)? {
+            return self.call_handwritten(own, Vec::new());
+        }
+        self.require_derived(ty, "Default")?;
+        let variant = self.program.as_enum(ty).map(|adt| {
+            let mut variants = self.program.items.adts[adt].variants.iter();
+            variants.position(|variant| attribute(variant.attrs, "default").is_some())
+        });
+        match variant {
+            Some(Some(variant)) => self.variant(ty, variant, Value::unit()),
+            None if self.columns(ty)?.is_some() && ty.pointee().is_none() => Ok(Value::Parts(
+                self.part_types(ty)?.iter().map(|part| self.default(part)).collect::<Flow<_>>()?,
+            )),
+            _ => self.error(format!("`{}` has no default in kernels", self.show(ty))),
+        }
+    }
+
+    /// The built-in impls of `From`: a type from itself, and a number from another.
+    pub(super) fn convert(&mut self, value: &Value<'a>, from: &Ty, to: &Ty) -> Flow<Value<'a>> {
+        match (from.scalar(), to.scalar()) {
+            _ if from == to => Ok(value.clone()),
+            (Some(_), Some(to)) => Ok(Value::Scalar(self.cast(value.atom(), to))),
+            _ => self.error(format!(
+                "there is no `impl From<{}> for {}` that kernels can see; write one in the module",
+                self.show(from),
+                self.show(to)
+            )),
+        }
+    }
+
+    pub(super) fn clone_of(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
+        let ty = &place.ty;
+        if ty.scalar().is_some() || ty.pointee().is_some() {
+            return self.load(place);
+        }
+        if let Some(own) = self.handwritten("Clone", "clone", ty)? {
+            if self.handwritten("Clone", "clone_from", ty)?.is_some() {
+                let ty = self.show(ty);
+                return self
+                    .error(format!("Rust may call the `clone_from` of `{ty}` here; remove it, or copy"));
+            }
+            return self.call_handwritten(own, vec![place.clone().borrow()]);
+        }
+        if ty.head() == Some(Head::Fn) || self.program.is_iterator(ty) {
+            return self.clone_of_closure(place);
+        }
+        if self.is_cloned_by_copying(ty)? {
+            return self.load(place);
+        }
+        let Some(adt) = self.program.as_enum(ty) else {
+            let fields = 0..self.part_types(ty)?.len();
+            let clones = fields.map(|i| self.field(place, i).and_then(|field| self.clone_of(&field)));
+            return Ok(Value::Parts(clones.collect::<Flow<_>>()?));
+        };
+        self.clone_of_variant(place, self.program.items.adts[adt].variants.len() - 1)
+    }
+
+    /// The clone of an enum that is that variant, or an earlier one.
+    fn clone_of_variant(&mut self, place: &Place<'a>, variant: usize) -> Flow<Value<'a>> {
+        let is_this = if variant == 0 { Atom::TRUE } else { self.is_variant(place, variant)? };
+        let clone = |this: &mut Self| {
+            let fields = this.field(place, 1 + variant).and_then(|fields| this.clone_of(&fields))?;
+            this.variant(&place.ty, variant, fields)
+        };
+        self.branch(is_this, &place.ty, clone, |this| this.clone_of_variant(place, variant - 1))
+    }
+
+    /// The type of a closure does not say what it holds, so no `Clone` in the module may do more than copy.
+    fn clone_of_closure(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
+        let items = &self.program.items;
+        let does_more = |&(owner, def): &(usize, _)| match def {
+            Def::Function(id) if items.is_users_impl(owner) => {
+                quote::ToTokens::to_token_stream(&items.functions[id].block.stmts.first()).to_string()
+                    != "* self"
+            }
+            _ => false,
+        };
+        if items.associated["clone"].iter().any(does_more) {
+            return self.error(
+                "kernels cannot clone a closure or an iterator in a module with a hand-written `clone`; make it again",
+            );
+        }
+        self.load(place)
+    }
+
+    /// For a type without a hand-written `Clone`.
+    fn is_cloned_by_copying(&self, ty: &Ty) -> Flow<bool> {
+        if let Some(Head::Adt(adt)) = ty.head()
+            && let adt = &self.program.items.adts[adt]
+            && !self.program.items.in_library(adt.scope)
+        {
+            let Some(clone) = deriving(adt.attrs, "Clone") else {
+                // The macro gives such a struct a `Clone` that copies.
+                return if self.is_copy(ty)? && !derives(adt.attrs, "Copy") {
+                    Ok(true)
+                } else {
+                    self.require_derived(ty, "Clone").map(|()| true)
+                };
+            };
+            // The derive takes this short cut if it has seen `Copy` by then.
+            if deriving(adt.attrs, "Copy").is_some_and(|copy| copy <= clone)
+                && adt.generics.type_params().count() == 0
+            {
+                return Ok(true);
+            }
+        }
+        let parts = if ty.array().is_some() { ty.args()[..1].into() } else { self.program.parts(ty)? };
+        parts.iter().try_fold(true, |all, part| {
+            Ok(all
+                && match part.head() {
+                    None | Some(Head::Ref) => true,
+                    Some(Head::Fn) => false,
+                    _ => {
+                        self.handwritten("Clone", "clone", part)?.is_none()
+                            && self.is_cloned_by_copying(part)?
+                    }
+                })
+        })
+    }
+
+    /// Whether the type is known to be `Copy`.
+    pub(super) fn is_copy(&self, ty: &Ty) -> Flow<bool> {
+        let items = &self.program.items;
+        let is_plain = match ty.head() {
+            None | Some(Head::Ref) => return Ok(true),
+            Some(Head::Array) => return self.is_copy(&ty.args()[0]),
+            Some(Head::Tuple) => true,
+            Some(Head::Adt(id)) if items.in_library(items.adts[id].scope) => {
+                ["Option", "Result", "Ordering", "Grid", "Index", "ConversionError"]
+                    .iter()
+                    .any(|name| self.program.is(ty, name))
+            }
+            Some(Head::Adt(id)) => {
+                let adt = &items.adts[id];
+                let is_made_so = !adt.is_enum
+                    && !items.is_inside_block(adt.scope)
+                    && adt.generics.lifetimes().count() == 0;
+                is_made_so || derives(adt.attrs, "Copy")
+            }
+            Some(Head::RefMut | Head::Slice | Head::Fn) => false,
+        };
+        self.program.parts(ty)?.iter().try_fold(is_plain, |all, part| Ok(all && self.is_copy(part)?))
+    }
+
+    /// Whether `Ord::cmp` gives `Greater`.
+    pub(super) fn exceeds(&mut self, a: Place<'a>, b: Place<'a>) -> Flow<Atom> {
+        let (a, b) = (self.behind_references(a)?, self.behind_references(b)?);
+        let Some(own) = self.handwritten("Ord", "cmp", &a.ty)? else {
+            self.any_part(&a.ty, &|part| self.require_derived_order(part).map(|()| false))?;
+            return self.compare(LESS, &b, &a);
+        };
+        let tag = self.call_handwritten(own, vec![a.borrow(), b.borrow()])?.part(0).atom();
+        Ok(self.ir.op(Op::Lt, [Atom::zero(self.ir.ty(tag)), tag]))
+    }
+
+    fn require_derived_order(&self, ty: &Ty) -> Flow<()> {
+        match self.handwritten("Ord", "cmp", ty)? {
+            None => self.require_derived(ty, "Ord"),
+            Some(_) => self.error(format!(
+                "kernels do not use the `Ord` of `{}` inside another type; compare with a closure",
+                self.show(ty)
+            )),
+        }
+    }
+
+    /// Refuses a type whose `Ord` may have a `min` or a `max` of its own.
+    pub(super) fn require_usual_extremes(&self, ty: &Ty) -> Flow<()> {
+        if self.handwritten("Ord", "cmp", ty)?.is_none() {
+            self.require_derived(ty, "Ord")
+        } else if self.handwritten("Ord", "min", ty)?.or(self.handwritten("Ord", "max", ty)?).is_some() {
+            self.error(format!("`{}` has a `min` or a `max` of its own; call that method", self.show(ty)))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(super) fn compare(
+        &mut self,
+        Binary { op, swapped }: Binary,
+        a: &Place<'a>,
+        b: &Place<'a>,
+    ) -> Flow<Atom> {
+        let depth = |ty: &Ty| std::iter::successors(Some(ty), |ty| ty.pointee()).count();
+        if depth(&a.ty) != depth(&b.ty) {
+            return self.error("kernels cannot compare a value with a reference; add a `*`");
+        }
+        let (a, b) = (self.behind_references(a.clone())?, self.behind_references(b.clone())?);
+        let (a, b) = if swapped { (b, a) } else { (a, b) };
+        if let Some(scalar) = a.ty.scalar() {
+            let mut args = [self.load(&a)?.atom(), self.load(&b)?.atom()];
+            if scalar == Scalar::Bool {
+                args = args.map(|flag| self.cast(flag, Scalar::I32));
+            }
+            return Ok(self.ir.op(op, args));
+        }
+        let (own_eq, is_order) = (self.handwritten("PartialEq", "eq", &a.ty)?, matches!(op, Op::Lt | Op::Le));
+        let has_own_order = || self.handwritten("PartialOrd", "partial_cmp", &a.ty).map(|own| own.is_some());
+        if a.window.is_some()
+            || is_order && (own_eq.is_some() || has_own_order()?)
+            || self.hides_own_ne(&a.ty)?
+        {
+            return self.error(format!(
+                "kernels cannot compare `{}` in this way; compare its fields, or derive the comparison",
+                self.show(&a.ty)
+            ));
+        }
+        if own_eq.is_none() {
+            self.require_derived(&a.ty, if is_order { "PartialOrd" } else { "PartialEq" })?;
+        }
+        let own = if op == Op::Ne { self.handwritten("PartialEq", "ne", &a.ty)? } else { own_eq };
+        match own {
+            Some(own) => Ok(self.call_handwritten(own, vec![a.borrow(), b.borrow()])?.atom()),
+            None if op == Op::Ne => self.compare(EQUAL, &a, &b).map(|equal| self.ir.op(Op::Not, [equal])),
+            None => self.compare_parts(op, &a, &b),
+        }
+    }
+
+    /// Whether Rust compares the parts of an array or a tuple by `eq` or by `ne` is up to its version.
+    fn hides_own_ne(&self, ty: &Ty) -> Flow<bool> {
+        let has_own = |part: &Ty| Ok(self.handwritten("PartialEq", "ne", part)?.is_some());
+        Ok(matches!(ty.head(), Some(Head::Array | Head::Tuple))
+            && self.program.items.associated.contains_key("ne")
+            && self.any_part(ty, &has_own)?)
+    }
+
+    /// Part by part, as the derived impls do: the first that differs decides.
+    fn compare_parts(&mut self, op: Op, a: &Place<'a>, b: &Place<'a>) -> Flow<Atom> {
+        let (mut less, mut same) = (Atom::FALSE, Atom::TRUE);
+        let is_enum = self.program.as_enum(&a.ty).is_some();
+        for i in 0..self.part_types(&a.ty)?.len() {
+            let (x, y) = (self.field(a, i)?, self.field(b, i)?);
+            let present = if is_enum && i > 0 { self.is_variant(a, i - 1)? } else { Atom::TRUE };
+            if op != Op::Eq {
+                let counts = self.ir.op(Op::And, [same, present]);
+                let decides = self.and(counts, |this| this.compare(LESS, &x, &y))?;
+                less = self.ir.op(Op::Or, [less, decides]);
+            }
+            let absent = self.ir.op(Op::Not, [present]);
+            same = self.and(same, |this| this.or(absent, |this| this.compare(EQUAL, &x, &y)))?;
+        }
+        Ok(if op == Op::Lt { less } else { self.ir.op(Op::Or, [less, same]) })
+    }
+}

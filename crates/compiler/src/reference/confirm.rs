@@ -1,0 +1,232 @@
+//! Writes each of the checker's claims as an item that compiles only if the claim holds.
+//!
+//! Most use one device. A *fallback* trait gives every type an item of the name in question, with the type
+//! `Unclaimed`. rustc prefers an inherent item to it, and calls that of another trait an ambiguity. So the name
+//! has that type only where nothing else has the name. The runtime's `expansion::confirm` has the other half.
+//!
+//! A type that has no name in the outermost module cannot be named by an impl outside it either. So a claim about
+//! such impls can go unwritten where its types have no name.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Ident;
+
+use super::spell::Speller;
+use crate::program::Program;
+use crate::resolve::{Def, MACROS, Namespace, Route, ScopeId};
+use crate::tokens::mentions;
+use crate::types::claim::{Claim, Fact};
+use crate::types::{Head, Ty};
+
+/// Errors in what it writes point at the user's token, and lints pass over it.
+struct Writer<'p, 'a> {
+    speller: Speller<'p, 'a>,
+    span: Span,
+}
+
+/// The item for a claim, and the scope where it goes.
+pub fn in_module(program: &Program<'_>, claim: &Claim) -> Option<(ScopeId, TokenStream)> {
+    let items = &program.items;
+    let scope = match claim.fact {
+        Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => return None,
+        // The bounds that these repeat mean something only where they are written.
+        Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } => items.traits[of].scope,
+        Fact::Applies { owner, .. } => items.impls[owner].scope,
+        _ => claim.scope,
+    };
+    let write = |scope| Some((scope, Writer::new(program, scope, claim.span).claim(&claim.fact)?));
+    // A type can reach places where it has no name. Where it is declared it has one.
+    let declared = || match &claim.fact {
+        Fact::NoMethod { receiver: ty, .. } | Fact::NoItem { ty, .. } => {
+            match std::iter::successors(Some(ty), |ty| ty.pointee()).last()?.head()? {
+                Head::Adt(adt) => Some(items.adts[adt].scope),
+                _ => None,
+            }
+        }
+        _ => None,
+    };
+    [Some(scope), declared()].into_iter().flatten().filter(|&scope| !items.in_library(scope)).find_map(write)
+}
+
+/// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope.
+pub fn around_closure(program: &Program<'_>, root: ScopeId, claim: &Claim) -> Option<TokenStream> {
+    let is_affected = matches!(claim.fact, Fact::NoMethod { .. } | Fact::Binds { .. });
+    is_affected.then(|| Writer::new(program, root, claim.span).claim(&claim.fact)).flatten()
+}
+
+/// Confirms that each name which a closure takes from a prelude has that meaning beside the closure too.
+pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> TokenStream {
+    let mut names = BTreeSet::new();
+    first_names(code, &mut names);
+    let check = |name: Ident| {
+        let writer = Writer::new(program, root, name.span());
+        let find =
+            |namespace| program.items.path(root, &Route::single(&name), namespace).ok().map(|(def, _)| def);
+        let same_type = |ours, theirs| quote!(let _: fn(#ours) -> #theirs = |same| same;);
+        let check = match find(Namespace::Type).or(find(Namespace::Value)) {
+            _ if name == "self" || name == "super" => return None,
+            Some(Def::Primitive(_)) => same_type(quote!(::core::primitive::#name), quote!(#name)),
+            // Many programs import an alias of this, which is as good.
+            Some(_) if name == "Result" => {
+                same_type(quote!(::core::result::Result<(), ()>), quote!(#name<(), ()>))
+            }
+            None if !MACROS.iter().any(|known| name == known) => return None,
+            Some(Def::Function(id)) if !program.items.in_library(program.items.functions[id].home.scope) => {
+                return None;
+            }
+            // In an import, a name that both a glob and an outer scope have must mean the same in both.
+            _ => quote!(use ::parlane::__private::around_closure::*; use #name as _;),
+        };
+        Some(writer.item(check))
+    };
+    names.into_iter().filter_map(check).collect()
+}
+
+/// Gathers the names that follow no `.` and no `::`.
+fn first_names(tokens: TokenStream, names: &mut BTreeSet<Ident>) {
+    let mut marks = String::new();
+    for token in tokens {
+        match token {
+            TokenTree::Punct(mark) => {
+                marks.push(mark.as_char());
+                continue;
+            }
+            TokenTree::Group(group) => first_names(group.stream(), names),
+            TokenTree::Ident(name) if marks != "." && !marks.ends_with("::") => _ = names.insert(name),
+            _ => {}
+        }
+        marks.clear();
+    }
+}
+
+impl<'p, 'a> Writer<'p, 'a> {
+    fn new(program: &'p Program<'a>, from: ScopeId, span: Span) -> Self {
+        Self {
+            speller: Speller { program, from, is_nested: false },
+            span: Span::call_site().located_at(span),
+        }
+    }
+
+    fn item(&self, statements: TokenStream) -> TokenStream {
+        quote_spanned! {self.span=>
+            #[allow(dead_code, unused_imports, unused_variables, unused_braces, unreachable_pub, deprecated)]
+            #[allow(nonstandard_style, unstable_name_collisions, clippy::all, clippy::pedantic, clippy::nursery)]
+            const _: () = {
+                fn __confirm() {
+                    #statements
+                }
+            };
+        }
+    }
+
+    /// Statements that compile only if `probe`, which uses the name, reaches the fallback that is declared.
+    fn falls_back(&self, declared: TokenStream, target: TokenStream, probe: TokenStream) -> TokenStream {
+        quote_spanned! {self.span=>
+            trait __Fallback { #declared }
+            impl<__T: ?::core::marker::Sized> __Fallback for #target {}
+            ::parlane::__private::confirm::unclaimed(#probe);
+        }
+    }
+
+    fn claim(&self, fact: &Fact) -> Option<TokenStream> {
+        let (speller, items, span) = (self.speller, &self.speller.program.items, self.span);
+        let unclaimed = quote_spanned!(span=> ::parlane::__private::confirm::Unclaimed);
+        Some(self.item(match fact {
+            // No method takes a slice by value.
+            Fact::NoMethod { receiver, .. } if receiver.head() == Some(Head::Slice) => return None,
+            Fact::NoMethod { receiver, name, .. } => {
+                let receiver = speller.ty(receiver)?;
+                self.falls_back(
+                    quote!(fn #name(self) -> #unclaimed where Self: ::core::marker::Sized { #unclaimed }),
+                    quote!(__T),
+                    quote_spanned!(span=> ::parlane::__private::confirm::any::<#receiver>().#name()),
+                )
+            }
+            Fact::NoItem { ty, name, or_prelude } => {
+                let ty = Speller { is_nested: true, ..speller }.ty(ty)?;
+                let probe = quote_spanned!(span=> <#ty>::#name);
+                let check =
+                    self.falls_back(quote!(const #name: #unclaimed = #unclaimed;), quote!(__T), probe);
+                // A module of its own has no other trait in scope.
+                let bare = (!or_prelude).then(|| quote!(#[no_implicit_prelude]));
+                quote!(#bare mod __alone { fn __confirm() { #check } })
+            }
+            Fact::NoImpl { ty, of } => self.lacks(ty, self.implementors(*of)?)?,
+            Fact::OneImpl { ty, of } => {
+                let (implementors, ty) = (self.implementors(*of)?, speller.ty(ty)?);
+                quote_spanned!(span=> #implementors let _ = __Probe::<#ty, _>::ITEM;)
+            }
+            Fact::NoOperator { ty, of, argument } => {
+                let (path, argument) = (speller.trait_path(*of)?, speller.ty(argument)?);
+                // A bound cannot leave out a lifetime.
+                if mentions(&argument, &|name| name == "parlane") || argument.to_string().contains('&') {
+                    return None;
+                }
+                self.lacks(ty, self.probe(quote!(), quote!(#path<#argument>), quote!(()), quote!()))?
+            }
+            Fact::Applies { owner, args } => {
+                let generics = &items.impls[*owner].item.generics;
+                let (args, clause) = (speller.arguments(generics, args)?, &generics.where_clause);
+                let this = items.impls[*owner].item.self_ty.to_token_stream();
+                let declared = without_self(quote!(#generics () #clause), &this)?;
+                quote_spanned!(span=> fn __applies #declared {} let _ = __applies::<#args>;)
+            }
+            Fact::Binds { name, .. } => quote_spanned!(span=> let #name = #unclaimed;),
+            // In an import, a name that both a glob and an outer scope have must mean the same in both.
+            Fact::NotHidden(name) => quote_spanned!(span=> use #name as _;),
+        }))
+    }
+
+    /// Declares `__Probe<T, Arguments>`, which has an inherent `ITEM` where `T` meets the bound.
+    fn probe(
+        &self,
+        params: TokenStream,
+        bound: TokenStream,
+        args: TokenStream,
+        clause: TokenStream,
+    ) -> TokenStream {
+        quote_spanned! {self.span=>
+            struct __Probe<__T: ?::core::marker::Sized, __A>(*const __T, __A);
+            impl<#params __T: ?::core::marker::Sized + #bound> __Probe<__T, #args> #clause {
+                const ITEM: ::parlane::__private::confirm::Claimed = ::parlane::__private::confirm::Claimed;
+            }
+        }
+    }
+
+    /// The probe for a trait of the module's, with any arguments.
+    fn implementors(&self, id: usize) -> Option<TokenStream> {
+        let declared = self.speller.program.items.traits[id].item;
+        let (name, (params, args, clause)) = (&declared.ident, declared.generics.split_for_impl());
+        let params: syn::Generics = syn::parse2(params.to_token_stream()).expect("they were generics");
+        let params = params.params.iter();
+        let types = declared.generics.type_params().map(|param| &param.ident);
+        let consts = declared.generics.const_params().map(|param| &param.ident);
+        // Only a length can stand in a type of ours.
+        if declared.generics.const_params().any(|param| !mentions(&param.ty, &|name| name == "usize")) {
+            return None;
+        }
+        let tuple = quote!((#(*const #types,)* #([(); #consts],)*));
+        let probe = self.probe(quote!(#(#params,)*), quote!(#name #args), tuple, quote!(#clause));
+        Some(crate::tokens::replaced(probe, &|name| (name == "Self").then(|| quote!(__T))))
+    }
+
+    fn lacks(&self, ty: &Ty, probe: TokenStream) -> Option<TokenStream> {
+        let (ty, unclaimed) = (self.speller.ty(ty)?, quote!(::parlane::__private::confirm::Unclaimed));
+        let check = self.falls_back(
+            quote!(const ITEM: #unclaimed = #unclaimed;),
+            quote!(__Probe<__T, ()>),
+            quote_spanned!(self.span=> __Probe::<#ty, _>::ITEM),
+        );
+        Some(quote!(#probe #check))
+    }
+}
+
+/// An impl's bounds with its type for `Self`, unless they name an item of that, which needs the impl around it.
+fn without_self(bounds: TokenStream, this: &TokenStream) -> Option<TokenStream> {
+    let has_self = mentions(&bounds, &|name| name == "Self");
+    let is_plain = !has_self
+        || !bounds.to_string().replace(' ', "").contains("Self::") && !this.to_string().contains(['&', '\'']);
+    is_plain.then(|| crate::tokens::replaced(bounds, &|name| (name == "Self").then(|| this.clone())))
+}

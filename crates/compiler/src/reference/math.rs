@@ -1,0 +1,127 @@
+//! Sends the math calls of the user's own copy to parlane's library.
+//!
+//! Where a kernel reaches a call, its receiver is known to be a float. Other functions may be outside the kernel
+//! language, so their calls are rewritten in a way that leaves the choice to rustc. The runtime's `expansion::math`
+//! has the other half.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::discouraged::Speculative;
+use syn::parse::{ParseStream, Parser};
+use syn::spanned::Spanned;
+use syn::{Expr, Token, parse_quote};
+
+use crate::closure::peel;
+use crate::program::Program;
+use crate::scalar::Scalar;
+use crate::tokens::{is_math, mentions};
+use crate::types::Ty;
+use crate::types::tree::Instance;
+
+/// The math functions that take a second number.
+const BINARY: [&str; 4] = ["atan2", "hypot", "log", "powf"];
+
+/// For a method call or a path that is known to name a math function.
+pub fn of_float(expr: &Expr, derefs: usize) -> Option<TokenStream> {
+    match expr {
+        Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. }) => {
+            let receiver = (0..derefs).fold(peel(receiver).clone(), |inner, _| match inner {
+                Expr::Binary(_) | Expr::Cast(_) => parse_quote!(*(#inner)),
+                _ => parse_quote!(*#inner),
+            });
+            Some(quote_spanned!(expr.span()=> ::parlane::Float::#method(#receiver, #args)))
+        }
+        Expr::Path(syn::ExprPath { qself, path, .. }) => {
+            let segments: Vec<_> = path.segments.iter().collect();
+            let (name, before) = segments.split_last().expect("a path has a segment");
+            let ty = qself.as_ref().map_or_else(|| quote!(#(#before)::*), |qself| qself.ty.to_token_stream());
+            Some(quote_spanned!(expr.span()=> <#ty as ::parlane::Float>::#name))
+        }
+        _ => None,
+    }
+}
+
+/// For any other that has the name of one. It means what it did, unless that was a method of `f32` or `f64`.
+pub fn of_any_type(expr: &Expr) -> Option<TokenStream> {
+    // Lints pass over what a macro has written.
+    let ours = |name: &syn::Ident| Span::call_site().located_at(name.span());
+    match expr {
+        Expr::MethodCall(syn::ExprMethodCall { attrs, receiver, method, turbofish: None, args, .. })
+            if is_math(method) && args.len() == usize::from(BINARY.iter().any(|name| method == name)) =>
+        {
+            let (span, wrap) = (ours(method), quote!(::parlane::__private::math::Receiver));
+            let receiver = match peel(receiver) {
+                Expr::Path(_)
+                | Expr::Field(_)
+                | Expr::Index(_)
+                | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => {
+                    quote_spanned!(span=> (*#wrap(&#receiver).with_parlane_math()))
+                }
+                value => quote_spanned!(span=> #wrap(#value).with_parlane_math()),
+            };
+            Some(quote_spanned!(span=> #(#attrs)* #receiver.#method(#args)))
+        }
+        Expr::Path(syn::ExprPath { qself, path, .. }) if qself.is_some() || path.segments.len() > 1 => {
+            // Rust's own floats have no `erf`.
+            let last = path.segments.last().filter(|last| is_math(&last.ident) && last.ident != "erf")?;
+            let name = &last.ident;
+            Some([quote!(f32), quote!(f64)].into_iter().fold(expr.to_token_stream(), |function, ty| {
+                quote_spanned! {ours(name)=>
+                    ::parlane::__private::math::Functions(#function, ::core::primitive::#ty::#name)
+                        .or_if_same(<::core::primitive::#ty as ::parlane::Float>::#name)
+                }
+            }))
+        }
+        _ => None,
+    }
+}
+
+/// Lets `rewrite` change each of a macro's arguments that is an expression with math in it.
+pub fn in_macro(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) {
+    if !mentions(&invocation.tokens, &is_math) || mentions(&invocation.path, &|name| name == "stringify") {
+        return;
+    }
+    let arguments = |input: ParseStream<'_>| {
+        let mut tokens = TokenStream::new();
+        while !input.is_empty() {
+            let ahead = input.fork();
+            match ahead.parse::<Expr>() {
+                Ok(mut expr) if ahead.is_empty() || ahead.peek(Token![,]) || ahead.peek(Token![;]) => {
+                    input.advance_to(&ahead);
+                    rewrite(&mut expr);
+                    expr.to_tokens(&mut tokens);
+                }
+                _ => tokens.extend([input.parse::<TokenTree>()?]),
+            }
+        }
+        Ok(tokens)
+    };
+    if let Ok(tokens) = arguments.parse2(invocation.tokens.clone()) {
+        invocation.tokens = tokens;
+    }
+}
+
+/// `of_any_type` lends a receiver by `&`, which does not suit every method of the module's that has a math name.
+/// So this checks the functions that may call one, as far as they can be, for a note of which calls those are.
+pub fn check_own_methods(program: &Program<'_>) {
+    let items = &program.items;
+    let functions =
+        || items.functions.iter().enumerate().filter(|(_, function)| !items.in_library(function.home.scope));
+    let own: Vec<_> = functions()
+        .filter(|(_, function)| function.sig.receiver().is_some() && is_math(&function.sig.ident))
+        .map(|(_, function)| &function.sig.ident)
+        .collect();
+    for (id, function) in functions()
+        .filter(|(_, function)| !own.is_empty() && mentions(function.block, &|name| own.contains(&name)))
+    {
+        let outer = function.home.owner.map(|owner| &items.impls[owner].item.generics);
+        let params = outer.into_iter().chain([&function.sig.generics]).flat_map(|generics| &generics.params);
+        let args = params.filter_map(|param| match param {
+            syn::GenericParam::Type(_) => Some(Ty::Scalar(Scalar::F32)),
+            syn::GenericParam::Const(_) => Some(Ty::Const(1)),
+            syn::GenericParam::Lifetime(_) => None,
+        });
+        // No kernel needs this instance, so it may well be outside the language.
+        let _ = program.body(&Instance { id, args: args.collect() });
+    }
+}

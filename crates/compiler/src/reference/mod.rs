@@ -1,0 +1,213 @@
+//! Makes the user's own copy of the code agree with what was compiled.
+//!
+//! That copy stays callable, and rustc checks it. Each literal gets the type that was inferred for it, so rustc
+//! refuses the module if it would have inferred another. The checker's claims are added, for rustc to confirm.
+//! Each math call goes to our library, so calling the function gives the bits that launching it does.
+
+mod confirm;
+mod math;
+mod spell;
+
+use std::collections::{HashMap, HashSet};
+use std::ptr;
+
+use proc_macro2::TokenStream;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Item, Lit, parse_quote};
+
+use crate::program::Program;
+use crate::resolve::{ScopeId, is_for_tests};
+use crate::scalar::Scalar;
+use crate::types::claim::{Claim, Fact};
+
+/// What type inference found, by the address of each piece of syntax.
+#[derive(Default)]
+pub struct Notes {
+    /// `None` if the instances of a function disagree.
+    literals: HashMap<usize, Option<Scalar>>,
+    calls: HashMap<usize, Call>,
+    claims: Vec<Claim>,
+    claimed: HashSet<(ScopeId, Fact)>,
+    /// The items that confirm the claims, by the place where they go.
+    checks: HashMap<Place, TokenStream>,
+}
+
+/// A scope of the user's code.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Place {
+    Outermost,
+    Module(usize),
+    Block(usize),
+}
+
+/// What a method call or a path turned out to name.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Call {
+    /// A math function, with that many references around its receiver.
+    Math {
+        derefs: usize,
+    },
+    /// Rust lets it put equal elements in any order, and ours keeps theirs.
+    UnstableSort,
+    Other,
+}
+
+fn address<T>(syntax: &T) -> usize {
+    ptr::from_ref(syntax).addr()
+}
+
+impl Notes {
+    pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) {
+        self.literals.entry(address(literal)).or_insert(Some(ty)).take_if(|known| *known != ty);
+    }
+
+    pub(crate) fn call(&mut self, expr: &Expr, call: Call) {
+        self.calls.insert(address(expr), call);
+    }
+
+    pub(crate) fn claim(&mut self, claim: Claim) {
+        if self.claimed.insert((claim.scope, claim.fact.clone())) {
+            self.claims.push(claim);
+        }
+    }
+
+    /// What was noted while the module's kernels were compiled.
+    pub(crate) fn of(program: &Program<'_>) -> Self {
+        let mut notes = program.notes.take();
+        math::check_own_methods(program);
+        notes.calls.extend(program.notes.take().calls.into_iter().filter(|&(_, call)| call == Call::Other));
+        for (scope, check) in notes.claims.iter().filter_map(|claim| confirm::in_module(program, claim)) {
+            let scope = &program.items.scopes[scope];
+            let module = scope.module.map(|module| Place::Module(address(module)));
+            let place = module.or(scope.block.map(|block| Place::Block(address(block))));
+            notes.checks.entry(place.unwrap_or(Place::Outermost)).or_default().extend(check);
+        }
+        notes
+    }
+
+    /// For a closure's module: statements that confirm its meaning among the names around the closure.
+    pub(crate) fn around(&self, program: &Program<'_>, root: ScopeId, code: TokenStream) -> TokenStream {
+        let claims = self.claims.iter().filter_map(|claim| confirm::around_closure(program, root, claim));
+        claims.chain([confirm::outer_names(program, root, code)]).collect()
+    }
+
+    /// Rewrites the items that were compiled. They must not have moved since.
+    pub fn apply(self, items: &mut Vec<Item>) {
+        Rewriter { notes: self, is_const: false }.module(items, Place::Outermost);
+    }
+}
+
+struct Rewriter {
+    notes: Notes,
+    /// Whether the code is evaluated while compiling, where no math function can be called.
+    is_const: bool,
+}
+
+impl Rewriter {
+    fn module(&mut self, items: &mut Vec<Item>, place: Place) {
+        items.iter_mut().for_each(|item| self.visit_item_mut(item));
+        // Beside these imports, a `macro_rules! assert` outside the module is an ambiguity that rustc reports.
+        let imports = parse_quote! {
+            #[allow(unused_imports, clippy::wildcard_imports)]
+            use ::parlane::__private::in_module::*;
+        };
+        items.splice(..0, [imports].into_iter().chain(self.notes.checks.remove(&place).map(Item::Verbatim)));
+    }
+
+    fn with_const(&mut self, is_const: bool, visit: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.is_const, is_const);
+        visit(self);
+        self.is_const = outer;
+    }
+}
+
+impl VisitMut for Rewriter {
+    fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
+        let place = Place::Module(address(module));
+        if let Some((_, items)) = module.content.as_mut().filter(|_| !is_for_tests(&module.attrs)) {
+            self.module(items, place);
+        }
+    }
+
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        visit_mut::visit_block_mut(self, block);
+        let checks = self.notes.checks.remove(&Place::Block(address(block)));
+        block.stmts.splice(..0, checks.map(|checks| syn::Stmt::Item(Item::Verbatim(checks))));
+    }
+
+    fn visit_item_mut(&mut self, item: &mut Item) {
+        let is_function = matches!(item, Item::Fn(function) if function.sig.constness.is_none());
+        self.with_const(!is_function, |this| visit_mut::visit_item_mut(this, item));
+    }
+
+    fn visit_impl_item_fn_mut(&mut self, function: &mut syn::ImplItemFn) {
+        self.with_const(function.sig.constness.is_some(), |this| {
+            visit_mut::visit_impl_item_fn_mut(this, function)
+        });
+    }
+
+    fn visit_trait_item_fn_mut(&mut self, function: &mut syn::TraitItemFn) {
+        self.with_const(false, |this| visit_mut::visit_trait_item_fn_mut(this, function));
+    }
+
+    fn visit_type_mut(&mut self, ty: &mut syn::Type) {
+        self.with_const(true, |this| visit_mut::visit_type_mut(this, ty));
+    }
+
+    fn visit_generic_argument_mut(&mut self, argument: &mut syn::GenericArgument) {
+        self.with_const(true, |this| visit_mut::visit_generic_argument_mut(this, argument));
+    }
+
+    fn visit_pat_mut(&mut self, pat: &mut syn::Pat) {
+        let is_const = self.is_const || !matches!(pat, syn::Pat::Guard(_));
+        self.with_const(is_const, |this| visit_mut::visit_pat_mut(this, pat));
+    }
+
+    fn visit_expr_const_mut(&mut self, block: &mut syn::ExprConst) {
+        self.with_const(true, |this| visit_mut::visit_expr_const_mut(this, block));
+    }
+
+    fn visit_expr_repeat_mut(&mut self, repeat: &mut syn::ExprRepeat) {
+        self.visit_expr_mut(&mut repeat.expr);
+        self.with_const(true, |this| this.visit_expr_mut(&mut repeat.len));
+    }
+
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        self.with_const(false, |this| visit_mut::visit_expr_closure_mut(this, closure));
+    }
+
+    fn visit_lit_mut(&mut self, literal: &mut Lit) {
+        let Some(&Some(ty)) = self.notes.literals.get(&address(literal)) else { return };
+        match literal {
+            Lit::Int(int) => *int = syn::LitInt::new(&format!("{int}{ty}"), int.span()),
+            Lit::Float(float) => {
+                let zero = if float.to_string().ends_with('.') { "0" } else { "" };
+                *float = syn::LitFloat::new(&format!("{float}{zero}{ty}"), float.span());
+            }
+            _ => {}
+        }
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let call = self.notes.calls.get(&address(expr)).copied();
+        visit_mut::visit_expr_mut(self, expr);
+        let rewritten = match (call, &mut *expr) {
+            (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
+            (Some(Call::UnstableSort), Expr::MethodCall(call)) => {
+                call.method = syn::Ident::new("sort_by", call.method.span());
+                None
+            }
+            (None, _) if !self.is_const => math::of_any_type(expr),
+            _ => None,
+        };
+        if let Some(tokens) = rewritten {
+            *expr = Expr::Verbatim(tokens);
+        }
+    }
+
+    fn visit_macro_mut(&mut self, invocation: &mut syn::Macro) {
+        // The arguments were checked as a copy, so no note is about them.
+        let mut unnoted = Self { notes: Notes::default(), is_const: self.is_const };
+        math::in_macro(invocation, &mut |argument| unnoted.visit_expr_mut(argument));
+    }
+}

@@ -1,0 +1,36 @@
+//! Makes each name stand in one form, since `r#repr` and `repr` are the same to rustc.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::visit_mut::VisitMut;
+
+use crate::tokens::{mentions, replaced};
+
+/// Takes the `r#` off every name that is no keyword.
+pub fn drop_raw_marks(items: &mut [syn::Item]) {
+    items.iter_mut().for_each(|item| Plain.visit_item_mut(item));
+}
+
+fn plain(name: &Ident) -> Option<Ident> {
+    // `gen` is a keyword from edition 2024 on, and syn knows no editions.
+    Some(name.unraw()).filter(|plain| {
+        plain != name && plain != "gen" && syn::parse_str::<Ident>(&plain.to_string()).is_ok()
+    })
+}
+
+struct Plain;
+
+impl VisitMut for Plain {
+    fn visit_ident_mut(&mut self, name: &mut Ident) {
+        if let Some(plain) = plain(name) {
+            *name = plain;
+        }
+    }
+
+    fn visit_token_stream_mut(&mut self, tokens: &mut TokenStream) {
+        if mentions(&*tokens, &|name| plain(name).is_some()) {
+            *tokens = replaced(tokens.clone(), &|name| plain(name).map(ToTokens::into_token_stream));
+        }
+    }
+}

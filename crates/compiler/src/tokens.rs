@@ -1,0 +1,41 @@
+//! Searches and changes syntax that is taken as plain tokens.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+
+/// Whether any name in it passes the test.
+pub fn mentions(syntax: impl ToTokens, test: &impl Fn(&Ident) -> bool) -> bool {
+    fn search(tokens: TokenStream, test: &impl Fn(&Ident) -> bool) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Group(group) => search(group.stream(), test),
+            TokenTree::Ident(name) => test(&name),
+            _ => false,
+        })
+    }
+    search(syntax.into_token_stream(), test)
+}
+
+/// The tokens, in which `change` has replaced some names.
+pub fn replaced(tokens: TokenStream, change: &impl Fn(&Ident) -> Option<TokenStream>) -> TokenStream {
+    let one = |token: TokenTree| match &token {
+        TokenTree::Ident(name) => change(name).unwrap_or_else(|| token.into()),
+        TokenTree::Group(old) => {
+            let mut new = Group::new(old.delimiter(), replaced(old.stream(), change));
+            new.set_span(old.span());
+            TokenTree::Group(new).into()
+        }
+        _ => token.into(),
+    };
+    tokens.into_iter().map(one).collect()
+}
+
+/// Whether it names one of the math functions.
+pub fn is_math(name: &Ident) -> bool {
+    parlane_math::NAMES.iter().any(|known| name == known)
+}
+
+/// Whether the two names come from different macro expansions, where rustc may keep them apart though they are
+/// spelt alike. Spans cannot be compared, but they print their expansion.
+pub fn differ_in_hygiene(a: &Ident, b: &Ident) -> bool {
+    format!("{:?}", a.span()) != format!("{:?}", a.span().resolved_at(b.span()))
+}

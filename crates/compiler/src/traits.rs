@@ -1,0 +1,133 @@
+//! What the runtime can make use of in a kernel's code.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::Overload;
+use crate::ir::{self, Atom, Function, Op, Rhs, Source, Stmt, Temp};
+use crate::manifest::Isa;
+use crate::plan::Plan;
+use crate::signature::{Kind, Param};
+
+/// The fields of the runtime's `Traits`, which documents them.
+#[allow(missing_docs, reason = "documented there")]
+pub struct Traits {
+    pub cost: Option<u32>,
+    pub planar: bool,
+    pub narrows: bool,
+    pub copies: bool,
+    pub sparse: bool,
+    pub fast: bool,
+    pub avoids_ispc: bool,
+    pub overwrites: u32,
+    pub stack: Stack,
+}
+
+/// The fields of the runtime's `Stack`, which documents them.
+#[allow(missing_docs, reason = "documented there")]
+pub struct Stack {
+    pub scalar: [usize; 2],
+    pub rust: [usize; 2],
+    pub ispc: usize,
+}
+
+impl Stack {
+    /// An optimiser needs places for the values that are in use at once. Without one each statement has its own, and
+    /// more for copies of its operands. The factors are twice what the frames of the test kernels take.
+    fn of(function: &Function, plan: Option<&Plan>) -> Self {
+        let (statements, arrays) =
+            (ir::size(&function.body) + function.prologue.len(), function.array_bytes());
+        let scalar = [16 * statements + 2 * arrays, 128 * statements + 4 * arrays];
+        let Some(plan) = plan else { return Self { scalar, rust: scalar, ispc: 0 } };
+        let held = 32 * plan.live();
+        // Rust's gangs widen a byte to 32 bits, and have a body for whole gangs and one for the rest.
+        let (lanes, widened) = (plan.width(Isa::Avx512), 8 * arrays);
+        let gangs = [lanes * (held + widened), lanes * (64 * plan.size + 4 * widened)];
+        Self {
+            scalar,
+            rust: [0, 1].map(|build| scalar[build] + if plan.as_loop.is_some() { 0 } else { gangs[build] }),
+            ispc: plan.ispc_width(Isa::Avx512) * (held + 2 * arrays),
+        }
+    }
+}
+
+impl Overload {
+    /// What the runtime can make use of.
+    pub fn traits(&self, params: &[Param]) -> Traits {
+        let (function, plan, body) = (&self.function, self.plan.as_ref(), &self.function.body);
+        let returns_input = matches!(params, [Param { kind: Kind::Read, .. }])
+            && self.output.as_ref() == Some(&(self.elements[0].clone(), false));
+        let only_moves = matches!(
+            body[..],
+            [Stmt::Let(_, Rhs::Item), Stmt::Let(loaded, Rhs::Load(_)), Stmt::Store(_, value)] if value == Atom::Temp(loaded)
+        );
+        let is_own = |stmt: &Stmt| own_word(function, stmt).is_some();
+        let overwritten = params.iter().zip(&self.elements).enumerate().filter(|(_, (param, element))| {
+            param.kind == Kind::Write && overwrites(function, param.word, element.leaves().len())
+        });
+        Traits {
+            cost: (!ir::any(body, |stmt| matches!(stmt, Stmt::Loop(_))))
+                .then(|| ir::size(body).max(1) as u32),
+            planar: self.planar,
+            narrows: plan.is_some_and(|plan| plan.narrow.is_some()),
+            copies: returns_input && only_moves,
+            sparse: self.output.is_none() && !always(body, &is_own),
+            fast: self.fast.is_some(),
+            avoids_ispc: plan.is_some_and(|plan| plan.has_fma),
+            overwrites: overwritten.fold(0, |bits, (i, _)| bits | 1 << i),
+            stack: Stack::of(function, plan),
+        }
+    }
+}
+
+/// The frame's word for the item's own element that the statement touches.
+fn own_word(function: &Function, stmt: &Stmt) -> Option<usize> {
+    match function.memories[stmt.access()?.memory.0].source {
+        Source::Own { word, .. } => Some(word),
+        _ => None,
+    }
+}
+
+/// Whether every item that does not fault runs a statement among these that passes the test.
+fn always(stmts: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
+    let leaves = |stmt: &Stmt| ir::any(std::slice::from_ref(stmt), |stmt| matches!(stmt, Stmt::Break(_)));
+    stmts.iter().take_while(|stmt| matches!(stmt, Stmt::Block(..)) || !leaves(stmt)).any(|stmt| match stmt {
+        Stmt::Block(_, body) => always(body, test),
+        Stmt::If(_, then, otherwise) => always(then, test) && always(otherwise, test),
+        _ => test(stmt),
+    })
+}
+
+/// Whether every item stores all the scalars of its element at that word, and loads none.
+fn overwrites(function: &Function, word: usize, scalars: usize) -> bool {
+    let (mut definitions, mut stored, mut loads) = (HashMap::new(), BTreeSet::new(), false);
+    ir::walk(&function.body, &mut |stmt| {
+        if let Stmt::Let(temp, rhs) = stmt {
+            definitions.insert(*temp, rhs);
+            loads |= own_word(function, stmt) == Some(word);
+        }
+    });
+    let offset = |stmt: &Stmt| {
+        let access = stmt.access().filter(|_| own_word(function, stmt) == Some(word))?;
+        Some(fixed_offset(&definitions, access.index)? * access.ty.size() as u64)
+    };
+    ir::walk(&function.body, &mut |stmt| stored.extend(offset(stmt)));
+    !loads
+        && stored.len() == scalars
+        && stored.iter().all(|&at| always(&function.body, &|stmt| offset(stmt) == Some(at)))
+}
+
+/// The index for item 0, if it depends on nothing but the item.
+fn fixed_offset(definitions: &HashMap<Temp, &Rhs>, index: Atom) -> Option<u64> {
+    let temp = match index {
+        Atom::Const(value) => return Some(value.bits),
+        Atom::Temp(temp) => temp,
+    };
+    let part = |atom: &Atom| fixed_offset(definitions, *atom);
+    match definitions.get(&temp)? {
+        Rhs::Item => Some(0),
+        Rhs::Op(Op::Add, args) => part(&args[0])?.checked_add(part(&args[1])?),
+        Rhs::Op(Op::Mul, args) => part(&args[0])?.checked_mul(part(&args[1])?),
+        Rhs::Op(Op::Shl, args) => part(&args[0])?.checked_shl(part(&args[1])? as u32),
+        _ => None,
+    }
+}

@@ -1,0 +1,178 @@
+//! What the checker assumes of code that it cannot see.
+//!
+//! It sees the module and our library. rustc also sees impls elsewhere in the crate, and all of Rust's own library,
+//! and either may give a name another meaning. So each choice leaves *claims*, which together say that nothing
+//! unseen comes first. `reference::confirm` writes each one as code that compiles only if it holds.
+
+use proc_macro2::Span;
+use syn::Ident;
+
+use super::select::Found;
+use super::{Checker, Head, Table, Ty};
+use crate::resolve::{Namespace, ScopeId};
+
+#[derive(Clone)]
+pub struct Claim {
+    pub fact: Fact,
+    /// The user's token that depends on it, and the scope of that.
+    pub span: Span,
+    pub scope: ScopeId,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Fact {
+    /// No method of that name takes this very type as its receiver. It is `contested` if code that a module can
+    /// see may have one. Around a closure any trait may be in scope.
+    NoMethod { receiver: Ty, name: Ident, contested: bool },
+    /// The type has no item of that name by itself, nor, if `or_prelude`, from a trait of Rust's prelude.
+    NoItem { ty: Ty, name: Ident, or_prelude: bool },
+    /// The type does not implement that trait of the module's.
+    NoImpl { ty: Ty, of: usize },
+    /// The type implements that generic trait of the module's for one choice of arguments only.
+    OneImpl { ty: Ty, of: usize },
+    /// The type does not implement that trait of the library's with that argument.
+    NoOperator { ty: Ty, of: usize, argument: Ty },
+    /// These arguments meet the bounds of that impl. Coherence then rules out any other.
+    Applies { owner: usize, args: Vec<Ty> },
+    /// In a pattern the name is no constant, and so binds. `contested` is as for `NoMethod`.
+    Binds { name: Ident, contested: bool },
+    /// No glob of the scope hides what the name means further out.
+    NotHidden(Ident),
+}
+
+impl Fact {
+    /// Replaces the variables in its types, and says whether all were known.
+    fn resolve(&mut self, table: &Table) -> bool {
+        let types = match self {
+            Self::NoMethod { receiver: ty, .. }
+            | Self::NoItem { ty, .. }
+            | Self::NoImpl { ty, .. }
+            | Self::OneImpl { ty, .. } => vec![ty],
+            Self::NoOperator { ty, argument, .. } => vec![ty, argument],
+            Self::Applies { args, .. } => args.iter_mut().collect(),
+            Self::Binds { .. } | Self::NotHidden(_) => Vec::new(),
+        };
+        types.into_iter().all(|ty| {
+            *ty = table.resolve(ty);
+            !ty.contains(&|inner| matches!(inner, Ty::Var(_)))
+        })
+    }
+}
+
+/// How a name was looked for.
+pub(super) struct Search<'s> {
+    pub name: &'s Ident,
+    /// The receiver's type and what lies behind it, as far as the search went. For a path, its type.
+    pub types: &'s [Ty],
+    /// The receivers that were tried in vain, in order.
+    pub passed: &'s [Ty],
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn claim(&mut self, span: Span, fact: Fact) {
+        self.claim_in(self.env.scope, span, fact);
+    }
+
+    fn claim_in(&mut self, scope: ScopeId, span: Span, mut fact: Fact) {
+        if fact.resolve(&self.table) {
+            self.program.notes.borrow_mut().claim(Claim { fact, span, scope });
+        } else {
+            self.open_claims.push(Claim { fact, span, scope });
+        }
+    }
+
+    /// Passes on the claims that waited for types.
+    pub(super) fn close_claims(&mut self) {
+        for Claim { fact, span, scope } in std::mem::take(&mut self.open_claims) {
+            self.claim_in(scope, span, fact);
+        }
+    }
+
+    pub(super) fn is_users_type(&self, ty: &Ty) -> bool {
+        let items = &self.program.items;
+        matches!(self.peeled(ty).head(), Some(Head::Adt(adt)) if !items.in_library(items.adts[adt].scope))
+    }
+
+    /// Claims that rustc's search for the name ends at the same item.
+    pub(super) fn claim_choice(&mut self, search: &Search<'_>, found: &Found) -> syn::Result<()> {
+        if self.in_library() {
+            return Ok(());
+        }
+        let (items, name, span) = (&self.program.items, search.name, search.name.span());
+        let (owner, this) = (items.owner(found.0), self.self_type(found)?);
+        self.refuse_bounds(search, owner, &this)?;
+        let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
+        let rivals = self.users_traits_with(name);
+        let contested = is_users || !rivals.is_empty() || self.is_users_type(&search.types[0]);
+        for receiver in search.passed {
+            self.claim(span, Fact::NoMethod { receiver: receiver.clone(), name: name.clone(), contested });
+        }
+        // At one step of the search, an inherent item comes before all others.
+        if is_users && implements.is_none() {
+            return Ok(());
+        }
+        let of_users_trait = implements.filter(|&id| items.is_users_trait(id));
+        self.claim_no_item(&this, name, of_users_trait.is_some());
+        // Which traits are in scope is not worked out, so the others must not apply at all.
+        for &of in rivals.iter().filter(|&&id| Some(id) != implements) {
+            for ty in search.types {
+                for ty in [ty.clone(), ty.clone().reference(false), ty.clone().reference(true)] {
+                    self.claim(span, Fact::NoImpl { ty, of });
+                }
+            }
+        }
+        self.claim_one_impl(span, owner, this);
+        Ok(())
+    }
+
+    pub(super) fn users_traits_with(&self, name: &Ident) -> Vec<usize> {
+        let items = &self.program.items;
+        (0..items.traits.len())
+            .filter(|&id| items.is_users_trait(id) && items.traits[id].declares(name))
+            .collect()
+    }
+
+    /// Claims that a trait's item is not hidden by one that the type has itself. Where the item is the library's
+    /// and the type is too, it stands for whichever Rust has.
+    pub(super) fn claim_no_item(&mut self, this: &Ty, name: &Ident, of_users_trait: bool) {
+        if of_users_trait || self.is_users_type(this) {
+            let (ty, or_prelude) = (self.peeled(this), of_users_trait);
+            self.claim(name.span(), Fact::NoItem { ty, name: name.clone(), or_prelude });
+        }
+    }
+
+    /// The arguments of a user's trait play no part in choosing its impl, so there must be no other.
+    pub(super) fn claim_one_impl(&mut self, span: Span, owner: usize, ty: Ty) {
+        let items = &self.program.items;
+        let Some(of) = items.impls[owner].implements.filter(|&id| items.is_users_trait(id)) else { return };
+        let (path, _) = items.impls[owner].item.trait_.as_ref().expect("it implements one");
+        // An impl with parameters in the trait's arguments stands for many, and leaves room for no other.
+        let is_mentioned = |(param, _)| crate::tokens::mentions(path, &|name| name == param);
+        if !items.traits[of].item.generics.params.is_empty()
+            && !super::params(&items.impls[owner].item.generics).any(is_mentioned)
+        {
+            self.claim(span, Fact::OneImpl { ty, of });
+        }
+    }
+
+    pub(super) fn claim_no_operator(&mut self, of: usize, ty: &Ty, argument: &Ty) {
+        self.claim(self.span(), Fact::NoOperator { ty: ty.clone(), of, argument: argument.clone() });
+    }
+
+    /// Claims that the first name of a path means what was found for it.
+    pub(super) fn claim_first_name(&mut self, name: &Ident, namespace: Namespace) {
+        let (items, scope) = (&self.program.items, self.env.scope);
+        if self.in_library() || ["self", "super", "core", "std", "parlane"].iter().any(|word| name == word) {
+            return;
+        }
+        for block in items.blocks_around(scope) {
+            let outside = items.scopes[block].parent.expect("a block lies in something");
+            if items.is_hidden(name, namespace, scope, outside) {
+                break;
+            } else if items.has_open_glob(block) && crate::scalar::Scalar::named(&name.to_string()).is_none()
+            {
+                self.claim_in(block, name.span(), Fact::NotHidden(name.clone()));
+            }
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The pieces of the checks that the macros leave for rustc. The compiler's `reference::confirm` explains them.
+
+use crate::element::Type;
+use crate::{Element, Returned};
+
+/// The type of an item that only a fallback trait has.
+pub struct Unclaimed;
+
+/// The type of an item that something else has.
+pub struct Claimed;
+
+/// Only [`Unclaimed`] has it. It exists for its message.
+#[diagnostic::on_unimplemented(
+    message = "Rust may take this for an item that the kernel compiler cannot see",
+    label = "an impl outside the `#[kernels]` module, or Rust's own library, has another meaning for this",
+    note = "move that impl into the module, or rename one of the two"
+)]
+pub trait HasOneMeaning {}
+
+impl HasOneMeaning for Unclaimed {}
+
+/// Compiles only for the fallback's item.
+pub fn unclaimed(_: impl HasOneMeaning) {}
+
+/// Stands for a value in code that is checked, and never run.
+pub fn any<T>() -> T {
+    unreachable!("the checks are never run")
+}
+
+const DISAGREEMENT: &str = "the kernel compiler and rustc disagree about this type; write it without aliases";
+
+/// Fails the build unless `T` is laid out as the generated code takes it to be.
+pub const fn layout<T: Element>(described: &Type, size: usize, align: usize) {
+    assert!(T::TYPE.is(described) && size_of::<T>() == size && align_of::<T>() == align, "{}", DISAGREEMENT);
+}
+
+/// Fails the build unless `R` is the kind of result that the generated code stores.
+pub const fn result<R: Returned>(stores: bool, is_optional: bool) {
+    assert!(R::STORED.is_some() == stores && R::OPTIONAL == is_optional, "{}", DISAGREEMENT);
+}

@@ -1,0 +1,110 @@
+//! Gives parlane's math to a call whose types the macro does not know.
+//!
+//! `x.exp()` becomes `Receiver(x).with_parlane_math().exp()`, and `f32::exp` becomes
+//! `Functions(f32::exp, f32::exp).or_if_same(Float::exp)`. An inherent method comes before a trait's, and exists
+//! only for the cases that are to change. The traits leave every other case as it was.
+
+#![allow(missing_docs, reason = "the module's documentation covers every item")]
+
+use crate::Float;
+use crate::number::math_methods;
+
+pub struct Receiver<T>(pub T);
+
+/// A float, or references to one.
+pub trait Real {
+    type Float: Float;
+
+    fn value(&self) -> Self::Float;
+}
+
+macro_rules! reals {
+    ($($ty:ty),*; $($reference:ty),*) => {
+        $(impl Real for $ty {
+            type Float = Self;
+
+            #[inline(always)]
+            fn value(&self) -> Self {
+                *self
+            }
+        })*
+
+        $(impl<T: Real> Real for $reference {
+            type Float = T::Float;
+
+            #[inline(always)]
+            fn value(&self) -> T::Float {
+                T::value(self)
+            }
+        })*
+    };
+}
+reals!(f32, f64; &T, &mut T);
+
+impl<T: Real> Receiver<T> {
+    #[inline(always)]
+    pub fn with_parlane_math(self) -> Lent<T::Float> {
+        Lent(Methods(self.0.value()))
+    }
+}
+
+pub trait OtherReceiver<T> {
+    fn with_parlane_math(self) -> T;
+}
+
+impl<T> OtherReceiver<T> for Receiver<T> {
+    #[inline(always)]
+    fn with_parlane_math(self) -> T {
+        self.0
+    }
+}
+
+/// It can be dereferenced, as the reference to another receiver is.
+pub struct Lent<F>(Methods<F>);
+
+impl<F> std::ops::Deref for Lent<F> {
+    type Target = Methods<F>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Methods<F> {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Methods<F>(F);
+
+macro_rules! methods {
+    ($($name:ident($($arg:ident: Self)?) -> $output:tt;)*) => {
+        impl<F: Float> Methods<F> {$(
+            #[inline(always)]
+            pub fn $name(self $(, $arg: F)?) -> methods!(@output $output) {
+                F::$name(self.0 $(, $arg)?)
+            }
+        )*}
+    };
+    (@output Self) => { F };
+    (@output (Self, Self)) => { (F, F) };
+}
+math_methods!();
+
+/// Each function has a type of its own, so the two are the same only if their types are.
+pub struct Functions<A, B>(pub A, pub B);
+
+impl<A> Functions<A, A> {
+    #[inline(always)]
+    pub fn or_if_same<F>(self, ours: F) -> F {
+        ours
+    }
+}
+
+pub trait OtherFunction<A> {
+    fn or_if_same<F>(self, ours: F) -> A;
+}
+
+impl<A, B> OtherFunction<A> for Functions<A, B> {
+    #[inline(always)]
+    fn or_if_same<F>(self, _: F) -> A {
+        self.0
+    }
+}

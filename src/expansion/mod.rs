@@ -1,0 +1,36 @@
+//! What the macros write into the user's own copy of a kernel, so that rustc agrees with the kernel compiler.
+
+pub mod confirm;
+pub mod math;
+
+/// What each `#[kernels]` module imports. The macros are those that kernels have.
+pub mod in_module {
+    pub use std::{
+        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches, panic, todo,
+        unimplemented, unreachable,
+    };
+
+    pub use super::math::{OtherFunction as _, OtherReceiver as _};
+}
+
+/// The traits that the body of a closure in `vectorized!` has in scope, whatever is around it.
+pub mod in_closure {
+    pub use super::math::{OtherFunction as _, OtherReceiver as _};
+    pub use crate::{Float as _, Int as _, Number as _, Scalar as _};
+}
+
+/// Every name that such a closure can use without importing it itself.
+pub mod around_closure {
+    pub use std::clone::Clone;
+    pub use std::cmp::{Eq, Ord, PartialEq, PartialOrd};
+    pub use std::convert::From;
+    pub use std::default::Default;
+    pub use std::marker::{Copy, Send, Sized, Sync};
+    pub use std::mem::size_of;
+    pub use std::option::Option::{self, None, Some};
+    pub use std::result::Result::{Err, Ok};
+
+    pub use super::in_module::*;
+    pub use crate::prelude::*;
+    pub use {crate as parlane, core, std};
+}
