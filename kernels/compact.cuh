@@ -12,7 +12,6 @@ struct Compact {
 extern "C" __global__ void __launch_bounds__(pl::BLOCK, pl::RESIDENT) pl_main(const __grid_constant__ pl::Kernel kernel, const __grid_constant__ pl::Compact compact) {
     using namespace pl;
     __shared__ uint32_t counts[BLOCK / WARP], starts[BLOCK / WARP];
-    kernel.faults.inherit();
     const uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     const Item end = (Item)kernel.end, first = (Item)kernel.first + ((Item)blockIdx.x * BLOCK + warp * WARP) * PL_ITEMS + lane;
 

@@ -93,11 +93,25 @@ PL_SATURATE(i32, "s32") PL_SATURATE(u32, "u32")
         }                                                                              \
         return seen;                                                                   \
     }
-// The GPU's atomic sum of f32 flushes subnormal numbers to zero.
-#define PL_FLOAT_ATOMICS(T, BITS)                                \
-    PL_ANY_ATOMICS(T, BITS, pl_to_bits_##T, pl_##T##_from_bits)  \
-    PL_UPDATE(fetch_add, T, atomicAdd(PL_CELL(T), value))        \
-    PL_UPDATE(fetch_sub, T, atomicAdd(PL_CELL(T), -value))       \
+#define PL_FLOAT_ATOMICS(T, BITS)                               \
+    PL_ANY_ATOMICS(T, BITS, pl_to_bits_##T, pl_##T##_from_bits) \
     PL_EXTREME(fetch_min, T, <) PL_EXTREME(fetch_max, T, >)
 PL_INT_ATOMICS(i32, u32) PL_INT_ATOMICS(u32, u32) PL_FLOAT_ATOMICS(f32, u32)
 PL_INT_ATOMICS(i64, u64) PL_INT_ATOMICS(u64, u64) PL_FLOAT_ATOMICS(f64, u64)
+
+// The GPU's atomic sum of f32 takes subnormal numbers for zero, and gives none. That cannot matter to an addend
+// of 2^-100 or more: a subnormal cell is lost in rounding, and a sum that is not zero is 2^-124 or more.
+PL_INLINE f32 pl_fetch_add_f32(pl_address memory, u64 index, f32 value) {
+    if (!(fabsf(value) < 0x1p-100f)) return atomicAdd(PL_CELL(f32), value);
+    // A sum that changes nothing, as most with zero do, needs no write.
+    f32 seen = pl_load_f32(memory, index);
+    while (pl_to_bits_f32(seen + value) != pl_to_bits_f32(seen)) {
+        const f32 found = pl_compare_and_swap_f32(memory, index, seen, seen + value);
+        if (pl_to_bits_f32(found) == pl_to_bits_f32(seen)) break;
+        seen = found;
+    }
+    return seen;
+}
+PL_UPDATE(fetch_add, f64, atomicAdd(PL_CELL(f64), value))
+PL_UPDATE(fetch_sub, f32, pl_fetch_add_f32(memory, index, -value))
+PL_UPDATE(fetch_sub, f64, pl_fetch_add_f64(memory, index, -value))

@@ -99,40 +99,17 @@ template <typename T> struct Slice {
     uint64_t len;
 };
 
-// The latest fault that a buffer's contents, or a stream's work, depend on. A trap would end the
-// context for good, so faults are recorded instead.
-struct Record {
-    uint64_t launch;  // a serial number, 0 for none
-    uint64_t detail;  // the site above bit 44, the item below: one word, so that it is never torn
-    __device__ void raise(uint64_t serial, uint64_t what) {
-        if (*(volatile uint64_t*)&launch < serial && atomicMax(&launch, serial) < serial) detail = what;
-    }
-};
-
-// The records of N buffers. Bit i of WRITTEN says that the launch writes buffer i. It comes last in a
-// `Kernel`, so that a launch without faults reads few lines of its parameters.
-template <int N, uint64_t WRITTEN> struct Faults {
-    uint64_t suspects;  // a bit for each buffer whose record may hold a fault
+// Where a launch records a fault, since a trap would end the context for good. It comes last in a `Kernel`, so
+// that a launch without faults reads few lines of its parameters.
+struct Faults {
+    uint64_t* guard;  // holds `serial` once an item has faulted, which spares the others a write to the host
     uint64_t serial;
+    uint64_t* slot;
     uint64_t first_sites[2];  // those of the kernel, and of the function of a `fold!`
-    Record* records[N + 1];  // the last is the stream's
-
-    __device__ void mark_outputs(uint64_t launch, uint64_t detail) const {
-        for (int i = 0; i < N; ++i)
-            if (WRITTEN >> i & 1) records[i]->raise(launch, detail);
-    }
 
     __device__ __noinline__ void report(int function, uint32_t site, uint64_t item) const {
-        uint64_t detail = (first_sites[function] + site) << 44 | item;
-        mark_outputs(serial, detail);
-        records[N]->raise(serial, detail);
-    }
-
-    // What is computed from the output of a faulted launch carries that fault too.
-    __device__ __forceinline__ void inherit() const {
-        if (__builtin_expect((blockIdx.x | threadIdx.x) != 0 || suspects == 0, 1)) return;
-        for (int i = 0; i < N; ++i)
-            if ((suspects >> i & 1) && records[i]->launch != 0) mark_outputs(records[i]->launch, records[i]->detail);
+        if (*(volatile uint64_t*)guard != serial && atomicExch(guard, serial) != serial)
+            *slot = (first_sites[function] + site) << PL_ITEM_BITS | item;
     }
 };
 

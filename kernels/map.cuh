@@ -29,7 +29,6 @@ template <typename Operand, typename T> __device__ __forceinline__ void store(co
 #define PL_TARGET(name) out = kernel.name.at(i);
 
 extern "C" __global__ void __launch_bounds__(pl::BLOCK) pl_main(const __grid_constant__ pl::Kernel kernel, pl::Array<uint64_t, 2>) {
-    kernel.faults.inherit();
     pl::Item i = (pl::Item)kernel.first + ((pl::Item)blockIdx.x * blockDim.x + threadIdx.x) * PL_WIDTH;
     const pl::Item end = (pl::Item)kernel.end;
     uint8_t keep;

@@ -62,7 +62,7 @@ typedef Extreme<true> ArgMax;
 struct Fold {
     __device__ static Out lift(const Out& value, Item) { return value; }
     __device__ __forceinline__ static Out join(const Kernel& kernel, Out a, const Out& b) {
-        if (uint32_t site = pl_fold::pl_body(0, nullptr, nullptr, &a, &b)) kernel.faults.report(1, site - 1, 0);
+        if (uint32_t site = pl_fold::pl_body(0, nullptr, nullptr, &a, &a, &b)) kernel.faults.report(1, site - 1, 0);
         return a;
     }
 };
@@ -86,6 +86,20 @@ template <typename T> __device__ __forceinline__ T from_lane(const T& value, uin
     Words<T> words(value);
 #pragma unroll
     for (int i = 0; i < Words<T>::COUNT; ++i) words.word[i] = __shfl_sync(ALL_LANES, words.word[i], lane);
+    return words.value();
+}
+
+// The value of the thread that many warps further on. All the threads of a block call this together.
+template <typename T> __device__ __forceinline__ T from_warp(const T& value, uint32_t distance) {
+    __shared__ uint32_t exchange[BLOCK];
+    Words<T> words(value);
+#pragma unroll
+    for (int i = 0; i < Words<T>::COUNT; ++i) {
+        exchange[threadIdx.x] = words.word[i];
+        __syncthreads();
+        words.word[i] = exchange[(threadIdx.x + distance * WARP) % BLOCK];
+        __syncthreads();
+    }
     return words.value();
 }
 

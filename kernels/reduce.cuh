@@ -59,25 +59,10 @@ __device__ __forceinline__ Total subtree(const Kernel& kernel, const Total* firs
     return totals[0];
 }
 
-// The value of the thread that many warps further on. All the threads of a block call this together.
-__device__ __forceinline__ Total from_warp(const Total& value, uint32_t distance) {
-    __shared__ uint32_t exchange[BLOCK];
-    Words<Total> words(value);
-#pragma unroll
-    for (int i = 0; i < Words<Total>::COUNT; ++i) {
-        exchange[threadIdx.x] = words.word[i];
-        __syncthreads();
-        words.word[i] = exchange[(threadIdx.x + distance * WARP) % BLOCK];
-        __syncthreads();
-    }
-    return words.value();
-}
-
 }  // namespace pl
 
 extern "C" __global__ void __launch_bounds__(pl::BLOCK) pl_main(const __grid_constant__ pl::Kernel kernel, const __grid_constant__ pl::Pass pass) {
     using namespace pl;
-    kernel.faults.inherit();
     const uint32_t warps = (uint32_t)pass.warps, leaves = (uint32_t)pass.leaves, lane = threadIdx.x % WARP;
     const uint32_t member = threadIdx.x / WARP & (warps - 1);
     const Item task = (Item)(((uint64_t)blockIdx.x * (BLOCK / WARP) + threadIdx.x / WARP) >> (__ffs(warps) - 1));

@@ -24,7 +24,6 @@ extern "C" __global__ void __launch_bounds__(pl::BLOCK, pl::RESIDENT) pl_main(co
     using namespace pl;
     __shared__ Out exchanges[EXCHANGES ? GROUPS : 1][EXCHANGES ? spread(GROUP) : 1], totals[GROUPS];
     __shared__ Maybe<Out> carries[GROUPS];
-    kernel.faults.inherit();
     const uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
     const Item end = (Item)kernel.end, tile = (Item)blockIdx.x * (GROUPS * GROUP), group = tile + warp * GROUP;
     if (end == 0) return;

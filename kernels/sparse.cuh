@@ -6,7 +6,6 @@
 
 extern "C" __global__ void __launch_bounds__(pl::BLOCK) pl_main(const __grid_constant__ pl::Kernel kernel, pl::Array<uint64_t, 2> rounds) {
     using namespace pl;
-    kernel.faults.inherit();
     const uint32_t lane = threadIdx.x % WARP, count = (uint32_t)rounds.item[0];
     const Item first = (Item)kernel.first + ((Item)blockIdx.x * blockDim.x + threadIdx.x - lane) * count;
     const Item past = min(first + count * WARP, (Item)kernel.end);

@@ -83,7 +83,6 @@ template <typename Operand> struct Staged {
 
 extern "C" __global__ void __launch_bounds__(pl::THREADS) pl_main(const __grid_constant__ pl::Kernel kernel, pl::Array<uint64_t, 2> sides) {
     using namespace pl;
-    kernel.faults.inherit();
     const Item rows = (Item)sides.item[0], cols = (Item)sides.item[1];
     const uint32_t across = (uint32_t)((cols + SIDE - 1) / SIDE), down = (uint32_t)((rows + SIDE - 1) / SIDE);
     const uint32_t band = blockIdx.x / across;

@@ -235,11 +235,7 @@ pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: 
                 })
             }
             Route::Direct(index) => {
-                match cuda::copy(gpu(index), (buffer(to), first(to)), (buffer(from), first(from)), bytes)? {
-                    // A launch of no items passes a fault in the source on.
-                    true => copier.launch(Kind::Cuda(gpu(index)), to, from, 0..0),
-                    false => Ok(()),
-                }
+                cuda::copy(gpu(index), (buffer(to), first(to)), (buffer(from), first(from)), bytes)
             }
             Route::ThroughHost => {
                 let storage = Storage::new(&Device::cpu(), items.len(), size, Placement::Scratch)?;

@@ -50,14 +50,15 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If the driver, NVRTC, the GPU or the `cuda` feature is missing. The error says which.
+    /// If the driver, NVRTC, the GPU or the `cuda` feature is missing, or NVRTC cannot compile for that
+    /// driver and card. The error says which.
     pub fn cuda(index: usize) -> Result<Self> {
         Gpu::get(index).map(|gpu| Self(Kind::Cuda(gpu)))
     }
 
-    /// The first GPU if it can be used, else the CPU.
+    /// The first GPU that kernels can run on, else the CPU.
     pub fn best() -> Self {
-        Self::cuda(0).unwrap_or(Self::cpu())
+        (0..Self::cuda_count()).flat_map(Self::cuda).next().unwrap_or(Self::cpu())
     }
 
     /// The number of GPUs: 0 if the driver, NVRTC or the `cuda` feature is missing.
@@ -133,7 +134,7 @@ impl Device {
     ///
     /// # Errors
     ///
-    /// If a kernel faulted and no call has reported it yet.
+    /// As for [`Stream::synchronize`](crate::Stream::synchronize), in any of its streams.
     pub fn synchronize(&self) -> Result<()> {
         match self.0 {
             Kind::Cpu(_) => Ok(()),

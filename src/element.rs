@@ -80,6 +80,20 @@ impl ScalarType {
 }
 
 impl Type {
+    /// The struct `T`, whose fields lie at those offsets. It fails the build unless rustc has laid `T` out as C would.
+    pub const fn of_struct<T>(fields: &'static [&'static Self], offsets: &[usize]) -> Self {
+        let (ty, mut end, mut i) = (Self::Struct(fields), 0usize, 0);
+        while i < fields.len() && offsets[i] == end.next_multiple_of(fields[i].align()) {
+            end = offsets[i] + fields[i].size();
+            i += 1;
+        }
+        assert!(
+            i == fields.len() && size_of::<T>() == ty.size() && align_of::<T>() == ty.align(),
+            "a struct that kernels take must have the layout of a plain `repr(C)`"
+        );
+        ty
+    }
+
     /// The size in bytes.
     pub const fn size(&self) -> usize {
         match *self {

@@ -96,7 +96,7 @@ pub enum Error {
     },
 
     /// An item did what would be a panic in Rust.
-    #[error("kernel `{kernel}` failed at item {item}: {kind} in `{code}`")]
+    #[error("{}kernel `{kernel}` failed at item {item}: {kind} in `{code}`", Place(node))]
     #[non_exhaustive]
     Fault {
         /// The kernel's name.
@@ -107,7 +107,18 @@ pub enum Error {
         item: usize,
         /// The expression that failed.
         code: &'static str,
+        /// The name of the node, if the kernel ran in a graph.
+        node: Option<String>,
     },
+}
+
+/// The start of a fault's message.
+struct Place<'a>(&'a Option<String>);
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|name| write!(f, "node `{name}`: "))
+    }
 }
 
 /// What an item of a kernel did wrong.
@@ -138,6 +149,14 @@ impl fmt::Display for FaultKind {
 impl Error {
     pub(crate) fn out_of_memory(count: usize, size: usize, device: Device) -> Self {
         Self::OutOfMemory { bytes: count as u128 * size as u128, device }
+    }
+
+    /// Names the node in a fault that has none.
+    pub(crate) fn in_node(mut self, name: &str) -> Self {
+        if let Self::Fault { node, .. } = &mut self {
+            node.get_or_insert_with(|| name.to_owned());
+        }
+        self
     }
 
     #[cfg(feature = "cuda")]

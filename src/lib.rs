@@ -34,6 +34,7 @@ use ispc_rt as _;
 compile_error!("parlane needs a 64-bit target: `usize` has 64 bits on every back end");
 
 mod backend;
+mod caller;
 mod copy;
 mod cpu;
 #[cfg_attr(not(feature = "cuda"), path = "cuda/absent.rs")]
@@ -42,6 +43,7 @@ mod device;
 mod element;
 mod environment;
 mod error;
+mod expansion;
 mod fork;
 pub mod graph;
 mod kernel;
@@ -70,8 +72,8 @@ pub use number::{Float, Int, Number, Scalar};
 pub use params::{Atomic, AtomicNumber, Grid, Index};
 /// Makes a [`reduce::Operation`] of a function: `fold!(module::function, identity)`.
 ///
-/// The function is a `pub fn(T, T) -> T` of a [`kernels`] module. It must be associative, and for a
-/// reduction commutative too. The identity is the result for no items. See [`manual::tensors`].
+/// The function is a `pub fn(T, T) -> T` of a [`kernels`] module. It must be associative, and need
+/// not be commutative. The identity is the result for no items. See [`manual::tensors`].
 pub use parlane_macros::fold;
 /// Declares kernels that are written by hand for ISPC, `wide` or CUDA. See [`manual::foreign`].
 pub use parlane_macros::foreign_kernel;
@@ -123,9 +125,10 @@ pub mod prelude {
 /// What the macros expand to. None of it is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cpu::{lanes, may_lack_ispc};
+    pub use crate::cpu::{combiner, is_optimised, lanes, may_lack_ispc};
     pub use crate::element::{ScalarType, Type};
+    pub use crate::expansion::{around_closure, confirm, in_closure, in_module, math};
     pub use crate::kernel::{
-        Bound, Call, CudaBody, Def, Entry, Frame, Param, ParamKind, Probe, Site, Traits,
+        Bound, Call, CudaBody, Def, Entry, Frame, Param, ParamKind, Probe, Site, Stack, Traits,
     };
 }

@@ -225,6 +225,7 @@ macro_rules! exact_methods {
     };
 }
 
+/// Hands the signatures to the `methods!` of the place where it is used.
 macro_rules! math_methods {
     ($($how:tt)*) => {
         methods!($($how)*
@@ -235,6 +236,8 @@ macro_rules! math_methods {
         );
     };
 }
+
+pub(crate) use math_methods;
 
 /// `f32` or `f64`. This trait is sealed.
 ///

@@ -118,6 +118,10 @@ impl Stream {
 
     /// A stream over a `CUstream` that something else owns. Dropping its last clone waits for its work.
     ///
+    /// # Errors
+    ///
+    /// If it is `CU_STREAM_PER_THREAD`, which is another stream on each thread.
+    ///
     /// # Safety
     ///
     /// `stream` belongs to the GPU's primary context, and outlives the result and its clones, none of
@@ -149,7 +153,8 @@ impl Stream {
         Self::new(device).map(|stream| stream.scope(|| body(&stream)))
     }
 
-    /// Waits for its work so far, and reports a fault in it that no call has reported yet.
+    /// Waits for its work so far, and reports a fault in it: the first that this thread launched and has not
+    /// been given, or that no thread has been given.
     pub fn synchronize(&self) -> Result<()> {
         self.queue().map_or(Ok(()), Queue::synchronize)
     }

@@ -64,6 +64,19 @@ macro_rules! __rust_entries {
     };
 }
 
+/// Whether the crate that holds this copy of the function is optimised, which no `cfg` tells.
+///
+/// It is `#[inline]` as the entries are, and a [`Def`](crate::kernel::Def) points to both, so the same crate
+/// compiles both. Only an optimiser inlines `one_call_deeper`, and so sees one depth of the stack twice.
+#[inline]
+pub fn is_optimised() -> bool {
+    #[inline]
+    fn one_call_deeper() -> usize {
+        super::stack::depth()
+    }
+    one_call_deeper() == super::stack::depth()
+}
+
 /// Whether a kernel may lack ISPC code, given the value of `PARLANE_STRICT` when it was built.
 pub const fn may_lack_ispc(strict: Option<&str>) -> bool {
     let strict = match strict {

@@ -78,12 +78,11 @@ impl Job {
     /// Waking a thread takes microseconds, so each thread wakes just two more.
     fn call_helpers(self: &Arc<Self>, home: usize) {
         for child in (2 * home + 1..=2 * home + 2).filter(|&child| child < self.homes.len()) {
-            let job = Arc::clone(self);
-            self.pool.spawn(move || job.help(child));
+            self.pool.call(self, child);
         }
     }
 
-    fn help(self: Arc<Self>, home: usize) {
+    pub fn help(self: Arc<Self>, home: usize) {
         let enter = |helping: usize| (helping & CLOSED == 0).then_some(helping + 1);
         if self.helping.try_update(Ordering::Acquire, Ordering::Relaxed, enter).is_err() {
             return;
@@ -149,6 +148,7 @@ impl Job {
                 if since.elapsed() < SPIN { std::hint::spin_loop() } else { thread::park() }
             }
         }
+        self.pool.withdraw(self);
         let failure = self.failure.lock().unwrap_or_else(PoisonError::into_inner).take();
         match failure {
             None => Ok(()),

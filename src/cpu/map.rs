@@ -6,6 +6,7 @@ use std::ptr;
 use super::blocks::Blocks;
 use super::runner::{Runner, is_short, tile_items};
 use super::schedule::{self, Work};
+use super::stack;
 use super::words::Words;
 use crate::kernel::{Call, OUT, ParamKind};
 use crate::launch::Launch;
@@ -38,13 +39,13 @@ pub(crate) unsafe fn try_short(
     {
         return None;
     }
-    let (_, entry) = call.find_cpu_code(settings.or_env().ok()?.path)?;
+    let (path, entry) = call.find_cpu_code(settings.or_env().ok()?.path)?;
     crate::util::span!("launch", kernel = call.def.name, device = "cpu", items = extent.count());
     let mut words = Words::new();
     words.describe(call, extent);
     out.into_iter().for_each(|out| words.point(OUT, out.ptr));
     // SAFETY: every operand has a dense element for each item, and no other thread takes part.
-    Some(unsafe { words.call(call.def, entry, &(0..extent.count())) })
+    Some(unsafe { words.call(call.def, entry, stack::needed(call.def, path), &(0..extent.count())) })
 }
 
 /// # Safety

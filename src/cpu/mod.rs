@@ -1,6 +1,7 @@
 //! Launches on the CPU's lanes and threads.
 
 mod blocks;
+pub mod combiner;
 mod compact;
 mod detect;
 mod generated;
@@ -13,10 +14,11 @@ mod reduce;
 mod runner;
 mod scan;
 mod schedule;
+mod stack;
 mod words;
 
 pub(crate) use detect::supports;
-pub use generated::may_lack_ispc;
+pub use generated::{is_optimised, may_lack_ispc};
 pub(crate) use map::{each, each_tile, try_short};
 pub(crate) use pool::threads;
 pub(crate) use runner::is_short;
@@ -38,7 +40,8 @@ pub(crate) unsafe fn launch(settings: CpuSettings, launch: &Launch<'_>) -> Resul
         match launch.consumer {
             Consumer::Map(_) => map::run(runner),
             Consumer::Reduce { operator, axes, out } => {
-                reduce::run(runner, operator, &Axes::new(launch.extent, axes), out).and(operator.check())
+                reduce::run(runner, operator, &Axes::new(launch.extent, axes, operator), out)
+                    .and(operator.check())
             }
             Consumer::Scan { operator, exclusive, out } => {
                 scan::run(runner, operator, exclusive, out).and(operator.check())

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::ptr;
 
 use super::runner::{Runner, SHORT_COST, Worker};
-use super::{Shared, threads};
+use super::{Shared, combiner, threads};
 use crate::Result;
 use crate::operator::{Axes, LANES, Operator, RUN};
 use crate::tensor::strided::copy_row;
@@ -86,9 +86,13 @@ pub(super) unsafe fn run(runner: &Runner<'_>, operator: &Operator, axes: &Axes, 
     let partial = (chunks > 1).then(|| HostBuffer::scratch(strips * chunks * row_bytes)).transpose()?;
     let rows = Shared(partial.as_ref().map_or(ptr::null_mut(), HostBuffer::ptr));
     runner.deal(3, strips * chunks * weight, weight, &|claims| {
-        let room = |needed: bool| needed.then(|| HostBuffer::scratch(reduction.plane() * size)).transpose();
-        let rooms = [room(reduction.in_place.is_none())?, room(!reduction.direct)?];
-        let [planar, staged] =
+        let room = |needed: bool, places| needed.then(|| HostBuffer::scratch(places * size)).transpose();
+        let rooms = [
+            room(reduction.in_place.is_none(), reduction.plane())?,
+            room(!reduction.direct, reduction.plane())?,
+            room(axes.by_pairs, combiner::spare_rows(tile) * columns)?,
+        ];
+        let [planar, staged, spare] =
             rooms.each_ref().map(|room| room.as_ref().map_or(ptr::null_mut(), HostBuffer::ptr));
         let mut totals = Totals::new(row_bytes, chunk)?;
         runner.with_worker(|worker| {
@@ -100,7 +104,7 @@ pub(super) unsafe fn run(runner: &Runner<'_>, operator: &Operator, axes: &Axes, 
                     for start in (first..count.min(first + chunk * tile)).step_by(tile) {
                         let values = start..count.min(start + tile);
                         let places = reduction.fill(worker, &strip, values.clone(), planar, staged)?;
-                        reduction.fold(places, strip.len(), values.len(), totals.next());
+                        reduction.fold(places, strip.len(), values.len(), totals.next(), spare);
                         totals.push(&reduction, values.len().min(axes.width) * strip.len());
                     }
                     let row = totals.finish(&reduction, axes.width * strip.len());
@@ -145,10 +149,17 @@ impl<'a> Reduction<'a> {
         let in_place = (call.def.traits.copies && runner.strided.is_empty() && lies_as_tiles)
             .then(|| Shared(call.buffers[0].ptr));
         let rows = match in_place {
+            _ if axes.by_pairs && turned => LANES,
+            // The levels of the tree take the rest of the cache.
+            _ if axes.by_pairs => 1 << (TILE_BYTES / 2 / (columns * size)).max(RUN).ilog2(),
             Some(_) => ROWS_IN_PLACE,
             None if 4 * RUN * axes.width * columns * size <= TILE_BYTES => 4 * RUN,
             None => RUN,
         };
+        debug_assert!(
+            !turned || count <= rows * axes.width,
+            "`fill` turns all of an output's values at once"
+        );
         let direct = !turned && (is_whole || call.def.traits.planar && runner.is_generated());
         Self {
             operator,
@@ -253,8 +264,13 @@ impl<'a> Reduction<'a> {
     ///
     /// # Safety
     ///
-    /// The tile has that many columns and values, and `row` is room for a row.
-    unsafe fn fold(&self, tile: *const u8, columns: usize, values: usize, row: *mut u8) {
+    /// The tile has that many columns and values, and `row` is room for a row. For a fold by pairs, `spare` is
+    /// the room that it needs.
+    unsafe fn fold(&self, tile: *const u8, columns: usize, values: usize, row: *mut u8, spare: *mut u8) {
+        if self.axes.by_pairs {
+            // SAFETY: only a `fold!` goes by pairs. It has one channel and one lane, so each value is a row.
+            return unsafe { self.operator.fold_pairs(combiner::frame(row, tile, spare, columns), values) };
+        }
         let (lanes, rows, longer) =
             (self.axes.width * columns, values / self.axes.width, values % self.axes.width * columns);
         for channel in &self.operator.channels {

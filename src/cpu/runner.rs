@@ -39,6 +39,8 @@ pub(super) struct Runner<'a> {
     pub launch: &'a Launch<'a>,
     path: Backend,
     entry: Entry,
+    /// The bytes of stack that the entry needs.
+    stack: usize,
     pub threads: Option<usize>,
     /// The highest rank among the `Index` parameters, or 0.
     index_rank: usize,
@@ -86,6 +88,7 @@ impl<'a> Runner<'a> {
             launch,
             path,
             entry,
+            stack: super::stack::needed(call.def, path),
             threads: settings.threads.map(usize::from),
             index_rank: call.def.index_rank(),
             strided,
@@ -212,7 +215,7 @@ impl Worker<'_> {
     /// As for `run`, and the words for results are set unless it is a map.
     #[inline]
     unsafe fn call(&mut self, items: &Range<usize>) -> Result<usize> {
-        let Runner { launch, entry, index_rank, ref strided, .. } = *self.runner;
+        let Runner { launch, entry, stack, index_rank, ref strided, .. } = *self.runner;
         let rest_of = |row: usize| row - items.start % row;
         let mut count = items.len().min(self.most);
         if index_rank > 1 {
@@ -232,7 +235,7 @@ impl Worker<'_> {
         // are this thread's. The entry was chosen for this CPU.
         unsafe {
             self.stage(Direction::Gather, &items);
-            let outcome = self.words.call(launch.call.def, entry, &items);
+            let outcome = self.words.call(launch.call.def, entry, stack, &items);
             self.stage(Direction::Scatter, &items);
             outcome.map(|()| items.end)
         }

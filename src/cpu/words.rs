@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use super::stack;
 use crate::kernel::{
     CONTEXT, Call, Def, Entry, HEADER, KEEP, MAX_WORDS, NARROW, OUT, PLANE, Param, ParamKind, START,
 };
@@ -96,12 +97,13 @@ impl Words {
     /// # Safety
     ///
     /// The entry is one of `def` that this CPU can run. The words are filled for these items, which
-    /// are this thread's.
+    /// are this thread's. `stack` is what `stack::needed` gives for it.
     #[inline(always)]
-    pub unsafe fn call(&mut self, def: &Def, entry: Entry, items: &Range<usize>) -> Result<()> {
+    pub unsafe fn call(&mut self, def: &Def, entry: Entry, stack: usize, items: &Range<usize>) -> Result<()> {
         self.set(START, items.start);
         // SAFETY: the caller vouches for all that the entry reads.
-        let code = unsafe { entry(self.0.as_ptr().cast(), items.end - items.start) };
+        let code =
+            stack::with_room(stack, || unsafe { entry(self.0.as_ptr().cast(), items.end - items.start) })?;
         match code >> 32 {
             0 => Ok(()),
             site => Err(def.fault(site as usize - 1, items.start + code as u32 as usize)),

@@ -40,7 +40,7 @@ absent! {
     [unsafe fn] launch(_: Gpu, _: &Launch<'_>) -> Result<()>;
     [unsafe fn] upload(_: &Buffer, _: *mut u8, _: usize, _: usize, _: &Mover<'_>) -> Result<()>;
     [unsafe fn] download(_: &Buffer, _: *mut u8, _: usize, _: usize, _: &Mover<'_>) -> Result<()>;
-    [unsafe fn] copy(_: Gpu, _: (&Buffer, *mut u8), _: (&Buffer, *mut u8), _: usize) -> Result<bool>;
+    [unsafe fn] copy(_: Gpu, _: (&Buffer, *mut u8), _: (&Buffer, *mut u8), _: usize) -> Result<()>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -108,8 +108,8 @@ impl Event {
 
 impl Recording {
     absent! {
-        [fn] new(_: Gpu) -> Result<Self>;
-        [fn] node(&mut self, _: impl Iterator<Item = usize>, _: impl FnOnce(&mut Self) -> Result<()>) -> Result<()>;
+        [fn] new(_: Gpu, _: usize) -> Result<Self>;
+        [fn] node(&mut self, _: &str, _: impl Iterator<Item = usize>, _: impl FnOnce(&mut Self) -> Result<()>) -> Result<()>;
         [unsafe fn] launch(&mut self, _: &Launch<'_>) -> Result<()>;
         [unsafe fn] copy(&mut self, _: &Raw<'_>, _: &Raw<'_>, _: usize) -> Result<()>;
     }
@@ -118,6 +118,6 @@ impl Recording {
 impl Executable {
     absent! {
         [fn] new(_: Recording, _: Option<Self>) -> Result<Self>;
-        [unsafe fn] run<'a>(&'a mut self, _: impl Iterator<Item = &'a Buffer>, _: usize) -> Result<()>;
+        [unsafe fn] run<'a>(&'a mut self, _: impl Iterator<Item = &'a Buffer> + Clone, _: usize) -> Result<()>;
     }
 }

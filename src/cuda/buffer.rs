@@ -3,28 +3,31 @@
 use std::ffi::c_void;
 use std::ptr;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Gpu;
 use super::driver::{self, call, sys};
-use super::fault::{RECORD_BYTES, Record};
+use super::fault::{Entry, Suspects, Touch};
 use super::queue::{Queue, Ticket};
 use crate::device::Kind;
 use crate::tensor::Placement;
 use crate::util::lock;
 use crate::{Device, Error, Result};
 
-/// An allocation, with its fault record behind the data.
+/// An allocation.
 ///
 /// Pending work is tracked here and not in a guard, so forgetting a value only leaks.
 pub(crate) struct Buffer {
     gpu: Gpu,
     placement: Placement,
-    /// What is freed.
-    block: u64,
-    /// The start of `block`, unless the data belongs to someone else.
     data: u64,
-    pub(super) record: Record,
+    /// Its size, unless the memory belongs to someone else.
+    bytes: Option<usize>,
     pending: Mutex<Pending>,
+    /// The launches whose faults would spoil its contents.
+    suspects: Mutex<Suspects>,
+    /// Whether there are any. It spares most launches the lock.
+    is_suspect: AtomicBool,
 }
 
 /// The work of each queue. A later write replaces none of it: the two may be on different threads, for the
@@ -67,13 +70,12 @@ impl Buffer {
         if bytes > most {
             return Err(too_large());
         }
-        let data = bytes.next_multiple_of(RECORD_BYTES);
-        let (size, mut block) = (data + RECORD_BYTES, 0u64);
+        let (size, mut block) = (bytes.max(1), 0u64);
         // SAFETY: the context is current. The size is never 0, which the driver would refuse.
         let code = unsafe {
             match placement {
                 Placement::Device | Placement::Scratch => {
-                    sys::cuMemAllocAsync(&mut block, size, queue.handle())
+                    sys::cuMemAllocFromPoolAsync(&mut block, size, gpu.pool(), queue.handle())
                 }
                 Placement::Pinned => sys::cuMemHostAlloc(
                     (&raw mut block).cast(),
@@ -91,22 +93,19 @@ impl Buffer {
             sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => return Err(too_large()),
             code => driver::check("to allocate memory", code)?,
         }
-        let buffer = Self {
-            gpu,
-            placement,
-            block,
-            data: block,
-            record: Record::new(block + data as u64),
-            pending: Mutex::default(),
-        };
-        let skipped = if placement == Placement::Scratch { data } else { 0 };
+        let buffer = Self::at(gpu, placement, block, Some(bytes));
         // SAFETY: these are bytes that were just allocated, in the same stream.
         unsafe {
-            if placement == Placement::Pinned {
-                buffer.ptr().write_bytes(0, size);
-                return Ok(buffer);
+            match placement {
+                Placement::Pinned => {
+                    buffer.ptr().write_bytes(0, size);
+                    return Ok(buffer);
+                }
+                Placement::Scratch => {}
+                Placement::Device | Placement::Unified => {
+                    call!(cuMemsetD8Async(block, 0, size, queue.handle()))?
+                }
             }
-            call!(cuMemsetD8Async(block + skipped as u64, 0, size - skipped, queue.handle()))?;
         }
         buffer.note(queue.ticket(), true);
         if placement == Placement::Unified {
@@ -114,6 +113,11 @@ impl Buffer {
             queue.wait()?;
         }
         Ok(buffer)
+    }
+
+    fn at(gpu: Gpu, placement: Placement, data: u64, bytes: Option<usize>) -> Self {
+        let (pending, suspects, is_suspect) = Default::default();
+        Self { gpu, placement, data, bytes, pending, suspects, is_suspect }
     }
 
     /// The driver would grant more, and then spend its time evicting pages.
@@ -129,8 +133,8 @@ impl Buffer {
 
     /// Stands for device memory that something else owns, on which work in the current queue may be pending.
     pub fn borrowed(gpu: Gpu, first: *mut u8) -> Result<Self> {
-        let mut buffer = Self::new(gpu, 0, Placement::Device)?;
-        buffer.data = first.expose_provenance() as u64;
+        let buffer = Self::at(gpu, Placement::Device, first.expose_provenance() as u64, None);
+        buffer.note(gpu.enter()?.ticket(), true);
         Ok(buffer)
     }
 
@@ -188,7 +192,68 @@ impl Buffer {
             return Err(Error::forked());
         }
         self.settle(write)?;
-        if self.record.is_suspect() { self.record.check(self.gpu.enter()?) } else { Ok(()) }
+        self.report(Suspects::report_to_reader)
+    }
+
+    /// Waits for the work that wrote it, if that can have faulted, and reports by that rule.
+    pub(super) fn report(&self, rule: fn(&Suspects) -> Result<()>) -> Result<()> {
+        if !self.is_suspect() {
+            return Ok(());
+        }
+        self.settle(false)?;
+        self.with_suspects(|suspects| {
+            suspects.refresh();
+            rule(suspects)
+        })
+    }
+
+    #[inline]
+    pub(super) fn is_suspect(&self) -> bool {
+        self.is_suspect.load(Ordering::Acquire)
+    }
+
+    pub(super) fn with_suspects<R>(&self, change: impl FnOnce(&mut Suspects) -> R) -> R {
+        let mut suspects = lock(&self.suspects);
+        let result = change(&mut suspects);
+        self.is_suspect.store(!suspects.is_empty(), Ordering::Release);
+        result
+    }
+
+    /// How work touches it that writes that many distinct bytes, and reads none.
+    #[inline]
+    pub(super) fn written(&self, bytes: usize) -> Touch {
+        if self.bytes == Some(bytes) { Touch::Overwrite } else { Touch::Write }
+    }
+
+    /// Records that a piece of work has made its outputs from its inputs. `own` is its slot, if it can fault.
+    #[inline]
+    pub(super) fn pass_faults<'a>(
+        touched: impl Iterator<Item = (&'a Self, Touch)> + Clone,
+        own: Option<&Entry>,
+    ) {
+        /// It is kept to spare a launch the allocation.
+        static GATHERED: Mutex<Suspects> = Mutex::new(Suspects::new());
+        if own.is_none() && !touched.clone().any(|(buffer, _)| buffer.is_suspect()) {
+            return;
+        }
+        let mut gathered = lock(&GATHERED);
+        own.into_iter().for_each(|entry| gathered.add(entry));
+        for (input, _) in touched.clone().filter(|(buffer, touch)| touch.reads() && buffer.is_suspect()) {
+            input.with_suspects(|suspects| {
+                suspects.prune();
+                gathered.merge(suspects);
+            });
+        }
+        for (output, touch) in touched.filter(|(_, touch)| touch.writes()) {
+            output.with_suspects(|suspects| {
+                suspects.prune();
+                if touch == Touch::Overwrite {
+                    suspects.recover();
+                }
+                suspects.merge(&gathered);
+            });
+        }
+        gathered.clear();
     }
 
     /// Orders what `lend` puts in the current stream as a write.
@@ -210,19 +275,21 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         // After an error the context is lost or the process is ending, and the memory goes with it.
         let _ = self.gpu.enter().and_then(|queue| {
-            if self.is_on_host() || self.data != self.block {
+            self.with_suspects(Suspects::recover);
+            if self.is_on_host() || self.bytes.is_none() {
                 self.settle(true)?;
                 self.gpu.activate()?;
             }
             self.prepare(queue, true)?;
-            // SAFETY: the block is freed once, after all the work that uses it.
+            // SAFETY: the block is ours, and is freed once, after all the work that uses it.
             unsafe {
                 match self.placement {
+                    _ if self.bytes.is_none() => Ok(()),
                     Placement::Device | Placement::Scratch => {
-                        call!(cuMemFreeAsync(self.block, queue.handle()))
+                        call!(cuMemFreeAsync(self.data, queue.handle()))
                     }
                     Placement::Pinned => call!(cuMemFreeHost(self.ptr().cast())),
-                    Placement::Unified => call!(cuMemFree_v2(self.block)),
+                    Placement::Unified => call!(cuMemFree_v2(self.data)),
                 }
             }
         });

@@ -8,10 +8,8 @@ use std::sync::LazyLock;
 pub(super) use cudarc::driver::sys;
 
 use super::nvrtc;
+use super::stable::{self, OLDEST};
 use crate::{Error, Result};
-
-/// The oldest driver that has every call we make, as CUDA counts versions.
-const OLDEST: i32 = 12_000;
 
 /// Calls a driver function, and gives a `Result`.
 macro_rules! call {
@@ -61,8 +59,7 @@ pub(crate) fn describe() -> [(&'static str, Result<String>); 3] {
 fn probe() -> Result<usize> {
     crate::fork::watch();
     let unavailable = |why: String| Err(Error::CudaUnavailable(why));
-    // SAFETY: this loads NVIDIA's driver library, whose initialisers have no preconditions.
-    if !unsafe { sys::is_culib_present() } {
+    if !stable::has_driver() {
         return unavailable(
             "the NVIDIA driver (libcuda) was not found; install a driver for CUDA 12 or later".into(),
         );
@@ -72,13 +69,20 @@ fn probe() -> Result<usize> {
         Ok(version) => version,
         Err(error) => return unavailable(format!("the NVIDIA driver did not start or sees no GPU: {error}")),
     };
+    let (major, minor) = (version / 1000, version % 1000 / 10);
     if version < OLDEST {
-        let (major, minor) = (version / 1000, version % 1000 / 10);
         return unavailable(format!(
             "the NVIDIA driver is for CUDA {major}.{minor}; install one for CUDA 12 or later"
         ));
     }
-    nvrtc::version()?;
+    // A driver loads the machine code of its own major version and of older ones.
+    let (compiler, compiler_minor) = nvrtc::version()?;
+    if compiler > major {
+        return unavailable(format!(
+            "NVRTC {compiler}.{compiler_minor} is too new for the NVIDIA driver, which is for CUDA {major}.{minor}; \
+             install NVRTC {major}, or a driver for CUDA {compiler}"
+        ));
+    }
     // SAFETY: the driver is initialised.
     unsafe { fetch!(cuDeviceGetCount()) }.map(|count: i32| count as usize)
 }

@@ -1,10 +1,9 @@
 //! A CUDA event.
 
-use std::ffi::c_void;
-use std::{ptr, time::Duration};
+use std::time::Duration;
 
 use super::driver::{self, call, fetch, sys};
-use super::{Gpu, Queue};
+use super::{Gpu, Queue, stable};
 use crate::Result;
 
 pub(crate) struct Event {
@@ -65,25 +64,10 @@ impl Event {
 
     /// Waits for both, which belong to one GPU. It gives zero if `earlier` turns out to be the later.
     pub fn since(&self, earlier: &Self) -> Result<Duration> {
-        type ElapsedTime = unsafe extern "C" fn(*mut f32, sys::CUevent, sys::CUevent) -> sys::CUresult;
         earlier.wait().and_then(|()| self.wait())?;
-        let (mut function, mut millis) = (ptr::null_mut::<c_void>(), 0.0);
-        // SAFETY: this is the signature in CUDA 12.0, and the events are alive. The driver is asked for
-        // the function since cudarc's name for it depends on the version that the application picks.
-        unsafe {
-            call!(cuGetProcAddress_v2(
-                c"cuEventElapsedTime".as_ptr(),
-                &mut function,
-                12_000,
-                0,
-                ptr::null_mut()
-            ))?;
-            let function = std::mem::transmute::<*mut c_void, Option<ElapsedTime>>(function);
-            let code = function.map_or(sys::CUresult::CUDA_ERROR_NOT_FOUND, |function| {
-                function(&mut millis, earlier.handle, self.handle)
-            });
-            driver::check("cuEventElapsedTime", code)?;
-        }
+        let mut millis = 0.0;
+        // SAFETY: the events are alive.
+        unsafe { stable::elapsed_time(&mut millis, earlier.handle, self.handle)? };
         Ok(Duration::from_secs_f64(f64::from(millis.max(0.0)) / 1e3))
     }
 }

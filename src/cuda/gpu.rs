@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::driver::{self, call, fetch, sys};
 use super::queue::{Queue, Queues};
+use super::stable::{Location, PoolAccess, PoolProperties, READ_AND_WRITE};
 use crate::util::lock;
 use crate::{DeviceInfo, Error, Result};
 
@@ -17,6 +18,8 @@ struct State {
     index: usize,
     device: sys::CUdevice,
     context: sys::CUcontext,
+    /// One of our own, since the settings of the default pool are the application's.
+    pool: sys::CUmemoryPool,
     capability: i32,
     memory: usize,
     default: OnceLock<&'static Queue>,
@@ -25,7 +28,7 @@ struct State {
     peers: Mutex<Vec<usize>>,
 }
 
-// SAFETY: the driver lets any thread use a context.
+// SAFETY: the driver lets any thread use a context and a pool.
 unsafe impl Sync for State {}
 
 impl Gpu {
@@ -66,6 +69,10 @@ impl Gpu {
         self.0.context
     }
 
+    pub(super) fn pool(self) -> sys::CUmemoryPool {
+        self.0.pool
+    }
+
     pub(super) fn queues(self) -> &'static Queues {
         &self.0.queues
     }
@@ -102,7 +109,7 @@ impl Gpu {
         self.activate()?;
         let queues = lock(&self.0.queues.all).clone();
         queues.iter().try_for_each(|queue| queue.wait())?;
-        queues.iter().filter(|queue| queue.record.is_suspect()).try_for_each(|queue| queue.synchronize())
+        self.0.queues.report(None)
     }
 
     pub(super) fn attribute(self, which: sys::CUdevice_attribute) -> Result<i32> {
@@ -142,17 +149,9 @@ impl Gpu {
     pub(super) fn open_peer(self, peer: Self) -> Result<()> {
         let mut peers = lock(&self.0.peers);
         if !peers.contains(&peer.index()) {
-            // A location's kind (a device) and index, and the access (read and write). cudarc's struct has
-            // other fields in each CUDA version, and this layout in all.
-            let access: [i32; 3] = [1, self.0.device, 3];
-            // SAFETY: the driver has the device, and reads one description.
-            unsafe {
-                call!(cuMemPoolSetAccess(
-                    fetch!(cuDeviceGetDefaultMemPool(peer.0.device))?,
-                    access.as_ptr().cast(),
-                    1
-                ))?
-            };
+            let access = PoolAccess { location: Location::of(self.0.device), flags: READ_AND_WRITE };
+            // SAFETY: the pool is never destroyed, and the driver reads one description, which has this layout.
+            unsafe { call!(cuMemPoolSetAccess(peer.pool(), (&raw const access).cast(), 1))? };
             peers.push(peer.index());
         }
         Ok(())
@@ -173,22 +172,22 @@ impl State {
                     "cuda:{index} lacks compute capability 7.0 or stream-ordered memory pools"
                 )));
             }
+            super::nvrtc::require_card(index, capability)?;
             // The primary context is the one that other CUDA libraries in the process use too.
             let context = fetch!(cuDevicePrimaryCtxRetain(device))?;
             call!(cuCtxSetCurrent(context))?;
             let memory = fetch!(cuDeviceTotalMem_v2(device))?;
-            // By default the pool gives all free memory back at every wait, and must then map it again.
+            let properties = PoolProperties::of(device);
+            let pool = fetch!(cuMemPoolCreate((&raw const properties).cast()))?;
+            // By default a pool gives all free memory back at every wait, and must then map it again.
             let mut keep = memory as u64 / 4;
             let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-            call!(cuMemPoolSetAttribute(
-                fetch!(cuDeviceGetDefaultMemPool(device))?,
-                threshold,
-                (&raw mut keep).cast()
-            ))?;
+            call!(cuMemPoolSetAttribute(pool, threshold, (&raw mut keep).cast()))?;
             Ok(Self {
                 index,
                 device,
                 context,
+                pool,
                 capability,
                 memory,
                 default: OnceLock::new(),

@@ -4,9 +4,10 @@ use std::ffi::c_void;
 use std::{mem, ptr};
 
 use super::driver::{call, fetch, sys};
-use super::fault::{self, RECORD_BYTES};
+use super::fault::{Ledger, Suspects, Touch};
 use super::sink::{Grid, Sink};
-use super::{Buffer, Gpu};
+use super::stable::{self, KernelNode};
+use super::{Buffer, Gpu, Queue};
 use crate::Result;
 use crate::launch::Launch;
 use crate::tensor::{Memory, Placement, Raw};
@@ -20,17 +21,32 @@ pub(crate) struct Recording {
     /// The last step of each node so far.
     ends: Vec<sys::CUgraphNode>,
     scratch: Vec<Buffer>,
-    /// Its record takes the faults of all the nodes.
+    /// Room for the `FaultWords` of each node.
     faults: Buffer,
-    pub(super) can_fault: bool,
+    /// The names of the nodes that can fault, in the order of their words.
+    can_fault: Vec<String>,
+    nodes: Vec<Node>,
 }
 
-// SAFETY: a graph can move between threads, and is used through `&mut` alone.
+/// `pl::Faults::guard` and `slot`. Nodes run at once, so each has its own.
+type FaultWords = [u64; 2];
+
+/// How faults pass through a node.
+#[derive(Default)]
+struct Node {
+    /// These outlive every run.
+    touched: Vec<(*const Buffer, Touch)>,
+    /// Its place in `can_fault`.
+    words: Option<usize>,
+}
+
+// SAFETY: a graph can move between threads, and is used through `&mut` alone. Buffers are `Sync`.
 unsafe impl Send for Recording {}
 
 impl Recording {
-    pub fn new(gpu: Gpu) -> Result<Self> {
-        let faults = Buffer::new(gpu, 0, Placement::Device)?;
+    /// One with room for that many nodes.
+    pub fn new(gpu: Gpu, nodes: usize) -> Result<Self> {
+        let faults = Buffer::new(gpu, nodes * size_of::<FaultWords>(), Placement::Device)?;
         // SAFETY: making the buffer left the context current.
         let handle = unsafe { fetch!(cuGraphCreate(0))? };
         Ok(Self {
@@ -40,20 +56,26 @@ impl Recording {
             ends: Vec::new(),
             scratch: Vec::new(),
             faults,
-            can_fault: false,
+            can_fault: Vec::new(),
+            nodes: Vec::new(),
         })
     }
 
     /// Adds a node with the steps that `record` gives, after those nodes. Nodes count from 0 as they are added.
     pub fn node(
         &mut self,
+        name: &str,
         after: impl Iterator<Item = usize>,
         record: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.gpu.activate()?;
         self.frontier = after.map(|node| self.ends[node]).collect();
         let before = self.frontier.clone();
+        self.nodes.push(Node::default());
         record(self)?;
+        if self.current().words.is_some() {
+            self.can_fault.push(name.to_owned());
+        }
         if self.frontier == before {
             // SAFETY: the dependencies are nodes of this graph.
             self.frontier =
@@ -77,6 +99,12 @@ impl Recording {
     pub unsafe fn copy(&mut self, to: &Raw<'_>, from: &Raw<'_>, bytes: usize) -> Result<()> {
         if bytes == 0 {
             return Ok(());
+        }
+        if let Memory::Cuda(buffer) = from.memory {
+            self.touch(buffer, Touch::Read);
+        }
+        if let Memory::Cuda(buffer) = to.memory {
+            self.touch(buffer, buffer.written(bytes));
         }
         let kind = |raw: &Raw<'_>| match raw.memory {
             Memory::Cuda(_) => sys::CUmemorytype::CU_MEMORYTYPE_UNIFIED,
@@ -104,8 +132,20 @@ impl Recording {
         Ok(())
     }
 
-    pub(super) fn record_address(&self) -> u64 {
-        self.faults.record.address
+    fn current(&mut self) -> &mut Node {
+        self.nodes.last_mut().expect("steps are recorded inside a node")
+    }
+
+    pub(super) fn touch(&mut self, buffer: &Buffer, touch: Touch) {
+        self.current().touched.push((buffer, touch));
+    }
+
+    /// The addresses of the current node's `FaultWords`.
+    pub(super) fn fault_words(&mut self) -> FaultWords {
+        let index = self.can_fault.len();
+        self.current().words = Some(index);
+        let first = self.faults.ptr().addr() + index * size_of::<FaultWords>();
+        [first as u64, (first + size_of::<u64>()) as u64]
     }
 
     pub(super) fn scratch(&mut self, bytes: usize) -> Result<u64> {
@@ -137,18 +177,18 @@ impl Recording {
     ///
     /// As for `Sink::kernel`.
     pub(super) unsafe fn kernel(&mut self, grid: &Grid, args: *mut *mut c_void) -> Result<()> {
-        // SAFETY: zero is valid for each field, and the caller vouches for the arguments.
-        let node = unsafe {
-            let mut kernel: sys::CUDA_KERNEL_NODE_PARAMS = mem::zeroed();
-            (kernel.func, kernel.kernelParams) = (grid.function, args);
-            (kernel.gridDimX, kernel.gridDimY, kernel.gridDimZ) = (grid.blocks, 1, 1);
-            (kernel.blockDimX, kernel.blockDimY, kernel.blockDimZ) = (grid.threads, 1, 1);
-            fetch!(cuGraphAddKernelNode_v2(
+        let (function, mut node) = (grid.function, ptr::null_mut());
+        let (grid, block) = ([grid.blocks, 1, 1], [grid.threads, 1, 1]);
+        let kernel = KernelNode { function, grid, block, shared_bytes: 0, args, unused: [0; 3] };
+        // SAFETY: the frontier has nodes of this graph, and the caller vouches for the arguments.
+        unsafe {
+            stable::add_kernel_node(
+                &mut node,
                 self.handle,
                 self.frontier.as_ptr(),
                 self.frontier.len(),
-                &kernel
-            ))?
+                &kernel,
+            )?
         };
         self.frontier = vec![node];
         Ok(())
@@ -180,12 +220,7 @@ impl Executable {
         // SAFETY: both graphs are alive, no run is pending, and the result is room for what the driver writes.
         unsafe {
             if let Some(mut old) = old
-                && call!(cuGraphExecUpdate_v2(
-                    old.handle,
-                    recording.handle,
-                    mem::MaybeUninit::uninit().as_mut_ptr()
-                ))
-                .is_ok()
+                && stable::update_graph(old.handle, recording.handle, &mut [0; 3]).is_ok()
             {
                 old.recording = recording;
                 return Ok(old);
@@ -201,30 +236,85 @@ impl Executable {
     /// `buffers` has all those that the nodes use, and they are borrowed exclusively.
     pub unsafe fn run<'a>(
         &'a mut self,
-        buffers: impl Iterator<Item = &'a Buffer>,
+        buffers: impl Iterator<Item = &'a Buffer> + Clone,
         times: usize,
     ) -> Result<()> {
-        let Recording { gpu, scratch, faults, can_fault, .. } = &self.recording;
+        let Recording { gpu, scratch, faults, .. } = &self.recording;
+        buffers.clone().try_for_each(|buffer| buffer.report(Suspects::report_news))?;
         let queue = gpu.enter()?;
-        for buffer in buffers.chain(scratch).chain([faults]) {
-            if buffer.record.is_suspect() {
-                buffer.wait(true)?;
-                gpu.activate()?;
-            }
-            buffer.prepare(queue, true)?;
-        }
+        buffers.clone().chain(scratch).chain([faults]).try_for_each(|buffer| buffer.prepare(queue, true))?;
         // SAFETY: the caller vouches for the buffers, and the wait ends their use.
         let started =
             (0..times).try_for_each(|_| unsafe { call!(cuGraphLaunch(self.handle, queue.handle())) });
+        let words = self.recording.take_faults(queue);
         queue.wait().and(started)?;
-        let [raised, detail] = if *can_fault { faults.record.read(queue)? } else { [0; 2] };
-        if raised == 0 {
+        let words = words?;
+        if words.iter().all(|&[_, slot]| slot == 0) && !buffers.clone().any(Buffer::is_suspect) {
             return Ok(());
         }
-        // SAFETY: the record is alive, and no work is using it.
-        unsafe { call!(cuMemsetD8Async(faults.record.address, 0, RECORD_BYTES, queue.handle()))? };
-        faults.note(queue.ticket(), true);
-        Err(fault::explain(detail))
+        // SAFETY: the caller vouches for the buffers.
+        unsafe { self.recording.pass_faults(queue, buffers, &words, times) }
+    }
+}
+
+impl Recording {
+    /// The `FaultWords` after the work in `queue`. It leaves them clear for the next run.
+    fn take_faults(&self, queue: &'static Queue) -> Result<Vec<FaultWords>> {
+        let mut words = vec![[0; 2]; self.can_fault.len()];
+        let (host, gpu) = (words.as_mut_ptr().expose_provenance() as u64, self.faults.ptr().addr() as u64);
+        let bytes = size_of_val(&words[..]);
+        // SAFETY: both have that many bytes. The wait ends the use of `words`, and the ticket covers the rest.
+        unsafe {
+            if bytes > 0 {
+                call!(cuMemcpyAsync(host, gpu, bytes, queue.handle())).and_then(|()| queue.wait())?;
+            }
+            if words.iter().any(|&[guard, _]| guard != 0) {
+                call!(cuMemsetD8Async(gpu, 0, bytes, queue.handle()))?;
+                self.faults.note(queue.ticket(), true);
+            }
+        }
+        Ok(words)
+    }
+
+    /// Does for the runs that have just ended what a stream does at each launch, and reports their first fault.
+    ///
+    /// # Safety
+    ///
+    /// The buffers that the nodes were recorded with are alive.
+    unsafe fn pass_faults<'a>(
+        &self,
+        queue: &'static Queue,
+        buffers: impl Iterator<Item = &'a Buffer> + Clone,
+        words: &[FaultWords],
+        times: usize,
+    ) -> Result<()> {
+        let (ticket, mut raised) = (queue.ticket(), Suspects::new());
+        let enter = |(&[_, word], name): (&FaultWords, &String)| {
+            let entry = (word != 0).then(Ledger::reserve).transpose()?;
+            if let Some(entry) = &entry {
+                entry.faulted(ticket, word, name);
+                raised.add(entry);
+            }
+            Ok(entry)
+        };
+        let entries = words.iter().zip(&self.can_fault).map(enter).collect::<Result<Vec<_>>>()?;
+        queue.wait()?;
+        raised.refresh();
+        let state =
+            || buffers.clone().map(|buffer| buffer.with_suspects(|set| set.clone())).collect::<Vec<_>>();
+        for _ in 0..times {
+            let before = state();
+            for Node { touched, words } in &self.nodes {
+                // SAFETY: the caller keeps them alive.
+                let touched = touched.iter().map(|&(buffer, touch)| (unsafe { &*buffer }, touch));
+                Buffer::pass_faults(touched, words.and_then(|index| entries[index].as_ref()));
+            }
+            // Further runs carry no fault further.
+            if state() == before {
+                break;
+            }
+        }
+        raised.report_to_reader()
     }
 }
 

@@ -50,9 +50,10 @@ pub(super) unsafe fn emit(gpu: Gpu, launch: &Launch<'_>, sink: &mut Sink<'_>) ->
     let outcome = unsafe {
         match launch.consumer {
             Consumer::Map(_) => steps.map(launch, &recipe),
-            Consumer::Reduce { operator, axes, .. } => {
-                steps.reduce(operator, &Axes::new(launch.extent, axes))
-            }
+            Consumer::Reduce { operator, axes, .. } => match Axes::new(launch.extent, axes, operator) {
+                axes if axes.by_pairs => steps.pairs(launch, operator, &axes),
+                axes => steps.reduce(operator, &axes),
+            },
             Consumer::Scan { operator, exclusive, .. } => {
                 steps.look_back(TILE, operator.ty.size(), exclusive.into(), Some(operator))
             }
@@ -133,11 +134,7 @@ impl Steps<'_, '_> {
             words.extend(
                 [pass.leaf.ilog2() as usize, pass.leaves, pass.warps, pass.chunks].map(|word| word as u64),
             );
-            [&axes.kept, &axes.reduced]
-                .into_iter()
-                .filter(|layout| !layout.is_contiguous())
-                .for_each(|layout| words.push_strided(layout));
-            words.push_bytes(&operator.identity);
+            words.push_reduction(operator, axes);
             // SAFETY: these are the words of `reduce.cuh`, and the scratch memory has room for each pass.
             unsafe {
                 self.start(
@@ -147,6 +144,27 @@ impl Steps<'_, '_> {
                 )?
             };
             (from, rows, to) = (to, pass.chunks, to + room(pass.chunks) as u64);
+        }
+        Ok(())
+    }
+
+    unsafe fn pairs(mut self, launch: &Launch<'_>, operator: &Operator, axes: &Axes) -> Result<()> {
+        let (outputs, size) = (axes.outputs(), operator.ty.size());
+        let batch = tuning::batch(size, launch.call.def.traits.cost);
+        let passes = tuning::pair_passes(outputs, axes.reduced.shape().count(), batch);
+        let room =
+            |chunks: usize| if chunks > 1 { (outputs * chunks * size).next_multiple_of(256) } else { 0 };
+        let bytes: usize = passes.clone().map(|pass| room(pass.chunks)).sum();
+        let (mut from, mut to) = (0, if bytes > 0 { self.sink.scratch(bytes)? } else { 0 });
+        for tuning::PairPass { count, width, rows, warps, chunks } in passes {
+            let (mut words, strips) = (Words::new(), (outputs * width).div_ceil(WARP));
+            words.extend([from, to]);
+            words.extend([outputs, count, strips, chunks].map(|word| word as u64));
+            words.extend([width, rows, warps].map(|word| word.ilog2().into()));
+            words.push_reduction(operator, axes);
+            // SAFETY: these are the words of `pairs.cuh`, and the scratch memory has room for each pass.
+            unsafe { self.start((strips * chunks * warps).div_ceil(BLOCK / WARP), BLOCK, words.as_slice())? };
+            (from, to) = (to, to + room(chunks) as u64);
         }
         Ok(())
     }

@@ -13,6 +13,7 @@ mod params;
 mod programs;
 mod queue;
 mod sink;
+mod stable;
 mod transfer;
 mod tuning;
 mod types;

@@ -14,10 +14,9 @@ const INSTALL: &str = "install the CUDA toolkit, or the PyPI package nvidia-cuda
 pub(super) fn version() -> Result<(i32, i32)> {
     static VERSION: LazyLock<Result<(i32, i32)>> = LazyLock::new(|| {
         let (mut major, mut minor) = (0, 0);
-        // SAFETY: loading NVRTC has no preconditions, and every version of it has this call.
-        let found = unsafe {
-            sys::is_culib_present() && sys::nvrtcVersion(&mut major, &mut minor) == nvrtcResult::NVRTC_SUCCESS
-        };
+        // SAFETY: NVRTC is there, and every version of it has this call.
+        let found = super::stable::has_nvrtc()
+            && unsafe { sys::nvrtcVersion(&mut major, &mut minor) } == nvrtcResult::NVRTC_SUCCESS;
         match (found, major) {
             (false, _) => Err(Error::CudaUnavailable(format!("NVRTC was not found; {INSTALL}"))),
             (true, ..12) => {
@@ -27,6 +26,27 @@ pub(super) fn version() -> Result<(i32, i32)> {
         }
     });
     VERSION.clone()
+}
+
+/// Refuses a GPU of a compute capability (90 for 9.0) that NVRTC cannot compile for.
+pub(super) fn require_card(index: usize, capability: i32) -> Result<()> {
+    let ((major, minor), mut count) = (version()?, 0);
+    // SAFETY: NVRTC 12 and later have both calls, and the list has the length that the first one gives.
+    let known = unsafe {
+        sys::nvrtcGetNumSupportedArchs(&mut count);
+        let mut known = vec![0; count as usize];
+        sys::nvrtcGetSupportedArchs(known.as_mut_ptr());
+        known
+    };
+    if known.contains(&capability) {
+        return Ok(());
+    }
+    let which = if known.iter().all(|&other| other > capability) { "an older" } else { "a newer" };
+    Err(Error::CudaUnavailable(format!(
+        "NVRTC {major}.{minor} cannot compile for cuda:{index}, which has compute capability {}.{}; install {which} NVRTC",
+        capability / 10,
+        capability % 10
+    )))
 }
 
 /// The options for a GPU of that compute capability (90 for 9.0).

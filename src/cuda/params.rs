@@ -4,13 +4,14 @@
 use std::mem::MaybeUninit;
 use std::slice;
 
+use super::fault::{self, Entry, Ledger, Touch};
 use super::programs::{Program, Recipe};
 use super::sink::Sink;
 use super::wrapper::{Access, MAX_OPERANDS, Operand, Shell};
-use super::{Buffer, fault, tuning};
+use super::{Buffer, tuning};
 use crate::kernel::{CudaBody, ParamKind};
 use crate::launch::{Consumer, Launch};
-use crate::operator::Axes;
+use crate::operator::{Axes, Operator};
 use crate::tensor::{Layout, Memory, Raw};
 use crate::{Error, Result, Shape};
 
@@ -18,8 +19,8 @@ use crate::{Error, Result, Shape};
 const MAX_WORDS: usize = 512;
 /// What a consumer's own words take at most, besides an identity.
 const CONSUMER_WORDS: usize = 36;
-/// The words of `pl::Faults` before its records.
-const FAULT_WORDS: usize = 4;
+/// The words of `pl::Faults`.
+const FAULT_WORDS: usize = 5;
 
 /// Kernel parameters. Past the end it only counts, so that an error can give the size.
 pub(super) struct Words {
@@ -63,9 +64,16 @@ impl Words {
     }
 
     /// A `pl::Offsets`.
-    pub fn push_strided(&mut self, layout: &Layout) {
+    fn push_strided(&mut self, layout: &Layout) {
         self.extend(layout.strides().iter().map(|&stride| stride as u64));
         self.push_shape(layout.shape());
+    }
+
+    /// What follows the sizes in a reduction's `pl::Pass`.
+    pub fn push_reduction(&mut self, operator: &Operator, axes: &Axes) {
+        let strided = [&axes.kept, &axes.reduced].into_iter().filter(|layout| !layout.is_contiguous());
+        strided.for_each(|layout| self.push_strided(layout));
+        self.push_bytes(&operator.identity);
     }
 
     pub fn as_slice(&self) -> &[MaybeUninit<u64>] {
@@ -76,17 +84,17 @@ impl Words {
 /// The bytes of a `pl::Kernel`, and the buffers that it uses.
 pub(super) struct Params<'a> {
     block: Words,
-    /// Each buffer, and whether the launch writes it. The outputs come last.
-    buffers: [Option<(&'a Buffer, bool)>; MAX_OPERANDS],
+    /// The outputs come last.
+    buffers: [Option<(&'a Buffer, Touch)>; MAX_OPERANDS],
     operands: usize,
-    /// Whether the outputs may depend on a fault.
-    suspect: bool,
+    /// The slot of a launch in a stream, if it can fault.
+    entry: Option<Entry>,
 }
 
 impl<'a> Params<'a> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { block: Words::new(), buffers: [None; MAX_OPERANDS], operands: 0, suspect: false }
+        Self { block: Words::new(), buffers: [None; MAX_OPERANDS], operands: 0, entry: None }
     }
 
     /// Takes the arguments of a launch whose shapes have been checked, and says which code they are for.
@@ -103,34 +111,48 @@ impl<'a> Params<'a> {
             self.block.push_shape(extent);
         }
         let mut buffers = call.buffers.iter();
-        for param in call.def.params {
+        // Work on a part of the items leaves the rest of an output as it was.
+        let is_whole = launch.items.len() == extent.count();
+        for (i, param) in call.def.params.iter().enumerate() {
             match param.kind {
                 ParamKind::Index(_) => {}
                 // SAFETY: the call holds a value of that size there.
                 ParamKind::Value(offset) => self
                     .block
                     .push_bytes(unsafe { slice::from_raw_parts(call.values.add(offset).cast(), param.size) }),
-                kind => self.push_buffer(
-                    &mut recipe,
-                    kind,
-                    buffers.next().expect("one buffer for each parameter"),
-                    extent,
-                ),
+                kind => {
+                    let raw = buffers.next().expect("one buffer for each parameter");
+                    let overwrites = is_whole && call.def.traits.overwrites >> i & 1 == 1;
+                    match kind.writes() {
+                        true if overwrites => self.touch_output(raw, param.size),
+                        true => self.touch(raw, |_| Touch::Update),
+                        false => self.touch(raw, |_| Touch::Read),
+                    }
+                    self.push_buffer(&mut recipe, kind, raw, extent);
+                }
             }
         }
         let mut room = MAX_WORDS - CONSUMER_WORDS;
+        let mut output = |raw: &Raw<'a>, extent: &Shape, size: Option<usize>| {
+            match size {
+                Some(size) => self.touch_output(raw, size),
+                None => self.touch(raw, |_| Touch::Write),
+            }
+            self.push_buffer(&mut recipe, ParamKind::Write, raw, extent);
+        };
         match launch.consumer {
             Consumer::Map(None) => {}
-            Consumer::Map(Some(out)) => self.push_buffer(&mut recipe, ParamKind::Write, out, extent),
+            Consumer::Map(Some(out)) => output(out, extent, is_whole.then(|| launch.size())),
             Consumer::Reduce { operator, out, .. } | Consumer::Scan { operator, out, .. } => {
-                self.push_buffer(&mut recipe, ParamKind::Write, out, out.layout.shape());
+                output(out, out.layout.shape(), Some(operator.ty.size()));
                 room -= operator.identity.len().div_ceil(8);
             }
-            Consumer::Compact { out, count } => [out, count]
-                .into_iter()
-                .for_each(|raw| self.push_buffer(&mut recipe, ParamKind::Write, raw, raw.layout.shape())),
+            Consumer::Compact { out, count } => {
+                output(out, out.layout.shape(), None);
+                output(count, count.layout.shape(), Some(size_of::<usize>()));
+            }
         }
-        self.block.len += FAULT_WORDS + self.operands + 1;
+        self.block.len += FAULT_WORDS;
         if self.block.len > room {
             return Err(Error::Shape(format!(
                 "the arguments of kernel `{}` take {} bytes, but a GPU launch has room for {}; pass large values in a tensor",
@@ -142,10 +164,23 @@ impl<'a> Params<'a> {
         Ok(recipe)
     }
 
-    fn push_buffer(&mut self, recipe: &mut Recipe, kind: ParamKind, raw: &Raw<'a>, extent: &Shape) {
+    /// Notes what the launch does with the operand that is pushed next.
+    fn touch(&mut self, raw: &Raw<'a>, how: impl FnOnce(&Buffer) -> Touch) {
         if let Memory::Cuda(buffer) = raw.memory {
-            self.buffers[self.operands] = Some((buffer, kind.writes()));
+            self.buffers[self.operands] = Some((buffer, how(buffer)));
         }
+    }
+
+    /// As `touch`, for one whose elements, of that size, are all written and never read.
+    fn touch_output(&mut self, raw: &Raw<'a>, size: usize) {
+        self.touch(raw, |buffer| buffer.written(raw.layout.shape().count() * size));
+    }
+
+    fn touched(&self) -> impl Iterator<Item = (&'a Buffer, Touch)> + Clone {
+        self.buffers[..self.operands].iter().flatten().copied()
+    }
+
+    fn push_buffer(&mut self, recipe: &mut Recipe, kind: ParamKind, raw: &Raw<'a>, extent: &Shape) {
         self.block.extend([raw.ptr.addr() as u64]);
         match kind {
             ParamKind::Slice | ParamKind::Atomic => self.block.extend([raw.layout.shape().count() as u64]),
@@ -182,45 +217,33 @@ impl<'a> Params<'a> {
 
     /// Orders the launch after other work on its buffers, fills in `pl::Faults`, and gives the finished block.
     pub fn finish(&mut self, sink: &mut Sink<'_>, program: &Program) -> Result<*const u64> {
-        let (Words { words, len }, mut suspects) = (&mut self.block, 0);
-        let (faults, records) = words[*len - self.operands - 1 - FAULT_WORDS..*len].split_at_mut(FAULT_WORDS);
-        let serial = match sink {
+        let [guard, serial, slot] = match sink {
             Sink::Stream { queue, .. } => {
-                records.fill(MaybeUninit::new(queue.record.address));
-                for (i, used) in self.buffers[..self.operands].iter().enumerate() {
-                    let Some((buffer, written)) = *used else { continue };
-                    buffer.prepare(queue, written)?;
-                    suspects |= u64::from(buffer.record.is_suspect()) << i;
-                    records[i].write(buffer.record.address);
-                }
-                if program.can_fault { fault::next_serial() } else { 0 }
+                self.touched().try_for_each(|(buffer, touch)| buffer.prepare(queue, touch.writes()))?;
+                self.entry = program.can_fault.then(Ledger::reserve).transpose()?;
+                self.entry.as_ref().map_or([0; 3], |entry| [queue.guard, entry.serial(), entry.address()])
             }
             Sink::Graph(recording) => {
-                recording.can_fault |= program.can_fault;
-                records.fill(MaybeUninit::new(recording.record_address()));
-                1
+                self.touched().for_each(|(buffer, touch)| recording.touch(buffer, touch));
+                let [guard, slot] = if program.can_fault { recording.fault_words() } else { [0; 2] };
+                [guard, 1, slot]
             }
         };
-        faults.copy_from_slice(
-            &[suspects, serial, program.first_sites[0], program.first_sites[1]].map(MaybeUninit::new),
-        );
-        self.suspect = program.can_fault || suspects != 0;
-        Ok(words.as_ptr().cast())
+        self.block.len -= FAULT_WORDS;
+        self.block.extend([guard, serial, slot, program.first_sites[0], program.first_sites[1]]);
+        Ok(self.block.words.as_ptr().cast())
     }
 
     /// Call this once the launch is in the sink.
     pub fn launched(&self, sink: &Sink<'_>) {
         let Sink::Stream { queue, .. } = *sink else { return };
         let ticket = queue.ticket();
-        for &(buffer, written) in self.buffers[..self.operands].iter().flatten() {
-            buffer.note(ticket, written);
-            if written && self.suspect {
-                buffer.record.suspect();
-            }
+        self.touched().for_each(|(buffer, touch)| buffer.note(ticket, touch.writes()));
+        if let Some(entry) = &self.entry {
+            entry.launched(ticket);
+            queue.watch(entry);
         }
-        if self.suspect {
-            queue.record.suspect();
-        }
+        Buffer::pass_faults(self.touched(), self.entry.as_ref());
     }
 }
 
@@ -234,10 +257,10 @@ fn shell(launch: &Launch<'_>) -> Shell {
     match launch.consumer {
         Consumer::Map(_) => map_shell(launch),
         Consumer::Reduce { operator, axes, .. } => {
-            let Axes { kept, reduced, .. } = Axes::new(launch.extent, axes);
+            let Axes { kept, reduced, by_pairs, .. } = Axes::new(launch.extent, axes, operator);
             let ranks = [kept, reduced]
                 .map(|layout| if layout.is_contiguous() { 0 } else { layout.shape().rank() as u8 });
-            Shell::Reduce { how: operator.how, total: operator.ty, ranks }
+            Shell::Reduce { how: operator.how, total: operator.ty, ranks, by_pairs }
         }
         Consumer::Scan { operator, .. } => Shell::Scan { how: operator.how },
         Consumer::Compact { .. } => Shell::Compact,

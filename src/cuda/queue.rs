@@ -9,15 +9,25 @@ use std::sync::atomic::{AtomicPtr, AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError, RwLock};
 
 use super::driver::{call, fetch, sys};
-use super::fault::{self, Record};
+use super::fault::{Entry, Suspects};
 use super::{Event, Gpu};
-use crate::Result;
 use crate::util::lock;
+use crate::{Error, Result};
 
-/// A stream, and the record of faults in its work.
+/// A queue finds out how far its work has come once in this many launches that can fault, so that a program that
+/// never waits does not keep them all in mind.
+const POLL_EVERY: u64 = 32;
+
+/// CUDA's handle for the default stream of whichever thread uses it.
+const PER_THREAD_STREAM: usize = 2;
+
+/// A stream.
 pub(crate) struct Queue {
     pub(super) gpu: Gpu,
-    pub(super) record: Record,
+    /// The address of a word on the GPU: `pl::Faults::guard`.
+    pub(super) guard: u64,
+    /// A number for its present use, which no other use of any queue has.
+    lease: AtomicU64,
     /// The stream that was made for this queue.
     own: AtomicPtr<sys::CUstream_st>,
     /// That one, or one that a user has lent for the time of a lease.
@@ -29,6 +39,20 @@ pub(crate) struct Queue {
     /// The work up to this ticket has ended.
     done: AtomicU64,
     crossing: Mutex<Crossing>,
+    progress: Mutex<Progress>,
+}
+
+struct Progress {
+    /// The launches so far that can fault.
+    launches: u64,
+    /// It happens after the work up to `ticket`.
+    event: Event,
+    ticket: u64,
+}
+
+fn next_lease() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 struct Crossing {
@@ -47,23 +71,25 @@ pub(super) struct Ticket {
 impl Queue {
     /// The GPU's context is current.
     pub(super) fn new(gpu: Gpu) -> Result<&'static Self> {
-        // SAFETY: a context is current, and the record is cleared before anything uses it.
-        let (handle, address) = unsafe {
+        // SAFETY: a context is current, and the guard is cleared before anything uses it.
+        let (handle, guard) = unsafe {
             let handle = fetch!(cuStreamCreate(sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))?;
-            let address = fetch!(cuMemAllocAsync(fault::RECORD_BYTES, handle))?;
-            call!(cuMemsetD8Async(address, 0, fault::RECORD_BYTES, handle))?;
+            let guard = fetch!(cuMemAllocFromPoolAsync(size_of::<u64>(), gpu.pool(), handle))?;
+            call!(cuMemsetD8Async(guard, 0, size_of::<u64>(), handle))?;
             call!(cuStreamSynchronize(handle))?;
-            (handle, address)
+            (handle, guard)
         };
         let queue = Box::leak(Box::new(Self {
             gpu,
-            record: Record::new(address),
+            guard,
+            lease: next_lease().into(),
             own: handle.into(),
             handle: handle.into(),
             visitors: RwLock::new(()),
             issued: 0.into(),
             done: 0.into(),
             crossing: Mutex::new(Crossing { event: Event::untimed(gpu)?, followers: Vec::new() }),
+            progress: Mutex::new(Progress { launches: 0, event: Event::untimed(gpu)?, ticket: 0 }),
         }));
         lock(&gpu.queues().all).push(queue);
         Ok(queue)
@@ -98,8 +124,32 @@ impl Queue {
     /// Waits for the work so far, and reports a fault in it.
     pub fn synchronize(&self) -> Result<()> {
         self.wait()?;
-        let _visiting = self.visitors.read().unwrap_or_else(PoisonError::into_inner);
-        self.record.check(self)
+        self.gpu.queues().report(Some(self.lease()))
+    }
+
+    pub(super) fn lease(&self) -> u64 {
+        self.lease.load(Ordering::Relaxed)
+    }
+
+    /// Has waits for this queue and its GPU look at the slot of a launch in it. The GPU's context is current.
+    pub(super) fn watch(&self, entry: &Entry) {
+        let is_due = {
+            let Progress { launches, event, ticket } = &mut *lock(&self.progress);
+            *launches += 1;
+            // An error of the driver's comes back from the next call that matters.
+            let is_due = launches.is_multiple_of(POLL_EVERY) && event.has_happened().unwrap_or(false);
+            if is_due {
+                self.done.fetch_max(*ticket, Ordering::AcqRel);
+                let latest = self.issued.load(Ordering::Acquire);
+                *ticket = event.record(self).map_or(*ticket, |()| latest);
+            }
+            is_due
+        };
+        let mut suspects = lock(&self.gpu.queues().suspects);
+        suspects.add(entry);
+        if is_due {
+            suspects.settle();
+        }
     }
 
     /// Makes later work in this queue wait for the ticket's. It leaves this queue's context current.
@@ -155,6 +205,17 @@ impl Ticket {
 pub(super) struct Queues {
     pub all: Mutex<Vec<&'static Queue>>,
     idle: Mutex<Vec<&'static Queue>>,
+    /// Their launches that are pending, or have a fault that a wait may have to report.
+    suspects: Mutex<Suspects>,
+}
+
+impl Queues {
+    /// Reports a fault in the work that has been waited for, of one use of a queue or of all.
+    pub fn report(&self, lease: Option<u64>) -> Result<()> {
+        let mut suspects = lock(&self.suspects);
+        suspects.settle();
+        suspects.report_to_waiter(lease)
+    }
 }
 
 /// The use of a queue by one `Stream` and its clones.
@@ -178,7 +239,7 @@ impl Lease {
                 .map(|found| idle.remove(found))
         };
         let queue = reused.map_or_else(|| Queue::new(gpu), Ok)?;
-        queue.record.forget();
+        queue.lease.store(next_lease(), Ordering::Relaxed);
         Ok(Self { queue, is_lent: false })
     }
 
@@ -186,6 +247,13 @@ impl Lease {
     ///
     /// `stream` is a stream of the GPU's primary context, and outlives the lease.
     pub unsafe fn over(gpu: Gpu, stream: *mut c_void) -> Result<Self> {
+        if stream.addr() == PER_THREAD_STREAM {
+            return Err(Error::Setting(
+                "the per-thread default stream is another stream on each thread, so work in it cannot be ordered; \
+                 pass one from cuStreamCreate, or the legacy default stream"
+                    .to_owned(),
+            ));
+        }
         let mut lease = Self::new(gpu)?;
         lease.is_lent = true;
         lease.queue.switch_to(stream.cast()).map(|()| lease)

@@ -27,7 +27,9 @@ impl Sink<'_> {
         match self {
             Self::Stream { queue, scratch } => {
                 // SAFETY: the context is current, and the size is not 0.
-                Ok(*scratch.insert(unsafe { fetch!(cuMemAllocAsync(bytes.max(1), queue.handle()))? }))
+                Ok(*scratch.insert(unsafe {
+                    fetch!(cuMemAllocFromPoolAsync(bytes.max(1), queue.gpu.pool(), queue.handle()))?
+                }))
             }
             Self::Graph(recording) => recording.scratch(bytes),
         }

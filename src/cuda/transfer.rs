@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use super::driver::call;
+use super::fault::{Suspects, Touch};
 use super::tuning::{BLOCKS_IN_FLIGHT, MOST_IDLE_BLOCKS, STAGING_BYTES};
 use super::{Buffer, Event, Gpu, Queue};
 use crate::Result;
@@ -117,7 +118,7 @@ pub(crate) unsafe fn upload(
         unsafe { ring.start(block, part, target, staged, queue) }
     });
     buffer.note(queue.ticket(), true);
-    outcome
+    outcome.map(|()| Buffer::pass_faults([(buffer, buffer.written(bytes))].into_iter(), None))
 }
 
 /// Copies elements of `size` bytes to the host, and reports a fault that they depend on.
@@ -147,12 +148,10 @@ pub(crate) unsafe fn download(
         buffer.note(queue.ticket(), false);
     }
     outcome?;
-    buffer.gpu().activate()?;
-    buffer.record.check(queue)
+    buffer.report(Suspects::report_to_reader)
 }
 
-/// Starts a copy between two buffers, in the current queue of `gpu`, which can reach both. It says
-/// whether the source may hold a fault, which the caller must pass on.
+/// Starts a copy between two buffers, in the current queue of `gpu`, which can reach both.
 ///
 /// # Safety
 ///
@@ -162,7 +161,7 @@ pub(crate) unsafe fn copy(
     to: (&Buffer, *mut u8),
     from: (&Buffer, *mut u8),
     bytes: usize,
-) -> Result<bool> {
+) -> Result<()> {
     for peer in [to.0, from.0].into_iter().filter(|buffer| buffer.gpu() != gpu && !buffer.is_on_host()) {
         gpu.open_peer(peer.gpu())?;
     }
@@ -174,5 +173,6 @@ pub(crate) unsafe fn copy(
     let ticket = queue.ticket();
     from.0.note(ticket, false);
     to.0.note(ticket, true);
-    Ok(from.0.record.is_suspect())
+    Buffer::pass_faults([(from.0, Touch::Read), (to.0, to.0.written(bytes))].into_iter(), None);
+    Ok(())
 }

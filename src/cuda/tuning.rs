@@ -96,10 +96,72 @@ pub(super) fn passes(axes: &Axes) -> impl Iterator<Item = Pass> + Clone + use<> 
     })
 }
 
+/// What a thread of `pairs.cuh` holds at once: that many consecutive values from each of that many rows.
+#[derive(Clone, Copy)]
+pub(super) struct Batch {
+    pub consecutive: usize,
+    pub rows: usize,
+}
+
+/// For totals of that many bytes, from a kernel of that many operations. Lanes exchange a total word by word, so
+/// a thread first folds several large ones by itself, though its loads then lie further apart.
+pub(super) fn batch(size: usize, cost: Option<u32>) -> Batch {
+    if let Ok(text) = std::env::var("BATCH") {
+        let (a, b) = text.split_once(',').unwrap();
+        return Batch { consecutive: a.parse().unwrap(), rows: b.parse().unwrap() };
+    }
+    let (consecutive, rows) = match size {
+        _ if !is_short(cost) => (1, 1),
+        ..=16 => (1, 16),
+        17..=128 => (4, 1),
+        _ => (1, 1),
+    };
+    Batch { consecutive, rows }
+}
+
+/// One start of the kernel in `pairs.cuh`. All but `count` and `chunks` are powers of two.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PairPass {
+    /// The values of each output: those of its items, or the totals that the pass before has left.
+    pub count: usize,
+    /// The lanes that share an output, the rows that one warp folds, and the warps that then combine theirs.
+    pub width: usize,
+    pub rows: usize,
+    pub warps: usize,
+    /// The totals that it leaves for each output. The last pass leaves one.
+    pub chunks: usize,
+}
+
+/// `pl::MOST_LEVELS` in `pairs.cuh` has room for this many.
+const MOST_PAIR_ROWS: usize = 256;
+
+/// The passes of a reduction by pairs.
+pub(super) fn pair_passes(
+    outputs: usize,
+    count: usize,
+    batch: Batch,
+) -> impl Iterator<Item = PairPass> + Clone {
+    let pass = move |count: usize| {
+        let places = count.div_ceil(batch.consecutive).max(1);
+        let (width, all) = (places.next_power_of_two().min(WARP), places.div_ceil(WARP));
+        // A warp's last joins use few of its lanes, so it should have done many before them.
+        let least = RUN.div_ceil(batch.consecutive);
+        let shared = all.div_ceil(least).next_power_of_two().min(BLOCK / WARP);
+        // A second batch for each warp is quicker than another pass.
+        let wanted = if all <= 2 * least * shared { 2 * least } else { least };
+        let rows = (outputs * all / PLENTY_OF_WARPS).next_power_of_two().clamp(wanted, MOST_PAIR_ROWS);
+        let rows = rows.min(all.next_power_of_two());
+        let warps = all.div_ceil(rows).next_power_of_two().min(BLOCK / WARP);
+        PairPass { count, width, rows, warps, chunks: all.div_ceil(rows * warps) }
+    };
+    std::iter::successors(Some(pass(count)), move |last| (last.chunks > 1).then(|| pass(last.chunks)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::Shape;
+    use crate::operator::Operator;
 
     #[test]
     fn vectors_have_16_bytes_of_the_widest_operand() {
@@ -131,9 +193,27 @@ mod tests {
     }
 
     #[test]
+    fn pair_passes_cover_every_value_and_end_with_one_total() {
+        for (count, size) in
+            [0, 1, 33, 513, 8192, 8193, 307_200, (1 << 32) + 3].into_iter().zip([4, 24].repeat(4))
+        {
+            let batch = batch(size, Some(1));
+            let passes: Vec<_> = pair_passes(1, count, batch).collect();
+            let covers = |pass: &PairPass| {
+                batch.consecutive * pass.width * pass.rows * pass.warps * pass.chunks >= pass.count
+            };
+            assert!(
+                passes.iter().all(covers) && passes.len() <= 3 && passes.last().unwrap().chunks == 1,
+                "{passes:?}"
+            );
+        }
+    }
+
+    #[test]
     fn passes_cover_every_item_and_end_with_one_row() {
         for count in [0, 1, 512, 513, 8192, 8193, 307_200, 1 << 28, (1 << 32) + 3] {
-            let passes: Vec<_> = passes(&Axes::new(&Shape::flat(count), 1)).collect();
+            let sum = Operator::builtin::<f32, crate::reduce::Sum>().unwrap();
+            let passes: Vec<_> = passes(&Axes::new(&Shape::flat(count), 1, &sum)).collect();
             assert!(passes.iter().all(|pass| pass.leaf * pass.leaves * pass.warps * pass.chunks >= count));
             assert!(passes.len() <= 4 && passes.last().unwrap().chunks == 1, "{passes:?}");
             assert!(passes[0].chunks * WARP <= count / 100 + 2 * WARP);

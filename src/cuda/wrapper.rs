@@ -3,6 +3,7 @@
 //! The result is a struct `pl::Kernel`, which is both the parameter block and the code that runs
 //! one item. A consumer's source, under `kernels/`, is written against it.
 
+use super::fault::ITEM_BITS;
 use super::tuning;
 use super::types::{Types, foreign_pointer};
 use crate::element::{ScalarType, Type};
@@ -29,6 +30,7 @@ pub(super) enum Shell {
         how: How,
         total: &'static Type,
         ranks: [u8; 2],
+        by_pairs: bool,
     },
     Scan {
         how: How,
@@ -103,11 +105,6 @@ impl Recipe {
         }
     }
 
-    /// The number of buffers.
-    pub fn operands(&self) -> usize {
-        self.def.params.iter().filter(|param| param.kind.is_buffer()).count() + self.outputs
-    }
-
     /// The kernel decides `returns`, and with the shell `outputs`.
     fn key(&self) -> (usize, bool, bool) {
         (std::ptr::from_ref(self.def).addr(), self.long, self.narrow)
@@ -122,7 +119,6 @@ impl Recipe {
             args: Vec::new(),
             words: Vec::new(),
             operand: 0,
-            written: 0,
         };
         self.def.params.iter().enumerate().for_each(|(i, param)| kernel.param(i, param));
         let returns = self.returns.unwrap_or(&Type::Scalar(ScalarType::U8));
@@ -136,7 +132,7 @@ impl Recipe {
         };
         ["results", "count"][..self.outputs].iter().for_each(|name| kernel.own(name, &total, true));
         let (body, call) = kernel.body();
-        let Wrapper { types, members, own, written, .. } = kernel;
+        let Wrapper { types, members, own, .. } = kernel;
         let (extent, position, row) = match self.def.index_rank() {
             ..=1 => (String::new(), "Array<Item, 1>{i}", "end".to_owned()),
             rank => (
@@ -148,10 +144,10 @@ impl Recipe {
         let each =
             |text: fn(&str, &str) -> String| own.iter().map(|(name, ty)| text(name, ty)).collect::<String>();
         format!(
-            "#define PL_NARROW {narrow}\n{prelude}{body}\n#line 1 \"parlane\"\n{generated}namespace pl {{\ntypedef {item} Item;\n}}\n{launch}\nnamespace pl {{\n{types}\
+            "#define PL_NARROW {narrow}\n#define PL_ITEM_BITS {ITEM_BITS}\n{prelude}{body}\n#line 1 \"parlane\"\n{generated}namespace pl {{\ntypedef {item} Item;\n}}\n{launch}\nnamespace pl {{\n{types}\
              typedef {out} Out;\ntypedef {total} Total;\n\
              #define PL_IS_LONG {is_long}\n#define PL_IS_TINY {is_tiny}\n#define PL_OWN(X){own}\n#define PL_RESULTS(X){results}\n\
-             struct Kernel {{\n    uint64_t first, end;\n{extent}{members}    Faults<{operands}, {written}ull> faults;\n\
+             struct Kernel {{\n    uint64_t first, end;\n{extent}{members}    Faults faults;\n\
              \x20   __device__ Item row() const {{ return (Item){row}; }}\n\
              \x20   __device__ __forceinline__ auto position(Item i) const {{ return {position}; }}\n\
              \x20   __device__ __forceinline__ uint32_t attempt(Item i, Array<Item, {rank}> at,{pointers} Out* out, uint8_t* keep) const {{\n        {call}\n    }}\n\
@@ -172,7 +168,6 @@ impl Recipe {
             is_tiny = u8::from(self.def.traits.cost.is_some_and(|cost| cost <= tuning::MOST_TINY_COST)),
             narrow = u8::from(self.narrow),
             rank = self.def.index_rank().max(1),
-            operands = self.operands(),
             shell = self.shell_source(),
         )
     }
@@ -200,12 +195,16 @@ impl Recipe {
             }
             Shell::Sparse => include_str!("../../kernels/sparse.cuh").to_owned(),
             Shell::Tiles => include_str!("../../kernels/tiles.cuh").to_owned(),
-            Shell::Reduce { how, ranks: [kept, reduced], .. } => {
-                format!(
-                    "{}#define PL_KEPT {kept}\n#define PL_REDUCED {reduced}\n{}",
-                    operator(how),
-                    include_str!("../../kernels/reduce.cuh")
-                )
+            Shell::Reduce { how, total, ranks: [kept, reduced], by_pairs } => {
+                let order = if by_pairs {
+                    let tuning::Batch { consecutive, rows } =
+                        tuning::batch(total.size(), self.def.traits.cost);
+                    let source = include_str!("../../kernels/pairs.cuh");
+                    format!("#define PL_CONSECUTIVE {consecutive}\n#define PL_ROWS {rows}\n{source}")
+                } else {
+                    include_str!("../../kernels/reduce.cuh").to_owned()
+                };
+                format!("{}#define PL_KEPT {kept}\n#define PL_REDUCED {reduced}\n{order}", operator(how))
             }
             Shell::Scan { how } => {
                 format!("{}{look_back}{}", operator(how), include_str!("../../kernels/scan.cuh"))
@@ -239,7 +238,6 @@ struct Wrapper {
     /// For a generated body: the words of a CPU frame that starts at this item.
     words: Vec<String>,
     operand: usize,
-    written: u64,
 }
 
 impl Wrapper {
@@ -247,15 +245,14 @@ impl Wrapper {
         self.members += &format!("    {ty} {name};\n");
     }
 
-    fn buffer(&mut self, ty: String, name: &str, written: bool) {
+    fn buffer(&mut self, ty: String, name: &str) {
         self.member(ty, name);
-        self.written |= u64::from(written) << self.operand;
         self.operand += 1;
     }
 
     fn own(&mut self, name: &str, ty: &str, written: bool) {
         let Operand { rank, access } = self.recipe.operands[self.operand];
-        self.buffer(format!("Own<{ty}, {rank}, Access::{access:?}, {written}>"), name, written);
+        self.buffer(format!("Own<{ty}, {rank}, Access::{access:?}, {written}>"), name);
     }
 
     fn param(&mut self, i: usize, param: &Param) {
@@ -278,13 +275,13 @@ impl Wrapper {
                 });
             }
             ParamKind::Slice | ParamKind::Atomic => {
-                self.buffer(format!("Slice<{ty}>"), &name, written);
+                self.buffer(format!("Slice<{ty}>"), &name);
                 self.words.extend([format!("{name}.ptr"), self.size(format!("{name}.len"))]);
                 self.args.extend([pointer(format!("{name}.ptr")), format!("(int64_t){name}.len")]);
             }
             ParamKind::Grid(rank) | ParamKind::DenseGrid(rank) => {
                 let has_rows = self.recipe.operands[self.operand].access == Access::Rows;
-                self.buffer(format!("Grid<{ty}, {rank}>"), &name, written);
+                self.buffer(format!("Grid<{ty}, {rank}>"), &name);
                 self.words.push(format!("{name}.ptr"));
                 let sizes: Vec<_> = (0..rank).map(|axis| self.size(format!("{name}.dims[{axis}]"))).collect();
                 let stride = |axis| match (has_rows && axis == rank - 1, self.recipe.narrow) {

@@ -27,7 +27,7 @@ impl fmt::Display for Graph {
                 escaped(&node.action.describe())
             )?;
         }
-        for (index, before) in self.order.before.iter().enumerate() {
+        for (index, before) in self.hazards.order.before.iter().enumerate() {
             before.iter().try_for_each(|earlier| writeln!(f, "    n{earlier} -> n{index};"))?;
         }
         writeln!(f, "}}")

@@ -19,8 +19,10 @@
 mod buffers;
 mod dot;
 mod handle;
+mod hazards;
 mod nodes;
 mod order;
+mod paths;
 mod run;
 mod task;
 
@@ -36,7 +38,7 @@ pub use task::{
 use crate::Device;
 use crate::tensor::Storage;
 
-/// The most nodes in a graph. The check for races takes a bit for each pair.
+/// The most nodes in a graph. The check for races can take a bit for each pair.
 pub const MAX_NODES: usize = 16_384;
 
 /// Buffers, named nodes that work on them, and edges that order the nodes.
@@ -51,7 +53,7 @@ pub struct Graph {
     built: run::Built,
     buffers: Vec<Storage>,
     nodes: Vec<nodes::Entry>,
-    order: order::Order,
+    hazards: hazards::Hazards,
 }
 
 impl Graph {
@@ -63,7 +65,7 @@ impl Graph {
             built: run::Built::default(),
             buffers: Vec::new(),
             nodes: Vec::new(),
-            order: order::Order::default(),
+            hazards: hazards::Hazards::default(),
         }
     }
 

@@ -1,14 +1,17 @@
 //! Adding, ordering and changing nodes.
 
-use std::collections::BTreeSet;
 use std::panic::{self, AssertUnwindSafe};
 
-use super::order::{Race, Touches};
+use super::hazards::{Race, Touches};
+use super::order::grow;
 use super::task::{Action, Step};
 use super::{Graph, MAX_NODES, Task};
 use crate::device::Kind;
 use crate::tensor::Memory;
 use crate::{Error, Result, cuda};
+
+/// An error names this many nodes at each end of a long cycle.
+const NAMED_AT_EACH_END: usize = 4;
 
 /// Names a node of one [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -21,7 +24,6 @@ pub(super) struct Entry {
     id: u64,
     pub name: String,
     pub action: Action,
-    touches: Touches,
 }
 
 impl Graph {
@@ -30,7 +32,7 @@ impl Graph {
     /// # Errors
     ///
     /// If the task would be refused as a launch, takes anything but this graph's handles, or writes a
-    /// buffer that it takes twice. Or if there are [`MAX_NODES`] already.
+    /// buffer that it takes twice. Or if there are [`MAX_NODES`] already, or memory is short.
     pub fn add(&mut self, name: impl Into<String>, task: Task) -> Result<Node> {
         let (name, node) = (name.into(), Node { index: self.nodes.len(), id: super::unique() });
         if node.index == MAX_NODES {
@@ -39,8 +41,9 @@ impl Graph {
             )));
         }
         let (action, touches) = self.admit(&name, task)?;
-        self.nodes.push(Entry { id: node.id, name, action, touches });
-        self.order.add_node();
+        grow(&mut self.nodes, 1)?;
+        self.hazards.add_node(touches)?;
+        self.nodes.push(Entry { id: node.id, name, action });
         self.built.expire();
         Ok(node)
     }
@@ -53,17 +56,9 @@ impl Graph {
     pub fn replace(&mut self, node: Node, task: Task) -> Result<()> {
         let index = self.index(node, None)?;
         let (action, touches) = self.admit(&self.nodes[index].name, task)?;
-        if touches != self.nodes[index].touches
-            && let Some(race) =
-                self.order.race(|other| if other == index { &touches } else { &self.nodes[other].touches })
-            && self.check_races().is_ok()
-        {
-            return Err(self.explain(race));
-        }
+        self.hazards.retouch(index, touches).map_err(|race| self.explain(race))?;
         self.built.expire();
-        let entry = &mut self.nodes[index];
-        entry.touches = touches;
-        entry.action = action;
+        self.nodes[index].action = action;
         Ok(())
     }
 
@@ -92,12 +87,11 @@ impl Graph {
     ///
     /// What `record` returns. After an error or a panic, none of its nodes are in the graph.
     pub fn capture<R>(&mut self, record: impl FnOnce(&mut Capture<'_>) -> Result<R>) -> Result<R> {
-        let (first, order) = (self.nodes.len(), self.order.clone());
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
-            record(&mut Capture { graph: self, first, ordered: BTreeSet::new() })
-        }));
+        let first = self.nodes.len();
+        let outcome =
+            panic::catch_unwind(AssertUnwindSafe(|| record(&mut Capture { graph: self, last: None })));
         if !matches!(outcome, Ok(Ok(_))) {
-            self.order = order;
+            self.hazards.truncate(first);
             self.nodes.truncate(first);
         }
         outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
@@ -107,16 +101,32 @@ impl Graph {
     fn connect(&mut self, edges: impl Iterator<Item = [Node; 2]>) -> Result<()> {
         let check = |[from, to]: [Node; 2]| {
             let [from, to] = [self.index(from, Some(to))?, self.index(to, Some(from))?];
-            let Some(path) = self.order.path(to, from) else { return Ok([from, to]) };
-            let names: Vec<_> =
-                path.into_iter().chain([to]).map(|node| format!("`{}`", self.nodes[node].name)).collect();
-            Err(Error::Graph(format!("that edge would make the cycle {}", names.join(" -> "))))
+            self.hazards.allow_edge(from, to).map_err(|path| self.cycle(path))?;
+            Ok([from, to])
         };
         for [from, to] in edges.map(check).collect::<Result<Vec<_>>>()? {
-            self.order.add_edge(from, to);
+            self.hazards.add_edge(from, to);
             self.built.expire();
         }
         Ok(())
+    }
+
+    /// The error for an edge from the last of these nodes to the first.
+    fn cycle(&self, path: Vec<usize>) -> Error {
+        let name = |&node: &usize| format!("`{}`", self.nodes[node].name);
+        let names: Vec<_> = match path.len().checked_sub(2 * NAMED_AT_EACH_END) {
+            Some(omitted @ 2..) => {
+                let (first, last) = (&path[..NAMED_AT_EACH_END], &path[NAMED_AT_EACH_END + omitted..]);
+                first
+                    .iter()
+                    .map(name)
+                    .chain([format!("{omitted} more nodes")])
+                    .chain(last.iter().map(name))
+                    .collect()
+            }
+            _ => path.iter().map(name).collect(),
+        };
+        Error::Graph(format!("that edge would make the cycle {} -> {}", names.join(" -> "), names[0]))
     }
 
     fn index(&self, node: Node, partner: Option<Node>) -> Result<usize> {
@@ -165,11 +175,13 @@ impl Graph {
         Ok((action, touches))
     }
 
-    pub(super) fn check_races(&self) -> Result<()> {
-        self.order.race(|node| &self.nodes[node].touches).map_or(Ok(()), |race| Err(self.explain(race)))
+    pub(super) fn check_races(&mut self) -> Result<()> {
+        let race = self.hazards.race();
+        self.hazards.rest();
+        race.map_or(Ok(()), |race| Err(self.explain(race)))
     }
 
-    fn explain(&self, Race(nodes, buffer): Race) -> Error {
+    fn explain(&self, Race { nodes, buffer }: Race) -> Error {
         let [writer, other] = nodes.map(|node| &self.nodes[node].name);
         Error::Graph(format!(
             "node `{writer}` writes buffer {buffer}, which node `{other}` touches, and neither comes before the other; order them with `precede`"
@@ -181,10 +193,8 @@ impl Graph {
 #[derive(Debug)]
 pub struct Capture<'g> {
     graph: &'g mut Graph,
-    /// The first node of this capture.
-    first: usize,
-    /// The nodes that the next one comes after anyway.
-    ordered: BTreeSet<usize>,
+    /// The node that it added last.
+    last: Option<usize>,
 }
 
 impl Capture<'_> {
@@ -195,23 +205,10 @@ impl Capture<'_> {
     /// As for [`Graph::add`].
     pub fn add(&mut self, name: impl Into<String>, task: Task) -> Result<Node> {
         let node = self.graph.add(name, task)?;
-        let Graph { nodes, order, .. } = self.graph;
-        let races = |other: usize| {
-            nodes[node.index]
-                .touches
-                .iter()
-                .any(|(buffer, writes)| nodes[other].touches.get(buffer).is_some_and(|wrote| writes | wrote))
-        };
-        for earlier in (self.first..node.index)
-            .next_back()
-            .into_iter()
-            .chain((0..self.first).rev().filter(|&other| races(other)))
-        {
-            if !self.ordered.contains(&earlier) {
-                order.add_edge(earlier, node.index);
-                order.ancestors(earlier, &mut self.ordered);
-            }
+        if let Some(last) = self.last.replace(node.index) {
+            self.graph.hazards.add_edge(last, node.index);
         }
+        self.graph.hazards.follow_rivals(node.index);
         Ok(node)
     }
 }

@@ -1,7 +1,9 @@
 //! Running a graph.
 
 use super::Graph;
+use super::order::{Levels, room_for};
 use super::task::Step;
+use crate::caller::Caller;
 use crate::cuda::{Executable, Gpu, Recording};
 use crate::device::Kind;
 use crate::settings::CpuSettings;
@@ -13,7 +15,7 @@ use crate::{Result, copy, cpu};
 #[derive(Default)]
 pub(super) struct Built {
     /// The nodes in groups that can run at once, unless the graph has changed since.
-    levels: Option<Vec<Vec<usize>>>,
+    levels: Option<Levels>,
     /// It is kept through a change, to be updated. The lock only makes the graph `Sync`.
     executable: std::sync::Mutex<Option<Executable>>,
 }
@@ -30,7 +32,7 @@ impl Graph {
     /// # Errors
     ///
     /// If two nodes have no path between them and one writes what the other touches. Nothing has run
-    /// then. Or if a kernel faults, after which the buffers hold unspecified but valid values.
+    /// then. Or if a kernel faults, after which the buffers hold unspecified but valid values. Or if memory is short.
     pub fn run(&mut self) -> Result<()> {
         self.run_n(1)
     }
@@ -44,7 +46,7 @@ impl Graph {
         span!("graph", nodes = self.nodes.len(), times);
         if self.built.levels.is_none() {
             self.check_races()?;
-            let levels = self.order.levels();
+            let levels = self.hazards.order.levels()?;
             if let Kind::Cuda(gpu) = self.device.0 {
                 let (recording, mut executable) = (self.record(gpu, &levels)?, lock(&self.built.executable));
                 *executable = Some(Executable::new(recording, executable.take())?);
@@ -53,7 +55,11 @@ impl Graph {
         }
         if let Kind::Cpu(settings) = self.device.0 {
             return (0..times).try_for_each(|_| {
-                self.built.levels.iter().flatten().try_for_each(|level| self.run_level(settings, level))
+                self.built
+                    .levels
+                    .iter()
+                    .flat_map(Levels::groups)
+                    .try_for_each(|level| self.run_level(settings, level))
             });
         }
         let buffers = self
@@ -67,34 +73,39 @@ impl Graph {
     }
 
     /// The graph has no race, and is borrowed exclusively.
-    fn run_level(&self, settings: CpuSettings, level: &[usize]) -> Result<()> {
-        let run = |node: usize| {
+    fn run_level(&self, settings: CpuSettings, level: &[(usize, usize)]) -> Result<()> {
+        let run = |&(_, node): &(usize, usize)| {
             // SAFETY: the step was checked when it was added. Nothing else touches what it writes meanwhile.
-            self.with_step(node, |step| unsafe {
+            let outcome = self.with_step(node, |step| unsafe {
                 match step {
                     Step::Copy { copier, to, from } => copy::between(copier, &to, &from),
                     Step::Launch(launch) => launch.run(&self.device),
                 }
-            })
+            });
+            outcome.map_err(|error| error.in_node(&self.nodes[node].name))
         };
-        let is_short = |&node: &usize| {
+        let is_short = |&(_, node): &(usize, usize)| {
             self.with_step(node, |step| match step {
                 Step::Copy { copier, to, .. } => copier.is_short(to.layout.shape().count()),
                 Step::Launch(launch) => cpu::is_short(launch.call.def, launch.items.len()),
             })
         };
         if level.len() == 1 || level.iter().all(is_short) {
-            level.iter().copied().try_for_each(run)
+            level.iter().try_for_each(run)
         } else {
-            cpu::each(settings, level.len(), &|i| run(level[i]))
+            let caller = Caller::current();
+            cpu::each(settings, level.len(), &|i| caller.helped_by(|| run(&level[i])))
         }
     }
 
-    fn record(&self, gpu: Gpu, levels: &[Vec<usize>]) -> Result<Recording> {
-        let (mut recording, mut places) = (Recording::new(gpu)?, vec![0; self.nodes.len()]);
-        for (place, &node) in levels.iter().flatten().enumerate() {
+    fn record(&self, gpu: Gpu, levels: &Levels) -> Result<Recording> {
+        let (mut recording, mut places) =
+            (Recording::new(gpu, self.nodes.len())?, room_for(self.nodes.len())?);
+        places.resize(self.nodes.len(), 0);
+        for (place, node) in levels.nodes().enumerate() {
             places[node] = place;
-            recording.node(self.order.before[node].iter().map(|&earlier| places[earlier]), |recording| {
+            let after = self.hazards.order.before[node].iter().map(|&earlier| places[earlier]);
+            recording.node(&self.nodes[node].name, after, |recording| {
                 // SAFETY: the step was checked when it was added, and its buffers are contiguous and last as
                 // long as the graph.
                 self.with_step(node, |step| unsafe {

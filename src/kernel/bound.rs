@@ -79,9 +79,18 @@ impl<'a> Call<'a> {
         let code = |path: Backend| Some((path, self.def.cpu[path as usize]?));
         match forced {
             Some(path) => code(path),
-            None => Backend::CPU.into_iter().find_map(|path| {
-                code(path).filter(|_| path.is_available() && !(path.is_ispc() && self.def.traits.avoids_ispc))
-            }),
+            None => {
+                // Without optimisation each operation on a vector is many calls, and one item at a time is faster.
+                let is_optimised = (self.def.is_optimised)();
+                let is_slow = |path: Backend| match path {
+                    _ if path.is_ispc() => self.def.traits.avoids_ispc && is_optimised,
+                    Backend::RustAvx512 | Backend::RustAvx2 | Backend::RustPortable => !is_optimised,
+                    _ => false,
+                };
+                Backend::CPU
+                    .into_iter()
+                    .find_map(|path| code(path).filter(|_| path.is_available() && !is_slow(path)))
+            }
         }
         .or(self.closure.map(|(_, entry)| (Backend::Scalar, entry)))
     }

@@ -11,7 +11,10 @@ use crate::element::{Element, Type};
     note = "return nothing, an element type, or an `Option` of an element type"
 )]
 pub trait Returned: sealed::Sealed + Sized {
-    /// The type of the value that is stored, if there is one.
+    /// The type of the value that is stored.
+    #[doc(hidden)]
+    type Stored;
+    /// Its description, if there is one.
     #[doc(hidden)]
     const STORED: Option<&'static Type>;
     /// Whether an item can go without a value.
@@ -35,6 +38,7 @@ mod sealed {
 }
 
 impl Returned for () {
+    type Stored = ();
     const STORED: Option<&'static Type> = None;
 
     #[inline(always)]
@@ -42,6 +46,7 @@ impl Returned for () {
 }
 
 impl<T: Element> Returned for T {
+    type Stored = T;
     const STORED: Option<&'static Type> = Some(T::TYPE);
 
     #[inline(always)]
@@ -52,6 +57,7 @@ impl<T: Element> Returned for T {
 }
 
 impl<T: Element> Returned for Option<T> {
+    type Stored = T;
     const OPTIONAL: bool = true;
     const STORED: Option<&'static Type> = Some(T::TYPE);
 
@@ -71,6 +77,8 @@ static CLOSURE: Def = Def {
     name: "{closure}",
     params: &[],
     cpu: [None; 8],
+    pairs: None,
+    is_optimised: || true,
     cuda: CudaBody::None,
     sites: &[],
     traits: super::Traits::UNKNOWN,

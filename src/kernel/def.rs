@@ -17,8 +17,12 @@ pub struct Def {
     pub name: &'static str,
     /// The parameters, in order.
     pub params: &'static [Param],
-    /// The CPU code, indexed by [`Backend`].
+    /// The CPU code, indexed by [`Backend`]. For the function of a `fold!` it is `cpu::combiner::rows`.
     pub cpu: [Option<Entry>; 8],
+    /// For such a function, likewise: `cpu::combiner::pairs`.
+    pub pairs: Option<&'static [Option<Entry>; 8]>,
+    /// Whether the Rust code among that was optimised: see `cpu::is_optimised`.
+    pub is_optimised: fn() -> bool,
     /// The GPU code.
     pub cuda: CudaBody,
     /// The places where it can fault.
@@ -44,6 +48,21 @@ pub struct Traits {
     pub fast: bool,
     /// Whether its Rust code is much faster than its ISPC code.
     pub avoids_ispc: bool,
+    /// A bit for each `&mut T` parameter whose element every item writes whole, and never reads.
+    pub overwrites: u32,
+    /// What its CPU code takes of the stack.
+    pub stack: Stack,
+}
+
+/// The most bytes that a kernel's frame takes. Each pair is for an optimised build, and for another.
+#[derive(Debug)]
+pub struct Stack {
+    /// On the path `scalar`.
+    pub scalar: [usize; 2],
+    /// On the other Rust paths.
+    pub rust: [usize; 2],
+    /// On the ISPC paths, which are always optimised.
+    pub ispc: usize,
 }
 
 impl Traits {
@@ -56,6 +75,8 @@ impl Traits {
         sparse: false,
         fast: false,
         avoids_ispc: false,
+        overwrites: 0,
+        stack: Stack { scalar: [0; 2], rust: [0; 2], ispc: 0 },
     };
 }
 
@@ -170,6 +191,6 @@ impl Def {
     #[cold]
     pub(crate) fn fault(&self, site: usize, item: usize) -> Error {
         let Site { kind, code } = self.sites[site];
-        Error::Fault { kernel: self.name, kind, item, code }
+        Error::Fault { kernel: self.name, kind, item, code, node: None }
     }
 }

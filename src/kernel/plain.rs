@@ -15,6 +15,8 @@ impl<T: Element> Kernels<T> {
         name: "copy",
         params: &[Param::of::<T>("x", ParamKind::Read)],
         cpu: [None; 8],
+        pairs: None,
+        is_optimised: || true,
         cuda: CudaBody::Generated(if size_of::<T>() > 0 {
             include_str!("../../kernels/copy.cuh")
         } else {
@@ -28,7 +30,7 @@ impl<T: Element> Kernels<T> {
     pub const FILL: &'static Def = &Def {
         name: "fill",
         params: &[Param::of::<T>("out", ParamKind::Write), Param::of::<T>("value", ParamKind::Value(0))],
-        traits: Self::TRAITS,
+        traits: Traits { overwrites: 1, ..Self::TRAITS },
         ..*Self::COPY
     };
 }

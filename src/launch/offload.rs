@@ -19,6 +19,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 use super::{Consumer, Launch};
+use crate::caller::Caller;
 use crate::copy::{self, Copier};
 use crate::kernel::{Call, ParamKind};
 use crate::settings::CpuSettings;
@@ -206,8 +207,11 @@ unsafe fn offload(
         }
         device.current_stream().synchronize()
     };
-    let run =
-        || Stream::scoped(device, |_| lane()).flatten().inspect_err(|_| next.store(extent.count(), Relaxed));
+    let caller = Caller::current();
+    let run = || {
+        let outcome = caller.helped_by(|| Stream::scoped(device, |_| lane())).flatten();
+        outcome.inspect_err(|_| next.store(extent.count(), Relaxed))
+    };
     thread::scope(|scope| {
         // A thread that the system refuses leaves its chunks to the others.
         let helpers: Vec<_> =

@@ -2,7 +2,8 @@
 //!
 //! Values are combined in an order that depends on the extent and the axes alone, so a result has the
 //! same bits on every back end and thread count. That order is a tree, which keeps long sums of floats
-//! accurate. An operation must be associative and commutative.
+//! accurate. An operation must be associative. A [`fold!`](crate::fold) keeps the order of the items, so it need
+//! not be commutative.
 
 use std::fmt;
 use std::sync::Mutex;
@@ -70,7 +71,7 @@ pub struct Fold<T> {
 impl<T> Fold<T> {
     /// # Safety
     ///
-    /// `def` is generated code that takes `&mut T` and `&T`.
+    /// `def` is the combiner of a function over `T`.
     #[doc(hidden)]
     pub const unsafe fn new(def: &'static Def, identity: T) -> Self {
         Self { def, identity }
@@ -294,7 +295,7 @@ struct Found<T>(usize, T);
 
 // SAFETY: it is `repr(C)`, and its fields are elements.
 unsafe impl<T: Element> Element for Found<T> {
-    const TYPE: &'static Type = &Type::Struct(&[usize::TYPE, T::TYPE]);
+    const TYPE: &'static Type = &Type::of_struct::<Self>(&[usize::TYPE, T::TYPE], &[0, size_of::<usize>()]);
 }
 
 fn extreme<T: Scalar>(

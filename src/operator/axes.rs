@@ -1,6 +1,6 @@
 //! Which items of a reduction go to which output.
 
-use super::LANES;
+use super::{How, LANES, Operator};
 use crate::tensor::Layout;
 use crate::{Error, MAX_RANK, Result, Shape};
 
@@ -12,6 +12,9 @@ pub(crate) struct Axes {
     pub columns: usize,
     /// The lanes that one output's values are dealt to. With plenty of columns, those fill a vector instead.
     pub width: usize,
+    /// Whether there is one lane, whose values are folded in a tree of adjacent pairs with no runs. That keeps
+    /// their order where the columns are too few to fill a vector.
+    pub by_pairs: bool,
 }
 
 impl Axes {
@@ -19,15 +22,18 @@ impl Axes {
 
     /// Bit `i` of `mask` says that axis `i` is reduced.
     #[inline]
-    pub fn new(extent: &Shape, mask: u8) -> Self {
+    pub fn new(extent: &Shape, mask: u8, operator: &Operator) -> Self {
         let (kept, reduced) = if Self::is_whole(extent, mask) {
             (Layout::flat(1), Layout::flat(extent.count()))
         } else {
             (Self::side(extent, !mask).merged(), Self::side(extent, mask).merged())
         };
         let columns = kept.inner(0).filter(|&(_, step)| step == 1).map_or(1, |(size, _)| size);
-        let width = if columns < LANES { reduced.shape().count().min(LANES).next_power_of_two() } else { 1 };
-        Self { kept, reduced, columns, width }
+        // The user's function need not be commutative.
+        let by_pairs = columns < LANES && matches!(operator.how, How::Fold(_));
+        let deals = columns < LANES && !by_pairs;
+        let width = if deals { reduced.shape().count().min(LANES).next_power_of_two() } else { 1 };
+        Self { kept, reduced, columns, width, by_pairs }
     }
 
     #[inline]

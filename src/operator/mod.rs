@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use self::axes::Axes;
 pub(crate) use self::routines::{Channel, Combine, LANES, RUN, SPAN, TILE};
+use crate::cpu::combiner;
 use crate::element::{ScalarType, Type};
 use crate::kernel::{Def, Entry};
 use crate::{Backend, Element, Error, Result, Scalar};
@@ -20,7 +21,7 @@ const MAX_BYTES: usize = 1024;
 pub(crate) enum How {
     /// One of the C++ structs in `kernels/operators.cuh`, by name.
     Builtin(&'static str),
-    /// A kernel that takes `&mut T` and `&T`.
+    /// The combiner of a user's function.
     Fold(&'static Def),
 }
 
@@ -44,8 +45,8 @@ pub struct Operator {
     pub(crate) channels: Vec<Channel>,
     /// Whether they all have one type.
     pub(crate) is_uniform: bool,
-    /// A fold's CPU code.
-    entry: Option<Entry>,
+    /// A fold's CPU code: that which joins two rows, and that which folds a tile by pairs.
+    entries: Option<[Entry; 2]>,
     /// What that code returned when it faulted.
     fault: AtomicU64,
 }
@@ -128,16 +129,11 @@ impl<T: Element> Combine<T> for ByKernel {
     }
 
     fn all(operator: &Operator, totals: &mut [T], next: &[T]) {
-        let mut frame = [0; crate::kernel::HEADER + 2];
-        frame[crate::kernel::HEADER..].copy_from_slice(&[
-            totals.as_mut_ptr().expose_provenance() as u64,
-            next.as_ptr().expose_provenance() as u64,
-        ]);
-        let entry = operator.entry.expect("a fold has an entry");
-        // SAFETY: the entry takes `&mut T` and `&T`, was chosen for this CPU, and gets no more items than there are.
-        if let fault @ 1.. = unsafe { entry(frame.as_ptr(), totals.len().min(next.len())) } {
-            operator.fault.store(fault, Relaxed);
-        }
+        let frame =
+            combiner::frame(totals.as_mut_ptr().cast(), next.as_ptr().cast(), std::ptr::null_mut(), 0);
+        let [join, _] = operator.entries.expect("a fold has entries");
+        // SAFETY: the entry is for rows of `T`s, was chosen for this CPU, and gets no more items than there are.
+        operator.note(unsafe { join(frame.as_ptr(), totals.len().min(next.len())) });
     }
 }
 
@@ -152,7 +148,7 @@ impl Operator {
                     identity,
                     channels: Vec::new(),
                     is_uniform: true,
-                    entry: None,
+                    entries: None,
                     fault: AtomicU64::new(0),
                 })
             }
@@ -175,10 +171,11 @@ impl Operator {
 
     /// # Safety
     ///
-    /// `def` is generated code that takes `&mut T` and `&T`.
+    /// `def` is the combiner of a function over `T`.
     pub(crate) unsafe fn fold<T: Element>(def: &'static Def, identity: T) -> Result<Self> {
         let mut operator = Self::new(How::Fold(def), T::TYPE)?;
-        operator.entry = Backend::available().find_map(|path| def.cpu[path as usize]);
+        let entries = |path: Backend| Some([def.cpu[path as usize]?, def.pairs?[path as usize]?]);
+        operator.entries = Backend::available().find_map(entries);
         operator.add_channel::<T, ByKernel>(0, identity);
         Ok(operator)
     }
@@ -212,6 +209,25 @@ impl Operator {
                     1,
                 )
             };
+        }
+    }
+
+    /// Folds a tile of that many rows in a tree of adjacent pairs.
+    ///
+    /// # Safety
+    ///
+    /// It is a fold, and the frame is from `combiner::frame`, for its type.
+    pub(crate) unsafe fn fold_pairs(&self, frame: [u64; 4], rows: usize) {
+        let [_, pairs] = self.entries.expect("a fold has entries");
+        // SAFETY: the entry was chosen for this CPU, and the frame is the one that it takes.
+        self.note(unsafe { pairs(frame.as_ptr(), rows) });
+    }
+
+    /// Keeps what a fold's entry has returned, if that is a fault.
+    #[inline(always)]
+    fn note(&self, outcome: u64) {
+        if outcome != 0 {
+            self.fault.store(outcome, Relaxed);
         }
     }
 
