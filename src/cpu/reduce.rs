@@ -86,11 +86,12 @@ pub(super) unsafe fn run(runner: &Runner<'_>, operator: &Operator, axes: &Axes, 
     let partial = (chunks > 1).then(|| HostBuffer::scratch(strips * chunks * row_bytes)).transpose()?;
     let rows = Shared(partial.as_ref().map_or(ptr::null_mut(), HostBuffer::ptr));
     runner.deal(3, strips * chunks * weight, weight, &|claims| {
-        let room = |needed: bool, places| needed.then(|| HostBuffer::scratch(places * size)).transpose();
+        let room = |needed: bool| needed.then(|| HostBuffer::scratch(reduction.plane() * size)).transpose();
+        let spare = || HostBuffer::unwritten(combiner::spare_bytes(tile, columns * size));
         let rooms = [
-            room(reduction.in_place.is_none(), reduction.plane())?,
-            room(!reduction.direct, reduction.plane())?,
-            room(axes.by_pairs, combiner::spare_rows(tile) * columns)?,
+            room(reduction.in_place.is_none())?,
+            room(!reduction.direct)?,
+            axes.by_pairs.then(spare).transpose()?,
         ];
         let [planar, staged, spare] =
             rooms.each_ref().map(|room| room.as_ref().map_or(ptr::null_mut(), HostBuffer::ptr));
@@ -150,8 +151,7 @@ impl<'a> Reduction<'a> {
             .then(|| Shared(call.buffers[0].ptr));
         let rows = match in_place {
             _ if axes.by_pairs && turned => LANES,
-            // The levels of the tree take the rest of the cache.
-            _ if axes.by_pairs => 1 << (TILE_BYTES / 2 / (columns * size)).max(RUN).ilog2(),
+            _ if axes.by_pairs => combiner::tile_rows(columns * size),
             Some(_) => ROWS_IN_PLACE,
             None if 4 * RUN * axes.width * columns * size <= TILE_BYTES => 4 * RUN,
             None => RUN,

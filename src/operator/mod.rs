@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use self::axes::Axes;
-pub(crate) use self::routines::{Channel, Combine, LANES, RUN, SPAN, TILE};
+pub(crate) use self::routines::{Channel, Combine, LANES, RUN, SPAN, TILE, prefetch};
 use crate::cpu::combiner;
 use crate::element::{ScalarType, Type};
 use crate::kernel::{Def, Entry};

@@ -153,8 +153,7 @@ unsafe fn dense_runs<S: Element, C: Combine<S>>(
             lanes: LANES,
         };
         // Each load of the unrolled run strides too far for the processor's own prefetcher.
-        #[cfg(target_arch = "x86_64")]
-        x86::prefetch(rows.first.wrapping_add(RUN * pitch), RUN * pitch);
+        prefetch(rows.first.wrapping_add(RUN * pitch), RUN * pitch);
         let (earlier, level) = waiting.split_at_mut(done.trailing_ones() as usize);
         // SAFETY: the caller vouches for the rows, and each level below a set bit of `done` holds totals.
         unsafe {
@@ -168,16 +167,17 @@ unsafe fn dense_runs<S: Element, C: Combine<S>>(
     waiting[runs.ilog2() as usize]
 }
 
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-
-    #[inline(always)]
-    pub fn prefetch(first: *const u8, bytes: usize) {
-        for line in 0..bytes / 64 {
-            // SAFETY: a prefetch never faults, and every x86-64 CPU has SSE.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(64 * line).cast()) };
+/// Asks for that many bytes to be brought into the cache. They need not exist.
+#[inline(always)]
+pub(crate) fn prefetch(first: *const u8, bytes: usize) {
+    for line in (0..bytes / 64).map(|line| first.wrapping_add(64 * line)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch never faults, and every x86-64 CPU has SSE.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line.cast());
         }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = line;
     }
 }
 

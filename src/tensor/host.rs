@@ -48,7 +48,16 @@ impl HostBuffer {
 
     /// Zeros, for the runtime's own use.
     pub fn scratch(bytes: usize) -> crate::Result<Self> {
-        Self::new(bytes, true).ok_or_else(|| crate::Error::out_of_memory(bytes, 1, crate::Device::cpu()))
+        Self::new(bytes, true).ok_or_else(|| Self::lacking(bytes))
+    }
+
+    /// As `scratch`, for memory that is written before it is read.
+    pub fn unwritten(bytes: usize) -> crate::Result<Self> {
+        Self::new(bytes, false).ok_or_else(|| Self::lacking(bytes))
+    }
+
+    fn lacking(bytes: usize) -> crate::Error {
+        crate::Error::out_of_memory(bytes, 1, crate::Device::cpu())
     }
 
     pub fn borrowed(first: *mut u8) -> Self {

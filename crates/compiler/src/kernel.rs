@@ -66,7 +66,7 @@ impl Overload {
     pub fn rust(&self) -> String {
         match &self.plan {
             Some(plan) => emit::rust::source(&self.function, plan),
-            None => emit::rust::combiner(&self.function, self.elements[0].size()),
+            None => emit::rust::combiner(&self.function, self.elements[0].size(), self.elements[0].align()),
         }
     }
 

@@ -25,9 +25,9 @@ pub fn source(function: &Function, plan: &Plan) -> String {
     )
 }
 
-/// As `source`, for a kernel that combines two values of that many bytes.
-pub fn combiner(function: &Function, size: usize) -> String {
-    items(function) + &format!("::parlane::__combiner_entries!({size});\n")
+/// As `source`, for a kernel that combines two values of that size and alignment.
+pub fn combiner(function: &Function, size: usize, align: usize) -> String {
+    items(function) + &format!("::parlane::__combiner_entries!({size} {align});\n")
 }
 
 /// A function for the items `item..count`, whose parameter `FMA` says whether fusing is fast.
