@@ -48,6 +48,11 @@ impl CallerId {
         self.0.ptr_eq(&other.0)
     }
 
+    /// A number that no other caller has, or 0 once its thread has ended.
+    pub fn number(&self) -> usize {
+        if self.has_ended() { 0 } else { self.0.as_ptr().addr() }
+    }
+
     pub fn has_ended(&self) -> bool {
         self.0.strong_count() == 0
     }

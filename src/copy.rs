@@ -212,7 +212,7 @@ pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: 
         match route(place(to), place(from), |a, b| gpu(a).can_access(gpu(b))) {
             Route::OnHost => {
                 from.memory.reach_from_host(false)?;
-                to.memory.reach_from_host(true)?;
+                to.memory.reach_to_write()?;
                 copier.on_host(to, from, items)
             }
             Route::Upload => {
@@ -223,7 +223,7 @@ pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: 
                 })
             }
             Route::Download => {
-                to.memory.reach_from_host(true)?;
+                to.memory.reach_to_write()?;
                 cuda::download(buffer(from), first(from), bytes, size, &|part, ptr| {
                     let (block, part) = staged(part, ptr);
                     if !copier.streams || !to.layout.is_contiguous() {
@@ -235,7 +235,7 @@ pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: 
                 })
             }
             Route::Direct(index) => {
-                cuda::copy(gpu(index), (buffer(to), first(to)), (buffer(from), first(from)), bytes)
+                return cuda::copy(gpu(index), (buffer(to), first(to)), (buffer(from), first(from)), bytes);
             }
             Route::ThroughHost => {
                 let storage = Storage::new(&Device::cpu(), items.len(), size, Placement::Scratch)?;
@@ -243,8 +243,10 @@ pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: 
                 self::items(copier, &host, from, items.clone())
                     .and_then(|()| self::items(copier, to, &host, items))
             }
-        }
+        }?;
     }
+    cuda::copied_by_host(to.memory, from.memory, bytes);
+    Ok(())
 }
 
 #[cfg(test)]

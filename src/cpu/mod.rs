@@ -14,7 +14,7 @@ mod reduce;
 mod runner;
 mod scan;
 mod schedule;
-mod stack;
+pub(crate) mod stack;
 mod words;
 
 pub(crate) use detect::supports;

@@ -26,7 +26,7 @@ pub(super) fn depth() -> usize {
 
 /// At least the size of the kernel's frame on that path, or 0 if that is small.
 #[inline]
-pub(super) fn needed(def: &Def, path: Backend) -> usize {
+pub(crate) fn needed(def: &Def, path: Backend) -> usize {
     let Stack { scalar, rust, ispc } = def.traits.stack;
     let [optimised, plain] = match path {
         Backend::Scalar => scalar,
@@ -41,7 +41,7 @@ pub(super) fn needed(def: &Def, path: Backend) -> usize {
 
 /// Runs `call` where that many bytes of stack are free.
 #[inline]
-pub(super) fn with_room(bytes: usize, call: impl FnOnce() -> u64 + Send) -> Result<u64> {
+pub(crate) fn with_room(bytes: usize, call: impl FnOnce() -> u64 + Send) -> Result<u64> {
     if bytes == 0 || bytes <= free() { Ok(call()) } else { on_another_thread(bytes, Box::new(call)) }
 }
 

@@ -5,8 +5,8 @@
 use std::{ffi::c_void, ops::Range, time::Duration};
 
 use crate::launch::Launch;
-use crate::tensor::{Placement, Raw};
-use crate::{DeviceInfo, Error, Result};
+use crate::tensor::{Memory, Placement, Raw};
+use crate::{Device, DeviceInfo, Error, Result};
 
 fn off<T>() -> Result<T> {
     Err(Error::CudaUnavailable("parlane was built without its `cuda` feature".to_owned()))
@@ -30,6 +30,13 @@ pub(crate) fn count() -> Result<usize> {
 pub(crate) fn check(_: &Launch<'_>) -> Result<()> {
     off()
 }
+
+#[inline]
+pub(crate) fn around_launch(_: &Device, _: &Launch<'_>, run: impl FnOnce() -> Result<()>) -> Result<()> {
+    run()
+}
+
+pub(crate) fn copied_by_host(_: Memory<'_>, _: Memory<'_>, _: usize) {}
 
 pub(crate) fn describe() -> [(&'static str, Result<String>); 1] {
     [("driver", off())]
@@ -78,6 +85,9 @@ impl Buffer {
         [fn] is_pinned(&self) -> bool;
         [fn] is_on_host(&self) -> bool;
         [fn] wait(&self, _: bool) -> Result<()>;
+        [fn] wait_to_write(&self) -> Result<()>;
+        [fn] is_spoiled(&self) -> Result<bool>;
+        [fn] excuse(&self) -> Result<()>;
         [fn] lend<R>(&self, _: impl FnOnce(*mut c_void) -> R) -> Result<R>;
     }
 }

@@ -181,6 +181,9 @@ impl Buffer {
     }
 
     fn settle(&self, write: bool) -> Result<()> {
+        if crate::fork::is_child() {
+            return Err(Error::forked());
+        }
         let tickets: Vec<_> =
             lock(&self.pending).conflicts(write).filter(|ticket| !ticket.is_done()).collect();
         tickets.into_iter().try_for_each(Ticket::wait)
@@ -188,11 +191,26 @@ impl Buffer {
 
     /// Waits for the work that the host's access would race with, and reports a fault that the contents depend on.
     pub fn wait(&self, write: bool) -> Result<()> {
-        if crate::fork::is_child() {
-            return Err(Error::forked());
-        }
         self.settle(write)?;
         self.report(Suspects::report_to_reader)
+    }
+
+    /// As `wait`, for a host that reads nothing, and so need not know of faults.
+    pub fn wait_to_write(&self) -> Result<()> {
+        self.settle(true)
+    }
+
+    /// Whether its contents depend on a fault, whoever has been given that.
+    pub fn is_spoiled(&self) -> Result<bool> {
+        self.report(|_| Ok(())).map(|()| self.is_suspect())
+    }
+
+    /// Counts its faults as given to the caller, who is about to get an error that stands for them all.
+    pub fn excuse(&self) -> Result<()> {
+        self.report(|suspects| {
+            suspects.excuse();
+            Ok(())
+        })
     }
 
     /// Waits for the work that wrote it, if that can have faulted, and reports by that rule.
@@ -251,6 +269,7 @@ impl Buffer {
                     suspects.recover();
                 }
                 suspects.merge(&gathered);
+                suspects.thin();
             });
         }
         gathered.clear();

@@ -38,6 +38,8 @@ struct Node {
     touched: Vec<(*const Buffer, Touch)>,
     /// Its place in `can_fault`.
     words: Option<usize>,
+    /// Whether it copies to plain host memory, where nothing remembers a fault.
+    leaves: bool,
 }
 
 // SAFETY: a graph can move between threads, and is used through `&mut` alone. Buffers are `Sync`.
@@ -103,8 +105,9 @@ impl Recording {
         if let Memory::Cuda(buffer) = from.memory {
             self.touch(buffer, Touch::Read);
         }
-        if let Memory::Cuda(buffer) = to.memory {
-            self.touch(buffer, buffer.written(bytes));
+        match to.memory {
+            Memory::Cuda(buffer) => self.touch(buffer, buffer.written(bytes)),
+            _ => self.current().leaves = true,
         }
         let kind = |raw: &Raw<'_>| match raw.memory {
             Memory::Cuda(_) => sys::CUmemorytype::CU_MEMORYTYPE_UNIFIED,
@@ -304,9 +307,12 @@ impl Recording {
             || buffers.clone().map(|buffer| buffer.with_suspects(|set| set.clone())).collect::<Vec<_>>();
         for _ in 0..times {
             let before = state();
-            for Node { touched, words } in &self.nodes {
+            for Node { touched, words, leaves } in &self.nodes {
                 // SAFETY: the caller keeps them alive.
                 let touched = touched.iter().map(|&(buffer, touch)| (unsafe { &*buffer }, touch));
+                for (source, _) in touched.clone().filter(|_| *leaves) {
+                    source.with_suspects(|suspects| raised.merge(suspects));
+                }
                 Buffer::pass_faults(touched, words.and_then(|index| entries[index].as_ref()));
             }
             // Further runs carry no fault further.

@@ -8,7 +8,8 @@ use cudarc::nvrtc::sys::{self, nvrtcProgram, nvrtcResult};
 use crate::{Error, Result};
 
 const INSTALL: &str = "install the CUDA toolkit, or the PyPI package nvidia-cuda-nvrtc, \
-                       and put the folder with libnvrtc on the loader's path (LD_LIBRARY_PATH)";
+                       and put the folder with libnvrtc on the loader's path (LD_LIBRARY_PATH); \
+                       if it is there, build with CUDARC_CUDA_VERSION set to its version, such as 13000";
 
 /// NVRTC's major and minor version, or why it cannot be used.
 pub(super) fn version() -> Result<(i32, i32)> {

@@ -7,12 +7,13 @@ use std::slice;
 use super::fault::{self, Entry, Ledger, Touch};
 use super::programs::{Program, Recipe};
 use super::sink::Sink;
+use super::touch::touches;
 use super::wrapper::{Access, MAX_OPERANDS, Operand, Shell};
 use super::{Buffer, tuning};
 use crate::kernel::{CudaBody, ParamKind};
 use crate::launch::{Consumer, Launch};
 use crate::operator::{Axes, Operator};
-use crate::tensor::{Layout, Memory, Raw};
+use crate::tensor::{Layout, Raw};
 use crate::{Error, Result, Shape};
 
 /// CUDA gives a kernel 4096 bytes of parameters.
@@ -84,7 +85,6 @@ impl Words {
 /// The bytes of a `pl::Kernel`, and the buffers that it uses.
 pub(super) struct Params<'a> {
     block: Words,
-    /// The outputs come last.
     buffers: [Option<(&'a Buffer, Touch)>; MAX_OPERANDS],
     operands: usize,
     /// The slot of a launch in a stream, if it can fault.
@@ -111,9 +111,8 @@ impl<'a> Params<'a> {
             self.block.push_shape(extent);
         }
         let mut buffers = call.buffers.iter();
-        // Work on a part of the items leaves the rest of an output as it was.
-        let is_whole = launch.items.len() == extent.count();
-        for (i, param) in call.def.params.iter().enumerate() {
+        self.buffers.iter_mut().zip(touches(launch)).for_each(|(place, touch)| *place = Some(touch));
+        for param in call.def.params {
             match param.kind {
                 ParamKind::Index(_) => {}
                 // SAFETY: the call holds a value of that size there.
@@ -122,35 +121,17 @@ impl<'a> Params<'a> {
                     .push_bytes(unsafe { slice::from_raw_parts(call.values.add(offset).cast(), param.size) }),
                 kind => {
                     let raw = buffers.next().expect("one buffer for each parameter");
-                    let overwrites = is_whole && call.def.traits.overwrites >> i & 1 == 1;
-                    match kind.writes() {
-                        true if overwrites => self.touch_output(raw, param.size),
-                        true => self.touch(raw, |_| Touch::Update),
-                        false => self.touch(raw, |_| Touch::Read),
-                    }
                     self.push_buffer(&mut recipe, kind, raw, extent);
                 }
             }
         }
         let mut room = MAX_WORDS - CONSUMER_WORDS;
-        let mut output = |raw: &Raw<'a>, extent: &Shape, size: Option<usize>| {
-            match size {
-                Some(size) => self.touch_output(raw, size),
-                None => self.touch(raw, |_| Touch::Write),
-            }
-            self.push_buffer(&mut recipe, ParamKind::Write, raw, extent);
-        };
-        match launch.consumer {
-            Consumer::Map(None) => {}
-            Consumer::Map(Some(out)) => output(out, extent, is_whole.then(|| launch.size())),
-            Consumer::Reduce { operator, out, .. } | Consumer::Scan { operator, out, .. } => {
-                output(out, out.layout.shape(), Some(operator.ty.size()));
-                room -= operator.identity.len().div_ceil(8);
-            }
-            Consumer::Compact { out, count } => {
-                output(out, out.layout.shape(), None);
-                output(count, count.layout.shape(), Some(size_of::<usize>()));
-            }
+        for out in launch.consumer.outputs() {
+            let extent = if let Consumer::Map(_) = launch.consumer { extent } else { out.layout.shape() };
+            self.push_buffer(&mut recipe, ParamKind::Write, out, extent);
+        }
+        if let Consumer::Reduce { operator, .. } | Consumer::Scan { operator, .. } = launch.consumer {
+            room -= operator.identity.len().div_ceil(8);
         }
         self.block.len += FAULT_WORDS;
         if self.block.len > room {
@@ -162,18 +143,6 @@ impl<'a> Params<'a> {
             )));
         }
         Ok(recipe)
-    }
-
-    /// Notes what the launch does with the operand that is pushed next.
-    fn touch(&mut self, raw: &Raw<'a>, how: impl FnOnce(&Buffer) -> Touch) {
-        if let Memory::Cuda(buffer) = raw.memory {
-            self.buffers[self.operands] = Some((buffer, how(buffer)));
-        }
-    }
-
-    /// As `touch`, for one whose elements, of that size, are all written and never read.
-    fn touch_output(&mut self, raw: &Raw<'a>, size: usize) {
-        self.touch(raw, |buffer| buffer.written(raw.layout.shape().count() * size));
     }
 
     fn touched(&self) -> impl Iterator<Item = (&'a Buffer, Touch)> + Clone {

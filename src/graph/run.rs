@@ -3,8 +3,7 @@
 use super::Graph;
 use super::order::{Levels, room_for};
 use super::task::Step;
-use crate::caller::Caller;
-use crate::cuda::{Executable, Gpu, Recording};
+use crate::cuda::{Buffer, Executable, Gpu, Recording};
 use crate::device::Kind;
 use crate::settings::CpuSettings;
 use crate::tensor::Storage;
@@ -54,26 +53,30 @@ impl Graph {
             self.built.levels = Some(levels);
         }
         if let Kind::Cpu(settings) = self.device.0 {
+            // Each fault must be given to this thread, and a helper's error may be dropped for another's.
+            let is_serial =
+                self.cuda_buffers().try_fold(false, |any, buffer| buffer.is_spoiled().map(|is| any | is))?;
             return (0..times).try_for_each(|_| {
                 self.built
                     .levels
                     .iter()
                     .flat_map(Levels::groups)
-                    .try_for_each(|level| self.run_level(settings, level))
+                    .try_for_each(|level| self.run_level(settings, level, is_serial))
             });
         }
-        let buffers = self
-            .buffers
-            .iter()
-            .filter_map(|storage| if let Storage::Cuda(buffer) = storage { Some(&**buffer) } else { None });
+        let mut executable = lock(&self.built.executable);
         // SAFETY: these are all the graph's buffers, and it is borrowed exclusively.
-        unsafe {
-            lock(&self.built.executable).as_mut().expect("it was built with the levels").run(buffers, times)
-        }
+        unsafe { executable.as_mut().expect("it was built with the levels").run(self.cuda_buffers(), times) }
+    }
+
+    fn cuda_buffers(&self) -> impl Iterator<Item = &Buffer> + Clone {
+        self.buffers
+            .iter()
+            .filter_map(|storage| if let Storage::Cuda(buffer) = storage { Some(&**buffer) } else { None })
     }
 
     /// The graph has no race, and is borrowed exclusively.
-    fn run_level(&self, settings: CpuSettings, level: &[(usize, usize)]) -> Result<()> {
+    fn run_level(&self, settings: CpuSettings, level: &[(usize, usize)], is_serial: bool) -> Result<()> {
         let run = |&(_, node): &(usize, usize)| {
             // SAFETY: the step was checked when it was added. Nothing else touches what it writes meanwhile.
             let outcome = self.with_step(node, |step| unsafe {
@@ -90,11 +93,10 @@ impl Graph {
                 Step::Launch(launch) => cpu::is_short(launch.call.def, launch.items.len()),
             })
         };
-        if level.len() == 1 || level.iter().all(is_short) {
+        if is_serial || level.len() == 1 || level.iter().all(is_short) {
             level.iter().try_for_each(run)
         } else {
-            let caller = Caller::current();
-            cpu::each(settings, level.len(), &|i| caller.helped_by(|| run(&level[i])))
+            cpu::each(settings, level.len(), &|i| run(&level[i]))
         }
     }
 

@@ -115,12 +115,11 @@ impl<'a> Launch<'a> {
     /// using its buffers, and the grids of a hand-written body are contiguous.
     #[inline]
     fn prepared(&self, device: &Device, run: impl FnOnce(&Launch<'_>) -> Result<()>) -> Result<()> {
-        if device.is_cpu() {
-            self.call
-                .arguments()
-                .try_for_each(|(param, raw)| raw.memory.reach_from_host(param.kind.writes()))?;
-            self.consumer.outputs().try_for_each(|raw| raw.memory.reach_from_host(true))?;
-        }
+        cuda::around_launch(device, self, || self.with_dense_grids(device, run))
+    }
+
+    #[inline]
+    fn with_dense_grids(&self, device: &Device, run: impl FnOnce(&Launch<'_>) -> Result<()>) -> Result<()> {
         let needs_copy = |(param, raw): &(&Param, &Raw<'_>)| {
             matches!(param.kind, ParamKind::DenseGrid(_)) && !raw.layout.is_contiguous()
         };
@@ -145,7 +144,7 @@ impl<'a> Launch<'a> {
 
 impl<'a> Consumer<'a> {
     #[inline]
-    pub fn outputs(self) -> impl Iterator<Item = &'a Raw<'a>> {
+    pub fn outputs(self) -> impl Iterator<Item = &'a Raw<'a>> + Clone {
         let both = match self {
             Self::Map(out) => [out, None],
             Self::Reduce { out, .. } | Self::Scan { out, .. } => [Some(out), None],

@@ -23,8 +23,8 @@ use crate::caller::Caller;
 use crate::copy::{self, Copier};
 use crate::kernel::{Call, ParamKind};
 use crate::settings::CpuSettings;
-use crate::tensor::{Layout, Placement, Raw, Storage};
-use crate::{ArgMut, Device, Element, Error, Extent, Kernel, Result, Stream, cpu};
+use crate::tensor::{Layout, Memory, Placement, Raw, Storage};
+use crate::{ArgMut, Device, Element, Error, Extent, Kernel, Result, Stream, cpu, cuda};
 
 /// The chunks in flight, each with a thread and a stream. The host's copies are the slowest step, so there is
 /// one for each of its threads: at least enough to overlap the steps, and no more than memory can feed.
@@ -128,7 +128,10 @@ unsafe fn offload(
         .collect();
     let (mut item_bytes, mut fixed) = (0, 0usize);
     for operand in &mut operands {
-        operand.host.memory.reach_from_host(operand.is_written())?;
+        match operand.kind {
+            Some(kind) => operand.host.memory.reach_from_host(kind.writes())?,
+            None => operand.host.memory.reach_to_write()?,
+        }
         if operand.is_chunked() {
             operand.host = operand.host.broadcast(extent)?;
             item_bytes += operand.copier.size();
@@ -212,16 +215,24 @@ unsafe fn offload(
         let outcome = caller.helped_by(|| Stream::scoped(device, |_| lane())).flatten();
         outcome.inspect_err(|_| next.store(extent.count(), Relaxed))
     };
-    thread::scope(|scope| {
+    let outcome = thread::scope(|scope| {
         // A thread that the system refuses leaves its chunks to the others.
         let helpers: Vec<_> =
             (1..lanes).filter_map(|_| thread::Builder::new().spawn_scoped(scope, run).ok()).collect();
         helpers.into_iter().fold(run(), |outcome, helper| {
             outcome.and(helper.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload)))
         })
-    })?;
-    // A copy into pinned memory does not wait, and so has not reported a fault.
-    operands.iter().try_for_each(|operand| operand.host.memory.reach_from_host(false))
+    });
+    for operand in operands.iter().filter(|operand| operand.is_written()) {
+        let Memory::Cuda(buffer) = operand.host.memory else { continue };
+        if outcome.is_err() {
+            // To the caller the chunks are one launch, which has one fault.
+            buffer.excuse()?;
+        } else if operand.kind.is_none() {
+            cuda::copied_by_host(operand.host.memory, Memory::Host, extent.count() * operand.copier.size());
+        }
+    }
+    outcome
 }
 
 /// How many chunks are in flight, and how many items one has.

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 pub(crate) use self::axes::Axes;
 pub(crate) use self::routines::{Channel, Combine, LANES, RUN, SPAN, TILE, prefetch};
-use crate::cpu::combiner;
+use crate::cpu::{combiner, stack};
 use crate::element::{ScalarType, Type};
 use crate::kernel::{Def, Entry};
 use crate::{Backend, Element, Error, Result, Scalar};
@@ -47,6 +47,8 @@ pub struct Operator {
     pub(crate) is_uniform: bool,
     /// A fold's CPU code: that which joins two rows, and that which folds a tile by pairs.
     entries: Option<[Entry; 2]>,
+    /// What those need of the stack, as `stack::needed` gives it.
+    stack: usize,
     /// What that code returned when it faulted.
     fault: AtomicU64,
 }
@@ -119,6 +121,9 @@ scalars!(
     F32 f32 of_floats, F64 f64 of_floats
 );
 
+/// Stands for what a fold's entry returns, where the system has refused it a stack.
+const NO_STACK: u64 = u64::MAX;
+
 /// Combines by calling a fold's entry.
 struct ByKernel;
 
@@ -133,7 +138,7 @@ impl<T: Element> Combine<T> for ByKernel {
             combiner::frame(totals.as_mut_ptr().cast(), next.as_ptr().cast(), std::ptr::null_mut(), 0);
         let [join, _] = operator.entries.expect("a fold has entries");
         // SAFETY: the entry is for rows of `T`s, was chosen for this CPU, and gets no more items than there are.
-        operator.note(unsafe { join(frame.as_ptr(), totals.len().min(next.len())) });
+        unsafe { operator.call(join, frame, totals.len().min(next.len())) };
     }
 }
 
@@ -149,6 +154,7 @@ impl Operator {
                     channels: Vec::new(),
                     is_uniform: true,
                     entries: None,
+                    stack: 0,
                     fault: AtomicU64::new(0),
                 })
             }
@@ -176,6 +182,7 @@ impl Operator {
         let mut operator = Self::new(How::Fold(def), T::TYPE)?;
         let entries = |path: Backend| Some([def.cpu[path as usize]?, def.pairs?[path as usize]?]);
         operator.entries = Backend::available().find_map(entries);
+        operator.stack = stack::needed(def, Backend::RustPortable);
         operator.add_channel::<T, ByKernel>(0, identity);
         Ok(operator)
     }
@@ -220,12 +227,19 @@ impl Operator {
     pub(crate) unsafe fn fold_pairs(&self, frame: [u64; 4], rows: usize) {
         let [_, pairs] = self.entries.expect("a fold has entries");
         // SAFETY: the entry was chosen for this CPU, and the frame is the one that it takes.
-        self.note(unsafe { pairs(frame.as_ptr(), rows) });
+        unsafe { self.call(pairs, frame, rows) };
     }
 
-    /// Keeps what a fold's entry has returned, if that is a fault.
+    /// Calls a fold's entry, and keeps what it returns if that is a fault.
+    ///
+    /// # Safety
+    ///
+    /// As for the entry.
     #[inline(always)]
-    fn note(&self, outcome: u64) {
+    unsafe fn call(&self, entry: Entry, frame: [u64; 4], count: usize) {
+        // SAFETY: the caller vouches for the frame.
+        let outcome =
+            stack::with_room(self.stack, || unsafe { entry(frame.as_ptr(), count) }).unwrap_or(NO_STACK);
         if outcome != 0 {
             self.fault.store(outcome, Relaxed);
         }
@@ -233,8 +247,9 @@ impl Operator {
 
     /// Reports a fault of a fold's CPU code since the last call. It belongs to no one item.
     pub(crate) fn check(&self) -> Result<()> {
-        match (self.fault.swap(0, Relaxed) >> 32, self.how) {
-            (site @ 1.., How::Fold(def)) => Err(def.fault(site as usize - 1, 0)),
+        match (self.fault.swap(0, Relaxed), self.how) {
+            (NO_STACK, _) => Err(Error::out_of_memory(self.stack, 1, crate::Device::cpu())),
+            (code @ 1.., How::Fold(def)) => Err(def.fault((code >> 32) as usize - 1, 0)),
             _ => Ok(()),
         }
     }

@@ -106,6 +106,9 @@ impl<T: Element> Tensor<T> {
     /// Lends the address of the elements to other code, with the current stream's `CUstream` (null on
     /// the CPU). Work that `lend` puts in that stream is ordered as a launch that writes the tensor is.
     ///
+    /// It does not wait for a GPU, and so reports no fault. That stays with the tensor and with its stream: call
+    /// [`Stream::synchronize`](crate::Stream::synchronize) before you trust what the other code has read.
+    ///
     /// # Errors
     ///
     /// If the driver fails.

@@ -60,6 +60,15 @@ impl Memory<'_> {
             _ => self.exists().and(Err(Error::NotOnHost { device: self.device() })),
         }
     }
+
+    /// As `reach_from_host`, for an access that reads nothing.
+    #[inline]
+    pub fn reach_to_write(self) -> Result<()> {
+        match self {
+            Self::Cuda(buffer) if buffer.is_on_host() => buffer.wait_to_write(),
+            _ => self.reach_from_host(true),
+        }
+    }
 }
 
 /// Elements that are borrowed for `'a`.

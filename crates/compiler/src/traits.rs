@@ -8,6 +8,9 @@ use crate::manifest::Isa;
 use crate::plan::Plan;
 use crate::signature::{Kind, Param};
 
+/// The runtime's entry that folds a tile has a combiner's code this many times.
+const COMBINER_COPIES: usize = 5;
+
 /// The fields of the runtime's `Traits`, which documents them.
 #[allow(missing_docs, reason = "documented there")]
 pub struct Traits {
@@ -37,7 +40,9 @@ impl Stack {
         let (statements, arrays) =
             (ir::size(&function.body) + function.prologue.len(), function.array_bytes());
         let scalar = [16 * statements + 2 * arrays, 128 * statements + 4 * arrays];
-        let Some(plan) = plan else { return Self { scalar, rust: scalar, ispc: 0 } };
+        let Some(plan) = plan else {
+            return Self { scalar, rust: scalar.map(|bytes| COMBINER_COPIES * bytes), ispc: 0 };
+        };
         let held = 32 * plan.live();
         // Rust's gangs widen a byte to 32 bits, and have a body for whole gangs and one for the rest.
         let (lanes, widened) = (plan.width(Isa::Avx512), 8 * arrays);

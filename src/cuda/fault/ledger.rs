@@ -28,12 +28,16 @@ pub(super) struct Page {
     clean: AtomicU64,
     /// Those of launches that may still be running.
     pending: AtomicU64,
+    /// Those that a report has seen a fault in, whether or not they are known to have ended.
+    seen: AtomicU64,
+    /// Those whose fault a later one stands for: see `Suspects::thin`.
+    pub thinned: AtomicU64,
     /// The launches that are not clean.
     launches: Mutex<Vec<Launch>>,
 }
 
 pub(super) struct Launch {
-    slot: usize,
+    pub slot: usize,
     ticket: Ticket,
     /// Which use of its queue it was in: see `Queue::lease`.
     pub lease: u64,
@@ -129,7 +133,15 @@ impl Page {
         let slots = spare.pop().expect("some were just added");
         slots.iter().for_each(|slot| slot.store(0, Relaxed));
         let launches = Mutex::new(Vec::with_capacity(SLOTS));
-        Ok(Self { number, slots, clean: 0.into(), pending: 0.into(), launches })
+        Ok(Self {
+            number,
+            slots,
+            clean: 0.into(),
+            pending: 0.into(),
+            seen: 0.into(),
+            thinned: 0.into(),
+            launches,
+        })
     }
 
     /// Those of the launches that are pending or have faulted, as of the last `refresh`.
@@ -173,6 +185,21 @@ impl Page {
     /// Those of the launches that are known to have ended, and with a fault.
     pub fn ended_in_faults(&self, mask: u64) -> u64 {
         self.suspects(mask) & !self.pending.load(Relaxed)
+    }
+
+    /// Those of the launches that are known to have faulted.
+    pub fn known_faults(&self, mask: u64) -> u64 {
+        self.ended_in_faults(mask) | mask & self.seen.load(Relaxed)
+    }
+
+    pub fn note_seen(&self, mask: u64) {
+        self.seen.fetch_or(mask, Relaxed);
+    }
+
+    /// What faults have in common that repeat each other: the site, the queue, and the launcher if that lives.
+    pub fn origin(&self, launch: &Launch) -> [usize; 3] {
+        let site = self.slots[launch.slot].load(Relaxed) >> sites::ITEM_BITS;
+        [site as usize, std::ptr::from_ref(launch.ticket.queue).addr(), launch.launcher.number()]
     }
 
     pub fn error(&self, launch: &Launch) -> Error {

@@ -5,7 +5,8 @@
 //! the launches that its contents depend on, and that are pending or have faulted. A read waits, and then looks
 //! at their slots.
 //!
-//! A fault is remembered, with who has been told of it, for as long as it is in any set.
+//! A fault is remembered, with who has been told of it, for as long as it is in any set. Sets that grow large are
+//! thinned.
 
 mod ledger;
 mod sites;

@@ -1,10 +1,15 @@
 //! Sets of launches that are pending or have faulted, and the rules for whom a fault is reported to.
 
+use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::ledger::{Entry, Launch, Page, Standing};
 use crate::Result;
 use crate::caller::Caller;
+
+/// A set with more faults than this is thinned.
+const MOST_FAULTS: u32 = 256;
 
 /// What a piece of work does with a buffer.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,13 +89,46 @@ impl Suspects {
         self.refresh();
         self.retain(|page, mask| match page.ended_in_faults(mask) {
             0 => mask,
-            faults => mask & !page.faults(faults, |launch, _| launch.is_settled()),
+            faults => {
+                mask & !page.thinned.load(Relaxed) & !page.faults(faults, |launch, _| launch.is_settled())
+            }
         });
+        self.thin();
+    }
+
+    /// Keeps a loop that faults at every step from growing the set for ever. Of the faults with one origin, the
+    /// first and the latest stand for those between them.
+    pub fn thin(&mut self) {
+        let faults = self.0.iter().map(|(page, mask)| page.ended_in_faults(*mask).count_ones());
+        if faults.sum::<u32>() <= MOST_FAULTS {
+            return;
+        }
+        let (mut ends, mut ended) = (HashMap::new(), Vec::new());
+        for (place, (page, mask)) in self.0.iter().enumerate() {
+            ended.push(page.faults(page.ended_in_faults(*mask), |launch, page| {
+                ends.entry(page.origin(launch)).or_insert([(place, launch.slot); 2])[1] =
+                    (place, launch.slot);
+                true
+            }));
+        }
+        ends.into_values().flatten().for_each(|(place, slot)| ended[place] &= !(1 << slot));
+        let mut between = ended.into_iter();
+        self.retain(|page, mask| {
+            let between = between.next().expect("each page has one");
+            // No read of this buffer will give them now, so no wait may be left to.
+            page.thinned.fetch_or(between, Relaxed);
+            mask & !between
+        });
+    }
+
+    /// Counts every fault as given to the caller.
+    pub fn excuse(&self) {
+        while self.report_to_reader().is_err() {}
     }
 
     /// For a buffer whose contents are gone. Its faults stay only to reach those who have yet to hear of them.
     pub fn recover(&mut self) {
-        self.retain(|page, mask| match page.ended_in_faults(mask) {
+        self.retain(|page, mask| match page.known_faults(mask) {
             0 => mask,
             faults => {
                 let caller = Caller::current();
@@ -128,13 +166,14 @@ impl Suspects {
     fn report(&self, is_due: impl Fn(&Launch, &Caller) -> bool) -> Result<()> {
         let (caller, mut error) = (Caller::current(), None);
         for (page, mask) in &self.0 {
-            page.faults(*mask, |launch, page| {
+            let faults = page.faults(*mask, |launch, page| {
                 if is_due(launch, &caller) {
                     launch.raise(&caller, if error.is_none() { Standing::Told } else { Standing::Warned });
                     error.get_or_insert_with(|| page.error(launch));
                 }
-                false
+                true
             });
+            page.note_seen(faults);
         }
         error.map_or(Ok(()), Err)
     }
