@@ -27,6 +27,9 @@ pub fn any<T>() -> T {
     unreachable!("the checks are never run")
 }
 
+/// Stands for any of Rust's iterators, since it has all their traits.
+pub type AnyIterator<T> = std::vec::IntoIter<T>;
+
 const DISAGREEMENT: &str = "the kernel compiler and rustc disagree about this type; write it without aliases";
 
 /// Fails the build unless `T` is laid out as the generated code takes it to be.

@@ -6,12 +6,16 @@
 
 #![allow(missing_docs, reason = "the module's documentation covers every item")]
 
+use std::cell::{Ref, RefMut};
+use std::rc::Rc;
+use std::sync::{Arc, MutexGuard};
+
 use crate::Float;
 use crate::number::math_methods;
 
 pub struct Receiver<T>(pub T);
 
-/// A float, or references to one.
+/// A float, or pointers to one.
 pub trait Real {
     type Float: Float;
 
@@ -39,7 +43,7 @@ macro_rules! reals {
         })*
     };
 }
-reals!(f32, f64; &T, &mut T);
+reals!(f32, f64; &T, &mut T, Box<T>, Rc<T>, Arc<T>, Ref<'_, T>, RefMut<'_, T>, MutexGuard<'_, T>);
 
 impl<T: Real> Receiver<T> {
     #[inline(always)]

@@ -212,9 +212,12 @@ mod support {
     /// Refuses a type whose `Ord` may have a `min` or a `max` of its own.
     #[intrinsic]
     pub fn has_usual_extremes<T>() {}
-    /// Calls a comparison of the user's, and refuses one that has effects.
+    /// Calls a comparison of the user's, and refuses one that changes anything.
     #[intrinsic]
-    pub fn without_effects<T, F: FnOnce() -> T>(call: F) -> T {}
+    pub fn without_changes<T, F: FnOnce() -> T>(call: F) -> T {}
+    /// Refuses a type with a hand-written `clone` in it.
+    #[intrinsic]
+    pub fn clones_by_copy<T>() {}
     #[intrinsic]
     pub fn bitcast<T, U>(value: T) -> U {}
     #[intrinsic]

@@ -78,7 +78,7 @@ impl<T> [T] {
             for pair in 0..(self.len() - round % 2) / 2 {
                 let i = 2 * pair + round % 2;
                 let (a, b) = (*self.at(i), *self.at(i + 1));
-                let order = support::without_effects(|| compare(&b, &a));
+                let order = support::without_changes(|| compare(&b, &a));
                 (*self.at(i), *self.at(i + 1)) = if order.is_lt() { (b, a) } else { (a, b) };
             }
         }

@@ -26,5 +26,5 @@ pub use ir::{Fault, Site};
 pub use kernel::{Kernel, Module, Overload, compile, is_kernel_attribute};
 pub use lower::Element;
 pub use reference::Notes;
-pub use resolve::{attribute, derives, is_for_tests};
+pub use resolve::{attribute, check_attribute, derives, is_for_tests};
 pub use traits::{Stack, Traits};

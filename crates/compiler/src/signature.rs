@@ -215,3 +215,20 @@ pub fn overload_name(kernel: &str, types: &[Scalar]) -> String {
         _ => format!("{kernel}<{}>", types.iter().map(|ty| ty.name()).collect::<Vec<_>>().join(", ")),
     }
 }
+
+impl Param {
+    /// The type in which an item gets it. Unlike the type as it was written, this can have no lifetime that outlasts
+    /// the call.
+    pub fn lent_type(&self) -> proc_macro2::TokenStream {
+        let element = &self.element;
+        match self.kind {
+            Kind::Write => quote::quote!(&mut #element),
+            Kind::Read => quote::quote!(&#element),
+            Kind::Value => quote::quote!(#element),
+            Kind::Slice => quote::quote!(&[#element]),
+            Kind::Atomic => quote::quote!(&[::parlane::Atomic<#element>]),
+            Kind::Grid(rank) => quote::quote!(::parlane::Grid<'_, #element, #rank>),
+            Kind::Index(rank) => quote::quote!(::parlane::Index<#rank>),
+        }
+    }
+}

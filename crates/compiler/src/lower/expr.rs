@@ -55,6 +55,11 @@ impl<'a> Lowerer<'a, '_> {
                 None => self.error("this name has no value here"),
             },
             Kind::Field(base, index) => self.place(base, mutable).and_then(|base| self.field(&base, *index)),
+            // Writing through a `&mut` that is indexed takes `index_mut`.
+            Kind::Deref(reference) if mutable && is_indexed(reference) => {
+                let reference = self.place(reference, true).and_then(|place| self.load(&place))?;
+                self.target(reference)
+            }
             Kind::Deref(reference) => self.value(reference).and_then(|reference| self.target(reference)),
             Kind::Unsize(array) => self
                 .place(array, mutable)
@@ -77,6 +82,12 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => unreachable!("it is not a place"),
         }
+    }
+
+    pub(super) fn update(&mut self, op: Op, place: &Place<'a>, value: Atom) -> Flow<Value<'a>> {
+        let old = self.load(place).and_then(|old| self.number(old))?;
+        let new = self.arithmetic(op, old, value)?;
+        self.store(place, &Value::Scalar(new)).map(|()| Value::unit())
     }
 
     fn callee(&self, callee: Callee) -> Option<Value<'a>> {
@@ -140,11 +151,10 @@ impl<'a> Lowerer<'a, '_> {
                         self.resolve(&value.ty).pointee().map(|_| self.place(place, true)).transpose()?;
                     let value = self.value(value).and_then(|value| self.number(value))?;
                     let place = early.map_or_else(|| self.place(place, true), Ok)?;
-                    let old = self.load(&place).and_then(|old| self.number(old))?;
-                    let new = self.arithmetic(operator.op, old, value)?;
-                    self.store(&place, &Value::Scalar(new)).map(|()| Value::unit())?
+                    self.update(operator.op, &place, value)?
                 }
             },
+            Kind::InEitherOrder(update) => self.in_either_order(update)?,
             Kind::And(left, right) => Value::Scalar(
                 self.value(left)
                     .and_then(|left| self.and(left.atom(), |this| Ok(this.value(right)?.atom())))?,
@@ -386,5 +396,15 @@ impl<'a> Lowerer<'a, '_> {
             }
             this.value(&code.value)
         })
+    }
+}
+
+/// Whether the place lies in what an impl of `Index` gives.
+fn is_indexed(place: &Expr<'_>) -> bool {
+    match &place.kind {
+        Kind::Field(base, _) | Kind::Deref(base) | Kind::Unsize(base) | Kind::Index(base, _) => {
+            is_indexed(base)
+        }
+        kind => matches!(kind, Kind::CustomIndex { .. }),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::value::{At, Place, Value};
 use super::{Flow, Lowerer, Precision};
-use crate::ir::{self, ATOMICS, Atom, Op, Rhs, Stmt};
+use crate::ir::{ATOMICS, Atom, Op, Rhs};
 use crate::resolve::{Def, Namespace, attribute, text};
 use crate::scalar::Scalar;
 use crate::types::tree::Instance;
@@ -58,7 +58,10 @@ impl<'a> Lowerer<'a, '_> {
             "has_usual_extremes" => {
                 return self.require_usual_extremes(&instance.args[0]).map(|()| Some(Value::unit()));
             }
-            "without_effects" => return self.without_effects(&args[0]).map(Some),
+            "without_changes" => return self.without_changes(&args[0]).map(Some),
+            "clones_by_copy" => {
+                return self.require_plain_clone(&instance.args[0]).map(|()| Some(Value::unit()));
+            }
             "from_fn" => {
                 let Ty::Const(len) = instance.args[1] else {
                     return self.error("the length of this array must be known; add a type annotation");
@@ -114,25 +117,5 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => return self.error("kernels cannot choose among different atomic buffers at run time; update each in its own branch"),
         })
-    }
-
-    /// Calls a closure, and refuses it if it changes anything that outlives the call.
-    fn without_effects(&mut self, closure: &Value<'a>) -> Flow<Value<'a>> {
-        let (first_slot, first_stmt, first_hole) =
-            (self.ir.function.slots.len(), self.ir.block.len(), self.holes.len());
-        let result = self.call(closure, Vec::new());
-        let is_effect = |stmt: &Stmt| match stmt {
-            Stmt::Set(slot, ..) => slot.0 < first_slot,
-            Stmt::Let(_, Rhs::Atomic(operation, ..)) => *operation != "load",
-            _ => matches!(stmt, Stmt::Store(..)),
-        };
-        let mut added =
-            self.holes[first_hole..].iter().map(Vec::as_slice).chain([&self.ir.block[first_stmt..]]);
-        if added.any(|stmts| ir::any(stmts, is_effect)) {
-            return self.error(
-                "a kernel's sort compares other pairs than Rust's, so the comparison cannot change anything",
-            );
-        }
-        result
     }
 }

@@ -212,6 +212,15 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
+    /// Rust's `cloned` clones some of the items that it skips, and ours clones none.
+    pub(super) fn require_plain_clone(&self, ty: &Ty) -> Flow<()> {
+        if self.any_part(ty, &|part| Ok(self.handwritten("Clone", "clone", part)?.is_some()))? {
+            return self
+                .error("in kernels `cloned` cannot call a hand-written `clone`; use `copied`, or `map`");
+        }
+        Ok(())
+    }
+
     /// Refuses a type whose `Ord` may have a `min` or a `max` of its own.
     pub(super) fn require_usual_extremes(&self, ty: &Ty) -> Flow<()> {
         if self.handwritten("Ord", "cmp", ty)?.is_none() {
@@ -276,7 +285,13 @@ impl<'a> Lowerer<'a, '_> {
     fn compare_parts(&mut self, op: Op, a: &Place<'a>, b: &Place<'a>) -> Flow<Atom> {
         let (mut less, mut same) = (Atom::FALSE, Atom::TRUE);
         let is_enum = self.program.as_enum(&a.ty).is_some();
-        for i in 0..self.part_types(&a.ty)?.len() {
+        let parts = self.part_types(&a.ty)?;
+        let mut order = Vec::from_iter(0..parts.len());
+        // A derived `eq` compares the scalars first, and so may never call a hand-written one that would fault.
+        if op == Op::Eq && matches!(a.ty.head(), Some(Head::Adt(_))) {
+            order.sort_by_key(|&i| parts[i].scalar().is_none());
+        }
+        for i in order {
             let (x, y) = (self.field(a, i)?, self.field(b, i)?);
             let present = if is_enum && i > 0 { self.is_variant(a, i - 1)? } else { Atom::TRUE };
             if op != Op::Eq {

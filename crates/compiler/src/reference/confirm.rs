@@ -4,8 +4,8 @@
 //! `Unclaimed`. rustc prefers an inherent item to it, and calls that of another trait an ambiguity. So the name
 //! has that type only where nothing else has the name. The runtime's `expansion::confirm` has the other half.
 //!
-//! A type that has no name in the outermost module cannot be named by an impl outside it either. So a claim about
-//! such impls can go unwritten where its types have no name.
+//! An impl outside the module can reach a type that it cannot name only by being generic. So a function pointer stands
+//! in for a closure, and a type of ours for an iterator. A claim about any other type without a name goes unwritten.
 
 use std::collections::BTreeSet;
 
@@ -77,7 +77,11 @@ pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> T
                 return None;
             }
             // In an import, a name that both a glob and an outer scope have must mean the same in both.
-            _ => quote!(use ::parlane::__private::around_closure::*; use #name as _;),
+            _ => {
+                // An import takes every namespace, and looks past one item for a variable of the same name.
+                let cover = find(Namespace::Value).is_none().then(|| quote!(fn #name() {}));
+                quote!(#cover { use ::parlane::__private::around_closure::*; #cover use #name as _; })
+            }
         };
         Some(writer.item(check))
     };

@@ -4,6 +4,8 @@
 //! language, so their calls are rewritten in a way that leaves the choice to rustc. The runtime's `expansion::math`
 //! has the other half.
 
+use std::collections::HashMap;
+
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::discouraged::Speculative;
@@ -11,6 +13,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::{Expr, Token, parse_quote};
 
+use super::Call;
 use crate::closure::peel;
 use crate::program::Program;
 use crate::scalar::Scalar;
@@ -76,9 +79,10 @@ pub fn of_any_type(expr: &Expr) -> Option<TokenStream> {
     }
 }
 
-/// Lets `rewrite` change each of a macro's arguments that is an expression with math in it.
+/// Lets `rewrite` change each of a macro's arguments that is an expression, if any has a call that may need it.
 pub fn in_macro(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) {
-    if !mentions(&invocation.tokens, &is_math) || mentions(&invocation.path, &|name| name == "stringify") {
+    let may_change = |name: &syn::Ident| is_math(name) || name == "sort_unstable_by";
+    if !mentions(&invocation.tokens, &may_change) || mentions(&invocation.path, &|name| name == "stringify") {
         return;
     }
     let arguments = |input: ParseStream<'_>| {
@@ -101,9 +105,20 @@ pub fn in_macro(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)
     }
 }
 
+/// Only rustc knows whether such a method comes before that of a float, so `of_any_type` must leave these alone.
+pub fn names_in_traits(program: &Program<'_>) -> Vec<syn::Ident> {
+    let items = &program.items;
+    let traits = (0..items.traits.len()).filter(|&id| items.is_users_trait(id));
+    let name = |item: &syn::TraitItem| match item {
+        syn::TraitItem::Fn(method) if is_math(&method.sig.ident) => Some(method.sig.ident.clone()),
+        _ => None,
+    };
+    traits.flat_map(|id| &items.traits[id].item.items).filter_map(name).collect()
+}
+
 /// `of_any_type` lends a receiver by `&`, which does not suit every method of the module's that has a math name.
-/// So this checks the functions that may call one, as far as they can be, for a note of which calls those are.
-pub fn check_own_methods(program: &Program<'_>) {
+/// So this checks the functions that may call one, as far as they can be, and gives what their calls name.
+pub(super) fn check_own_methods(program: &Program<'_>) -> HashMap<usize, Call> {
     let items = &program.items;
     let functions =
         || items.functions.iter().enumerate().filter(|(_, function)| !items.in_library(function.home.scope));
@@ -111,17 +126,26 @@ pub fn check_own_methods(program: &Program<'_>) {
         .filter(|(_, function)| function.sig.receiver().is_some() && is_math(&function.sig.ident))
         .map(|(_, function)| &function.sig.ident)
         .collect();
+    let mut calls = HashMap::new();
     for (id, function) in functions()
         .filter(|(_, function)| !own.is_empty() && mentions(function.block, &|name| own.contains(&name)))
     {
         let outer = function.home.owner.map(|owner| &items.impls[owner].item.generics);
         let params = outer.into_iter().chain([&function.sig.generics]).flat_map(|generics| &generics.params);
-        let args = params.filter_map(|param| match param {
-            syn::GenericParam::Type(_) => Some(Ty::Scalar(Scalar::F32)),
-            syn::GenericParam::Const(_) => Some(Ty::Const(1)),
-            syn::GenericParam::Lifetime(_) => None,
-        });
+        let args: Vec<_> = params
+            .filter_map(|param| match param {
+                syn::GenericParam::Type(_) => Some(Ty::Scalar(Scalar::F32)),
+                syn::GenericParam::Const(_) => Some(Ty::Const(1)),
+                syn::GenericParam::Lifetime(_) => None,
+            })
+            .collect();
+        // The types that were made up for a generic function may not be floats at all.
+        let is_sure = args.is_empty() && !function.home.in_trait;
         // No kernel needs this instance, so it may well be outside the language.
-        let _ = program.body(&Instance { id, args: args.collect() });
+        let _ = program.body(&Instance { id, args });
+        calls.extend(
+            program.notes.take().calls.into_iter().filter(|&(_, call)| is_sure || call == Call::Other),
+        );
     }
+    calls
 }

@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 use std::ptr;
 
 use proc_macro2::TokenStream;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lit, parse_quote};
 
@@ -26,6 +27,12 @@ pub struct Notes {
     /// `None` if the instances of a function disagree.
     literals: HashMap<usize, Option<Scalar>>,
     calls: HashMap<usize, Call>,
+    /// A macro's arguments are checked as copies. These are the `pieces` of each.
+    copies: HashMap<usize, Vec<Vec<usize>>>,
+    /// A macro call that is a statement is checked as a copy too, which is an expression.
+    statements: HashMap<usize, usize>,
+    /// The math names that a trait of the module has too.
+    math_of_traits: Vec<syn::Ident>,
     claims: Vec<Claim>,
     claimed: HashSet<(ScopeId, Fact)>,
     /// The items that confirm the claims, by the place where they go.
@@ -56,7 +63,33 @@ fn address<T>(syntax: &T) -> usize {
     ptr::from_ref(syntax).addr()
 }
 
+/// The address of each expression and each macro call in it.
+fn pieces(expr: &Expr) -> Vec<usize> {
+    struct Pieces(Vec<usize>);
+    impl Visit<'_> for Pieces {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0.push(address(expr));
+            visit::visit_expr(self, expr);
+        }
+
+        fn visit_macro(&mut self, invocation: &syn::Macro) {
+            self.0.push(address(invocation));
+        }
+    }
+    let mut pieces = Pieces(Vec::new());
+    pieces.visit_expr(expr);
+    pieces.0
+}
+
 impl Notes {
+    pub(crate) fn statement(&mut self, invocation: &syn::Macro, copy: &syn::Macro) {
+        self.statements.insert(address(invocation), address(copy));
+    }
+
+    pub(crate) fn copy(&mut self, invocation: &syn::Macro, arguments: &[&Expr]) {
+        self.copies.insert(address(invocation), arguments.iter().copied().map(pieces).collect());
+    }
+
     pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) {
         self.literals.entry(address(literal)).or_insert(Some(ty)).take_if(|known| *known != ty);
     }
@@ -74,8 +107,9 @@ impl Notes {
     /// What was noted while the module's kernels were compiled.
     pub(crate) fn of(program: &Program<'_>) -> Self {
         let mut notes = program.notes.take();
-        math::check_own_methods(program);
-        notes.calls.extend(program.notes.take().calls.into_iter().filter(|&(_, call)| call == Call::Other));
+        notes.math_of_traits = math::names_in_traits(program);
+        let unreached = math::check_own_methods(program);
+        notes.calls = unreached.into_iter().chain(notes.calls).collect();
         for (scope, check) in notes.claims.iter().filter_map(|claim| confirm::in_module(program, claim)) {
             let scope = &program.items.scopes[scope];
             let module = scope.module.map(|module| Place::Module(address(module)));
@@ -93,17 +127,26 @@ impl Notes {
 
     /// Rewrites the items that were compiled. They must not have moved since.
     pub fn apply(self, items: &mut Vec<Item>) {
-        Rewriter { notes: self, is_const: false }.module(items, Place::Outermost);
+        Rewriter { notes: self, originals: None, is_const: false }.module(items, Place::Outermost);
     }
 }
 
 struct Rewriter {
     notes: Notes,
+    /// In a macro's argument: for each of its pieces, the one that was checked in its place.
+    originals: Option<HashMap<usize, usize>>,
     /// Whether the code is evaluated while compiling, where no math function can be called.
     is_const: bool,
 }
 
 impl Rewriter {
+    /// The address under which a piece of syntax has its notes.
+    fn noted<T>(&self, syntax: &T) -> Option<usize> {
+        self.originals
+            .as_ref()
+            .map_or(Some(address(syntax)), |originals| originals.get(&address(syntax)).copied())
+    }
+
     fn module(&mut self, items: &mut Vec<Item>, place: Place) {
         items.iter_mut().for_each(|item| self.visit_item_mut(item));
         // Beside these imports, a `macro_rules! assert` outside the module is an ambiguity that rustc reports.
@@ -131,7 +174,7 @@ impl VisitMut for Rewriter {
 
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
         visit_mut::visit_block_mut(self, block);
-        let checks = self.notes.checks.remove(&Place::Block(address(block)));
+        let checks = self.noted(block).and_then(|at| self.notes.checks.remove(&Place::Block(at)));
         block.stmts.splice(..0, checks.map(|checks| syn::Stmt::Item(Item::Verbatim(checks))));
     }
 
@@ -177,7 +220,7 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_lit_mut(&mut self, literal: &mut Lit) {
-        let Some(&Some(ty)) = self.notes.literals.get(&address(literal)) else { return };
+        let Some(&Some(ty)) = self.noted(literal).and_then(|at| self.notes.literals.get(&at)) else { return };
         match literal {
             Lit::Int(int) => *int = syn::LitInt::new(&format!("{int}{ty}"), int.span()),
             Lit::Float(float) => {
@@ -189,7 +232,7 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let call = self.notes.calls.get(&address(expr)).copied();
+        let call = self.noted(expr).and_then(|at| self.notes.calls.get(&at)).copied();
         visit_mut::visit_expr_mut(self, expr);
         let rewritten = match (call, &mut *expr) {
             (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
@@ -197,6 +240,12 @@ impl VisitMut for Rewriter {
                 call.method = syn::Ident::new("sort_by", call.method.span());
                 None
             }
+            (Some(Call::UnstableSort), Expr::Path(function)) => {
+                let name = &mut function.path.segments.last_mut().expect("a path has a segment").ident;
+                *name = syn::Ident::new("sort_by", name.span());
+                None
+            }
+            (None, Expr::MethodCall(call)) if self.notes.math_of_traits.contains(&call.method) => None,
             (None, _) if !self.is_const => math::of_any_type(expr),
             _ => None,
         };
@@ -206,8 +255,14 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_macro_mut(&mut self, invocation: &mut syn::Macro) {
-        // The arguments were checked as a copy, so no note is about them.
-        let mut unnoted = Self { notes: Notes::default(), is_const: self.is_const };
-        math::in_macro(invocation, &mut |argument| unnoted.visit_expr_mut(argument));
+        let checked = self.noted(invocation).map(|at| self.notes.statements.get(&at).copied().unwrap_or(at));
+        let copies = checked.and_then(|at| self.notes.copies.get(&at)).cloned();
+        let mut copies = copies.into_iter().flatten();
+        math::in_macro(invocation, &mut |argument| {
+            let originals = pieces(argument).into_iter().zip(copies.next().into_iter().flatten()).collect();
+            let outer = self.originals.replace(originals);
+            self.visit_expr_mut(argument);
+            self.originals = outer;
+        });
     }
 }

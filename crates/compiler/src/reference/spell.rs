@@ -33,6 +33,9 @@ impl Speller<'_, '_> {
         };
         let parts = each(args)?;
         Some(match (head, &parts[..]) {
+            (Head::Adt(_), [item]) if self.program.is_iterator(ty) => {
+                quote!(::parlane::__private::confirm::AnyIterator<#item>)
+            }
             (Head::Adt(id), _) => {
                 let adt = &self.program.items.adts[id];
                 let (path, args) =

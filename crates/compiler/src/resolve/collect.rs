@@ -6,32 +6,11 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Error, Fields, Ident, ImplItem, Item, Result, StaticMutability, TraitItem, UseTree};
 
+use super::attributes::{TOOLS, check_attribute, is_trusted};
 use super::{
     Adt, Alias, Const, Def, Function, Home, Impl, Import, Items, LIBRARY, MACROS, Namespace, Route, Scope,
     ScopeId, Trait, Variant, is_for_tests, text,
 };
-
-/// Attributes that leave the meaning of the code as it is.
-const HARMLESS: [&str; 18] = [
-    "allow",
-    "clippy",
-    "cold",
-    "default",
-    "deny",
-    "deprecated",
-    "derive",
-    "doc",
-    "expect",
-    "forbid",
-    "inline",
-    "kernel",
-    "must_use",
-    "non_exhaustive",
-    "repr",
-    "rustfmt",
-    "track_caller",
-    "warn",
-];
 
 impl<'a> Items<'a> {
     pub fn with_library(library: &'a [Item]) -> Self {
@@ -189,13 +168,19 @@ impl<'a> Collector<'a, '_> {
             path.names.push(last);
         }
         let name = text(rename.unwrap_or(path.names[path.names.len() - 1]));
-        if rename.is_some() && MACROS.contains(&name.as_str()) {
-            self.refuse(tree, "in kernels this name is Rust's own macro; choose another");
+        if name != text(path.names[path.names.len() - 1]) && is_trusted(&name) {
+            self.refuse(tree, "in kernels this name is that of a macro or an attribute; choose another");
         }
         self.items.scopes[self.scope].imports.push(Import { name: Some(name), path, vis });
     }
 
     fn module(&mut self, module: &'a syn::ItemMod) {
+        if TOOLS.contains(&text(&module.ident).as_str()) && !self.items.in_library(self.scope) {
+            self.refuse(
+                &module.ident,
+                "in kernels this name starts the path of an attribute; choose another",
+            );
+        }
         let scope = Scope { module: Some(module), ..Scope::default() };
         // One that is for tests counts as empty, so that its name hides what it hides from rustc.
         let inner = self.nested(scope, |collector| match module.content {
@@ -322,27 +307,10 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
     }
 
     fn visit_attribute(&mut self, attr: &'a syn::Attribute) {
-        let name = text(&attr.path().segments[0].ident);
-        let derives_only = || {
-            name == "cfg_attr"
-                && attr.meta.require_list().is_ok_and(|list| {
-                    let mut after_condition =
-                        list.tokens.clone().into_iter().skip_while(|token| token.to_string() != ",");
-                    after_condition.all(|token| !matches!(&token, TokenTree::Ident(name) if name != "derive"))
-                })
-        };
-        if name == "cfg" {
-            self.refuse(
-                attr,
-                "kernels are compiled before `cfg` applies; put it on the whole `#[kernels]` module",
-            );
-        } else if !HARMLESS.contains(&name.as_str())
-            && name != "parlane"
-            && name != "serde"
-            && !derives_only()
+        if let Err(error) = check_attribute(attr)
             && !self.items.in_library(self.scope)
         {
-            self.refuse(attr, "this attribute may change the code in ways that the kernel compiler cannot see; move the item out of the module");
+            self.refuse(attr, &error.to_string());
         }
     }
 }

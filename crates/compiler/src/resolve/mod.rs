@@ -1,10 +1,12 @@
 //! Name resolution: which items exist, and what each path means.
 
+mod attributes;
 mod collect;
 mod lookup;
 mod raw;
 mod reach;
 
+pub use self::attributes::check_attribute;
 use std::collections::HashMap;
 
 use syn::ext::IdentExt;

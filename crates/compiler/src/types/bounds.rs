@@ -1,13 +1,14 @@
 //! The bounds of the generic function that is being checked.
 //!
 //! Each instance is checked with its types filled in, and finds their own items. rustc checks the function once,
-//! and on a type parameter finds the items of its bounds first. This refuses a name on which the two could differ.
+//! and on a type parameter finds the items of its bounds first. It never finds an impl that holds for some
+//! instances only. This refuses a name on which the two could differ.
 
 use syn::{Error, Result, TypeParamBound};
 
 use super::claim::Search;
-use super::{Checker, Env, Ty};
-use crate::resolve::{Def, Home, Namespace, Route};
+use super::{Checker, Env, Head, Ty};
+use crate::resolve::{Def, Home, Namespace, Route, text};
 
 /// Bounds on associated types can lead on for ever. Real ones end far sooner.
 const MAX_BOUNDS: usize = 256;
@@ -30,6 +31,15 @@ const PRELUDE: [&str; 14] = [
     "Unpin",
 ];
 
+/// Rust's traits that the library lacks but that bounds often name, and all the items of those.
+const COMMON: [&str; 8] = ["Any", "Debug", "Display", "Hash", "Into", "Send", "Sync", "Unpin"];
+const COMMON_ITEMS: [&str; 5] = ["fmt", "hash", "hash_slice", "into", "type_id"];
+
+/// These stand for a generic parameter: one whose argument is a scalar, which may meet a bound that sorts numbers,
+/// and any other. No impl names them.
+pub(super) const ANY_SCALAR: Ty = Ty::Const(i128::MIN);
+const ANY_OTHER: Ty = Ty::Const(i128::MAX);
+
 /// That a type, which the function knows only as a parameter, implements a trait.
 #[derive(Clone, PartialEq)]
 pub(super) struct Bound {
@@ -43,6 +53,8 @@ enum Supplier {
     Known(usize),
     /// One of Rust's own that the library lacks. On Rust's types its items agree with theirs.
     Standard,
+    /// One of `COMMON`.
+    Common,
     /// One from outside the module, which may have any item.
     Foreign,
 }
@@ -96,7 +108,8 @@ impl<'a> Checker<'a, '_> {
                 || PRELUDE.iter().any(|name| route.names[0] == name)
                 || items.is_imported(self.env.scope, route.names[0]) =>
             {
-                Supplier::Standard
+                let last = route.names[route.names.len() - 1];
+                if COMMON.iter().any(|name| last == name) { Supplier::Common } else { Supplier::Standard }
             }
             _ => Supplier::Foreign,
         }
@@ -126,7 +139,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Refuses the item of that impl, for that type, if a bound may give the name another meaning.
-    pub(super) fn refuse_bounds(&self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
+    pub(super) fn refuse_bounds(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
         let (items, this) = (&self.program.items, self.table.resolve(this));
         let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
         let is_choice =
@@ -138,10 +151,14 @@ impl<'a> Checker<'a, '_> {
                     && !is_choice(bound)
             }
             Supplier::Standard => is_users && !self.bounds.iter().any(is_choice),
+            Supplier::Common => is_users && COMMON_ITEMS.iter().any(|name| search.name == name),
             Supplier::Foreign => !self.bounds.iter().any(is_choice),
         };
         let is_searched = |bound: &&Bound| search.types.iter().any(|ty| self.table.resolve(ty) == bound.on);
         match self.bounds.iter().filter(is_searched).find(|bound| competes(bound)) {
+            None if is_users && !self.bounds.iter().any(is_choice) => {
+                self.refuse_special(search, owner, &this)
+            }
             None => Ok(()),
             Some(bound) => Err(Error::new(
                 search.name.span(),
@@ -153,5 +170,49 @@ impl<'a> Checker<'a, '_> {
                 ),
             )),
         }
+    }
+
+    /// The arguments that the function knows only as parameters. A type that equals one may or may not be that one.
+    pub(super) fn generic_arguments(&self) -> Vec<Ty> {
+        let this = self.env.self_ty.iter().filter(|_| self.env.in_trait);
+        self.env.params.iter().map(|(_, ty, _)| ty).chain(this).map(|ty| self.table.resolve(ty)).collect()
+    }
+
+    /// Refuses an impl that fits this instance alone, if another would fit them all.
+    fn refuse_special(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
+        let (arguments, name) = (self.generic_arguments(), text(search.name));
+        let general = generalised(this, &arguments);
+        let is_general = |checker: &mut Self, other, _| Ok(other == owner && checker.is_self(&general));
+        if general == *this || !self.candidates(&name, &is_general)?.is_empty() {
+            return Ok(());
+        }
+        let behind = |ty: &Ty| match ty.head()? {
+            Head::Array => Some(Ty::new(Head::Slice, [ty.args()[0].clone()])),
+            _ => ty.pointee().cloned(),
+        };
+        let searched = generalised(&self.table.resolve(&search.types[0]), &arguments);
+        let types: Vec<_> = std::iter::successors(Some(searched), behind)
+            .flat_map(|ty| [ty.clone().reference(false), ty.clone().reference(true), ty])
+            .collect();
+        let is_rival =
+            |checker: &mut Self, other, _| Ok(other != owner && types.iter().any(|ty| checker.is_self(ty)));
+        if self.candidates(&name, &is_rival)?.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "in generic code Rust may pass over the `{name}` that `{}` has, for one that other types have too; \
+             rename one, or add a bound that gives it",
+            self.show(this)
+        );
+        Err(Error::new(search.name.span(), message))
+    }
+}
+
+fn generalised(ty: &Ty, arguments: &[Ty]) -> Ty {
+    match ty {
+        Ty::Scalar(_) if arguments.contains(ty) => ANY_SCALAR,
+        _ if arguments.contains(ty) => ANY_OTHER,
+        Ty::App(head, parts) => Ty::new(*head, parts.iter().map(|part| generalised(part, arguments))),
+        _ => ty.clone(),
     }
 }

@@ -192,6 +192,7 @@ impl<'a> Checker<'a, '_> {
     fn adapted_method(&mut self, mut receiver: Expr<'a>, name: &Ident) -> Result<Option<Method<'a>>> {
         self.refuse_resuming(&receiver, name)?;
         self.refuse_skipping(&receiver, name)?;
+        self.claim_borrowed_iterator(&receiver.ty, name)?;
         loop {
             let unmatched = match self.method(receiver, name)? {
                 Ok(method) => return Ok(Some(method)),

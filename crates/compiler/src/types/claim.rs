@@ -8,8 +8,9 @@ use proc_macro2::Span;
 use syn::Ident;
 
 use super::select::Found;
+use super::special::RESUMABLE;
 use super::{Checker, Head, Table, Ty};
-use crate::resolve::{Namespace, ScopeId};
+use crate::resolve::{Namespace, ScopeId, text};
 
 #[derive(Clone)]
 pub struct Claim {
@@ -122,6 +123,40 @@ impl Checker<'_, '_> {
             }
         }
         self.claim_one_impl(span, owner, this);
+        Ok(())
+    }
+
+    /// The library's iterators are taken by value, where some methods of Rust's borrow them. A method that takes
+    /// the iterator in an earlier way would come before those.
+    pub(super) fn claim_borrowed_iterator(&mut self, ty: &Ty, name: &Ident) -> syn::Result<()> {
+        let (ty, items) = (self.table.shallow(ty), &self.program.items);
+        let (earlier, inputs) = match text(name).as_str() {
+            _ if self.in_library() || !self.is_iterator(&ty) => return Ok(()),
+            "len" => (vec![ty], 1),
+            known if RESUMABLE.contains(&known) => {
+                (vec![ty.clone().reference(false), ty], 1 + usize::from(known != "next"))
+            }
+            _ => return Ok(()),
+        };
+        // Rust's iterators are too many to ask about each, so a trait of the module's must not be able to compete.
+        let competes = |item: &syn::TraitItem| match item {
+            syn::TraitItem::Fn(syn::TraitItemFn { sig, .. })
+                if sig.ident == *name && sig.inputs.len() == inputs =>
+            {
+                sig.receiver().is_some_and(|receiver| {
+                    name != "len" || !matches!(receiver.kind, syn::ReceiverKind::Reference(..))
+                })
+            }
+            _ => false,
+        };
+        if self.users_traits_with(name).into_iter().any(|id| items.traits[id].item.items.iter().any(competes))
+        {
+            let message = "a trait of the module has a method of this name, which Rust may prefer for an iterator; rename that";
+            return Err(syn::Error::new(name.span(), message));
+        }
+        for receiver in earlier {
+            self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested: false });
+        }
         Ok(())
     }
 

@@ -138,7 +138,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn macro_expr(&self, invocation: &syn::StmtMacro) -> &'a syn::Expr {
-        self.program.keep(syn::Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: invocation.mac.clone() }))
+        let kept = self
+            .program
+            .keep(syn::Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: invocation.mac.clone() }));
+        let syn::Expr::Macro(copy) = kept else { unreachable!("it was just made") };
+        self.program.notes.borrow_mut().statement(&invocation.mac, &copy.mac);
+        kept
     }
 
     fn binding(&mut self, local: &'a syn::Local) -> Result<Stmt<'a>> {

@@ -2,6 +2,7 @@
 
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
 use syn::{Error, Result, Token};
 
 use super::tree::{Arm, Binary, Expr, Kind, Pat};
@@ -20,7 +21,10 @@ impl<'a> Checker<'a, '_> {
             if args.len() < count {
                 return Err(Error::new_spanned(invocation, "this macro needs more arguments"));
             }
-            Ok(args.into_iter().take(count).map(|arg| self.program.keep(arg)).collect())
+            args.iter().skip(count).try_for_each(refuse_leaving)?;
+            let kept: Vec<_> = args.into_iter().take(count).map(|arg| self.program.keep(arg)).collect();
+            self.program.notes.borrow_mut().copy(invocation, &kept);
+            Ok(kept)
         };
         let (fault, condition) = match name.as_str() {
             "assert" => (Fault::Assertion, self.coerced(leading(1)?[0], &Ty::BOOL)?),
@@ -35,6 +39,7 @@ impl<'a> Checker<'a, '_> {
                 (Fault::Assertion, if name == "assert_eq" { equal } else { self.unary(Op::Not, equal)? })
             }
             "panic" | "unreachable" | "todo" | "unimplemented" => {
+                leading(0)?;
                 return Ok(
                     self.never(Kind::Require(Fault::Assertion, Box::new(self.node(Kind::Int(0), Ty::BOOL))))
                 );
@@ -82,11 +87,33 @@ impl<'a> Checker<'a, '_> {
             input.parse::<Option<Token![,]>>()?;
             Ok((value, pat))
         })?;
-        let value = self.infer(self.program.keep(value))?;
+        let value = self.program.keep(value);
+        self.program.notes.borrow_mut().copy(invocation, &[value]);
+        let value = self.infer(value)?;
         let yes = self.arm(self.program.keep_pattern(pat), &value.ty, |checker| {
             Ok(checker.node(Kind::Int(1), Ty::BOOL))
         })?;
         let no = Arm { pat: Pat::Wild, guard: None, value: self.node(Kind::Int(0), Ty::BOOL) };
         Ok(self.node(Kind::Match(Box::new(value), vec![yes, no]), Ty::BOOL))
     }
+}
+
+/// A message that could leave the function would keep Rust from panicking.
+fn refuse_leaving(message: &syn::Expr) -> Result<()> {
+    struct Search<'a>(Option<&'a syn::Expr>);
+    impl<'a> Visit<'a> for Search<'a> {
+        fn visit_expr(&mut self, expr: &'a syn::Expr) {
+            match expr {
+                syn::Expr::Try(_) | syn::Expr::Return(_) | syn::Expr::Break(_) | syn::Expr::Continue(_) => {
+                    self.0 = Some(expr)
+                }
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+    }
+    let mut search = Search(None);
+    search.visit_expr(message);
+    search.0.map_or(Ok(()), |exit| {
+        Err(Error::new_spanned(exit, "kernels never evaluate a message; put this in a `let` before it"))
+    })
 }

@@ -74,8 +74,24 @@ impl<'a> Checker<'a, '_> {
                 Ty::BOOL,
             ));
         };
-        let (left, right) = (self.infer(&binary.left)?, self.infer(&binary.right)?);
-        self.operate(operator, name, assigns, left, right)
+        let first = self.uses.len();
+        let (left, middle, right) = (self.infer(&binary.left)?, self.uses.len(), self.infer(&binary.right)?);
+        let is_open =
+            assigns && !self.in_library() && self.order_may_matter([&left.ty, &right.ty], first, middle);
+        let whole = self.operate(operator, name, assigns, left, right)?;
+        Ok(if is_open { self.node(Kind::InEitherOrder(Box::new(whole)), Ty::unit()) } else { whole })
+    }
+
+    /// For two operands of these types, whose uses of locals start at those two places.
+    fn order_may_matter(&self, types: [&Ty; 2], first: usize, middle: usize) -> bool {
+        let can_change = |local: &usize| {
+            let local = &self.locals[*local];
+            local.mutable || self.table.resolve(&local.ty).contains(&|ty| ty.head() == Some(Head::RefMut))
+        };
+        let is_shared = |local: &usize| self.uses[middle..].contains(local) && can_change(local);
+        let generic = self.generic_arguments();
+        types.iter().any(|ty| self.table.is_scalar(ty) && generic.contains(&self.table.resolve(ty)))
+            && self.uses[first..middle].iter().any(is_shared)
     }
 
     pub(super) fn operate(

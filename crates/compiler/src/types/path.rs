@@ -233,7 +233,13 @@ impl<'a> Checker<'a, '_> {
         match def {
             Def::Function(id) => {
                 let is_math = attribute(items.functions[id].attrs, "math").is_some();
-                let call = if is_math { Call::Math { derefs: 0 } } else { Call::Other };
+                let is_sort =
+                    segment.ident == "sort_unstable_by" && items.in_library(items.functions[id].home.scope);
+                let call = match () {
+                    () if is_math => Call::Math { derefs: 0 },
+                    () if is_sort => Call::UnstableSort,
+                    () => Call::Other,
+                };
                 self.source.into_iter().for_each(|source| self.program.notes.borrow_mut().call(source, call));
                 self.function_value(id, args, angled(segment)).map(Named::Value)
             }

@@ -37,6 +37,7 @@ impl<'a> Checker<'a, '_> {
         let Some(ty) = self.local_type(param) else { return true };
         let table = &self.table;
         table.sort(&ty) == Some(super::Sort::Any)
+            || table.shallow(&ty) == super::bounds::ANY_SCALAR
             || match text(bound).as_str() {
                 "Int" => table.is_int(&ty),
                 "Float" => table.is_float(&ty),

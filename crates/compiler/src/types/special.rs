@@ -6,10 +6,10 @@ use super::tree::{Expr, Kind};
 use super::{Checker, Head, Ty};
 
 /// These take an iterator by `&mut`, and leave the rest of it for later.
-const RESUMABLE: [&str; 7] = ["any", "all", "find", "find_map", "position", "next", "nth"];
+pub(super) const RESUMABLE: [&str; 7] = ["any", "all", "find", "find_map", "position", "next", "nth"];
 
 impl<'a> Checker<'a, '_> {
-    fn is_iterator(&self, ty: &Ty) -> bool {
+    pub(super) fn is_iterator(&self, ty: &Ty) -> bool {
         let ty = self.table.shallow(ty);
         self.program.is_iterator(&ty)
             || ["Range", "RangeInclusive", "RangeFrom"].iter().any(|name| self.program.is(&ty, name))

@@ -111,6 +111,9 @@ pub enum Kind<'a> {
     Unary(Op, Callee, Sub<'a>),
     Binary(Binary, Callee, Sub<'a>, Sub<'a>),
     AssignOp(Binary, Callee, Sub<'a>, Sub<'a>),
+    /// An `AssignOp` of numbers that may be generic, whose two sides share a variable that can change. Rust evaluates
+    /// the place first if they are generic, and last if not.
+    InEitherOrder(Sub<'a>),
     And(Sub<'a>, Sub<'a>),
     Or(Sub<'a>, Sub<'a>),
     Assign(Sub<'a>, Sub<'a>),

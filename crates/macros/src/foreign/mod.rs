@@ -95,10 +95,10 @@ fn wide_entry(declaration: &Declaration, overload: &mut Overload) {
     }
     // The slices are lent for this call alone. Coercing the function to a pointer type that is
     // generic over their lifetimes keeps it from asking for `'static` ones.
-    let types = params.iter().map(|Param { kind, element, ty, .. }| match kind {
+    let types = params.iter().map(|param @ Param { kind, element, .. }| match kind {
         Kind::Write => quote!(&mut [#element]),
         Kind::Read => quote!(&[#element]),
-        _ => quote!(#ty),
+        _ => param.lent_type(),
     });
     let types = types.chain(declaration.returns.then(|| quote!(&mut [#output])));
     let body = local("body");
@@ -119,7 +119,7 @@ fn or_scalar(signature: &Companion) -> TokenStream {
     let Companion { params, output, lists, bounds, .. } = signature;
     let [frame, count, item, closure] = ["frame", "count", "item", "closure"].map(local);
     let types: Vec<_> = lists.iter().map(|list| &list.name).collect();
-    let inputs = params.iter().map(|param| &param.ty);
+    let inputs = params.iter().map(Param::lent_type);
     let callable = quote!(::core::ops::Fn(#(#inputs),*) -> #output + ::core::marker::Sync);
     let (names, chunks) = (argument_names(params), params.iter().map(chunk_argument));
     let args = params.iter().zip(&names).map(|(Param { kind, word, .. }, name)| match kind {
@@ -141,12 +141,14 @@ fn or_scalar(signature: &Companion) -> TokenStream {
             }
         },
     );
-    let header = signature.header(signature.ty());
+    let (header, written) = (signature.header(signature.ty()), params.iter().map(|param| &param.ty));
     quote! {
-        #[allow(dead_code, private_bounds, clippy::unused_unit)]
+        #[allow(dead_code, private_bounds, clippy::unused_unit, clippy::type_complexity)]
         #header {
             /// Adds a closure, which runs each item on a CPU that none of the kernel's bodies serves.
             pub fn or_scalar<__F: #callable>(self, #closure: __F) -> ::parlane::WithScalar<Self, __F> {
+                // This uses the names that the user has imported for the signature.
+                let _: ::core::marker::PhantomData<fn(#(#written),*)>;
                 #entry
                 // SAFETY: the entry was made from this signature, for this closure.
                 unsafe { ::parlane::WithScalar::new(self, #closure, __scalar::<__F, #(#types),*>) }

@@ -27,7 +27,10 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
             "a `#[kernels]` module is written inline: `mod name { ... }`",
         ));
     };
-    fold::add_combiners(items);
+    // rustc has applied `cfg` already.
+    let mut unapplied = module.attrs.iter().filter(|attr| !attr.path().is_ident("cfg"));
+    unapplied.try_for_each(parlane_compiler::check_attribute)?;
+    fold::add_combiners(items)?;
     // The module stays even so, for rustc to report its own errors in it.
     let (kernels, error) = match parlane_compiler::compile(items, None) {
         Ok(compiled) => {
@@ -65,12 +68,7 @@ pub fn complete(
                 let function = functions
                     .iter()
                     .find(|function| fold::combiner_name(&function.sig.ident) == combiner.sig.ident);
-                let function = function.ok_or_else(|| {
-                    Error::new_spanned(
-                        &combiner.sig.ident,
-                        "names that start like this are parlane's; choose another",
-                    )
-                })?;
+                let function = function.expect("it was made for one of them");
                 let (is_kernel, compiled) = (function.attrs.iter().any(is_kernel_attribute), kernels.next());
                 if let Some(compiled) = compiled.as_ref().filter(|_| !modules.contains(&function.sig.ident)) {
                     added.extend(crate::fold::entry(function, is_kernel, compiled));

@@ -2,7 +2,7 @@
 
 use parlane_compiler::fold::is_combiner;
 use parlane_compiler::manifest::{Isa, Manifest};
-use parlane_compiler::signature::{Kind, Param};
+use parlane_compiler::signature::Param;
 use parlane_compiler::{Element, Stack, Traits};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -122,15 +122,7 @@ fn layout_checks(kernel: &Companion, compiled: &parlane_compiler::Overload) -> T
 /// which also holds the listed types to its bounds.
 fn call_check(kernel: &Companion, compiled: &parlane_compiler::Overload) -> TokenStream {
     let (name, types) = (&kernel.name, compiled.types.iter().map(|&ty| primitive(ty)));
-    let params = kernel.params.iter().map(|Param { kind, element, .. }| match kind {
-        Kind::Write => quote!(&mut #element),
-        Kind::Read => quote!(&#element),
-        Kind::Value => quote!(#element),
-        Kind::Slice => quote!(&[#element]),
-        Kind::Atomic => quote!(&[::parlane::Atomic<#element>]),
-        Kind::Grid(rank) => quote!(::parlane::Grid<'_, #element, #rank>),
-        Kind::Index(rank) => quote!(::parlane::Index<#rank>),
-    });
+    let params = kernel.params.iter().map(Param::lent_type);
     quote! {
         #[allow(unused_must_use, deprecated, clippy::all, clippy::pedantic)]
         let _ = || { #name::<#(#types),*>(#(::parlane::__private::confirm::any::<#params>()),*); };
