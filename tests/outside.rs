@@ -66,7 +66,12 @@ fn runs_without_ispc_or_libclang() -> Result<()> {
         stdout(project.cargo("run", "").env("PATH", path_without_ispc()).env("LIBCLANG_PATH", &project.root));
     assert_contains(
         &printed,
-        &["by hand on scalar and wide", "once on rust-", "once: [10.0] [15.0]", "by hand: [10.0] [15.0]"],
+        &[
+            "by hand on scalar and wide",
+            "once on scalar and scalar",
+            "once: [10.0] [15.0]",
+            "by hand: [10.0] [15.0]",
+        ],
     );
     Ok(())
 }
@@ -111,11 +116,42 @@ fn a_signature_that_disagrees_fails_the_build() -> Result<()> {
 
 fn a_kernel_without_ispc_code_shows_or_is_refused() -> Result<()> {
     let project = Project::new();
-    assert_contains(&stdout(&mut project.cargo("run", "ispc,hidden")), &["hidden on rust-"]);
+    assert_contains(&stdout(&mut project.cargo("run", "ispc,hidden")), &["hidden on scalar"]);
     assert_contains(
         &failure(project.cargo("build", "ispc,hidden").env("PARLANE_STRICT", "1")),
         &["this kernel has no ISPC code"],
     );
+    Ok(())
+}
+
+fn a_debug_build_fits_a_small_stack() -> Result<()> {
+    let project = Project::new();
+    for features in ["", "ispc"] {
+        let printed = stdout(project.cargo("run", features).args(["--example", "small_stack"]));
+        assert_contains(&printed, &["every path agrees"]);
+    }
+    Ok(())
+}
+
+/// cudarc asks the `nvcc` on `PATH` for its version, and declares the driver as that toolkit does.
+#[cfg(unix)]
+fn builds_with_any_toolkit_and_with_linked_cuda() -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+    let project = Project::new();
+    let nvcc = project.root.join("nvcc");
+    let path = format!("{}:{}", project.root.display(), env::var("PATH").unwrap());
+    for (version, features) in
+        [("11.4", ""), ("11.8", ""), ("11.8", "linked"), ("12.4", "linked"), ("13.0", "linked")]
+    {
+        let release = format!("Cuda compilation tools, release {version}, V{version}.1");
+        fs::write(&nvcc, format!("#!/bin/sh\nprintf '\\n\\n\\n{release}\\n'\n")).unwrap();
+        fs::set_permissions(&nvcc, fs::Permissions::from_mode(0o755)).unwrap();
+        // cudarc's build script runs again when `CUDA_ROOT` changes, but not when `PATH` does.
+        let mut check = project.cargo("check", features);
+        check.env("PATH", &path).env("CUDA_ROOT", project.root.join(version)).arg("--message-format=json");
+        let (major, minor) = version.split_once('.').unwrap();
+        assert_contains(&stdout(&mut check), &[&format!("cuda-{major}0{minor}0")]);
+    }
     Ok(())
 }
 
@@ -169,6 +205,13 @@ fn main() -> ExitCode {
         "a_kernel_without_ispc_code_shows_or_is_refused",
         a_kernel_without_ispc_code_shows_or_is_refused,
     );
+    suite.when(ispc, "a_debug_build_fits_a_small_stack", a_debug_build_fits_a_small_stack);
+    #[cfg(unix)]
+    suite.when(
+        ispc,
+        "builds_with_any_toolkit_and_with_linked_cuda",
+        builds_with_any_toolkit_and_with_linked_cuda,
+    );
     // A real driver or toolkit would be found beside the fake one.
     let bare = ispc
         && cfg!(target_os = "linux")
@@ -183,6 +226,18 @@ fn main() -> ExitCode {
     suite.when(bare && is_set("PARLANE_REQUIRE_NVRTC"), "no_such_gpu", || {
         let printed = with_fake_driver("13000", &env::var("LD_LIBRARY_PATH").unwrap());
         assert_contains(&printed, &["there is no GPU cuda:1; the driver sees 1"]);
+        Ok(())
+    });
+    suite.when(bare && is_set("PARLANE_REQUIRE_NVRTC"), "nvrtc_must_fit_the_driver_and_the_card", || {
+        let nvrtc = env::var("LD_LIBRARY_PATH").unwrap();
+        assert_contains(
+            &with_fake_driver("12040", &nvrtc),
+            &["NVRTC 13.0 is too new", "CUDA 12.4", "best: cpu"],
+        );
+        assert_contains(
+            &with_fake_driver("13000", &nvrtc),
+            &["cannot compile for cuda:0", "7.0", "best: cpu"],
+        );
         Ok(())
     });
     suite.run()

@@ -86,6 +86,15 @@ impl Suite {
         self.children.push((name, body));
     }
 
+    /// Adds a test that has a GPU to itself, as far as faults go: a wait for a device reports those of any thread.
+    pub fn alone_on_a_gpu(&mut self, name: &'static str, test: fn()) {
+        self.child(name, test);
+        self.on(GPU, &format!("::{name}"), move |_| {
+            stdout(&mut child(name, &[]));
+            Ok(())
+        });
+    }
+
     pub fn run(self) -> ExitCode {
         if let Ok(wanted) = env::var(CHILD) {
             self.children.iter().find(|(name, _)| *name == wanted).expect("a child of that name").1();

@@ -25,19 +25,37 @@ mod k {
         (chosen.0)(0)
     }
 
-    trait Get {
-        fn get(&self, range: core::ops::Range<usize>) -> Option<&[u32]>;
+    trait Any {
+        fn any(self, test: impl Fn(&u32) -> bool) -> bool;
     }
 
-    impl Get for [u32; 2] {
-        fn get(&self, _: core::ops::Range<usize>) -> Option<&[u32]> {
-            None
+    #[kernel]
+    pub fn may_have_its_own_any(pair: &[u32; 2]) -> bool {
+        pair.iter().any(|x| *x == 1)
+    }
+
+    fn checked(x: u32, reason: Option<u32>) -> Option<u32> {
+        assert!(x > 5, "{}", reason?);
+        Some(x)
+    }
+
+    #[kernel]
+    pub fn leaves_in_a_message(x: &u32) -> Option<u32> {
+        checked(*x, None)
+    }
+
+    pub struct Even(u32);
+
+    impl Clone for Even {
+        fn clone(&self) -> Self {
+            assert!(self.0 % 2 == 0);
+            Self(self.0)
         }
     }
 
     #[kernel]
-    pub fn has_its_own_get(pair: &[u32; 2]) -> bool {
-        pair.get(0..1).is_some()
+    pub fn skips_a_clone(pair: &[Even; 2]) -> u32 {
+        pair.iter().cloned().last().unwrap().0
     }
 }
 

@@ -10,6 +10,7 @@ mod harness;
 mod items;
 mod iterators;
 mod library;
+mod meaning;
 mod methods;
 mod params;
 mod sparse;
@@ -24,6 +25,7 @@ fn main() -> std::process::ExitCode {
         items::add,
         iterators::add,
         library::add,
+        meaning::add,
         methods::add,
         params::add,
         sparse::add,

@@ -2,6 +2,8 @@
 
 use fastrand::Rng;
 
+mod effects;
+
 const INTEGERS: [&str; 9] = ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "usize"];
 const FLOATS: [&str; 2] = ["f32", "f64"];
 const PARAMS: &str = "at: Index<2>, own: &mut [i32; 3], byte: &mut u8, small: &i8, pair: &[i16; 2], word: &u32, \
@@ -58,10 +60,12 @@ struct Writer {
     reckless: bool,
     /// The name and the type of a function `(T, &mut T) -> T`, once it is written.
     helper: Option<(String, &'static str)>,
+    /// A struct with hand-written impls, once it is written.
+    wrapper: Option<effects::Wrapper>,
     returns: &'static str,
 }
 
-/// The kernel `k{seed}`, with a helper function.
+/// The kernel `k{seed}`, with a helper function and a struct.
 pub fn kernel(seed: u64) -> String {
     let mut random = Rng::with_seed(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let reckless = random.u8(..5) == 0;
@@ -73,6 +77,7 @@ pub fn kernel(seed: u64) -> String {
         names: 0,
         reckless,
         helper: None,
+        wrapper: None,
         returns: "",
     };
     let (ty, name) = (writer.number(), format!("h{seed}"));
@@ -84,6 +89,7 @@ pub fn kernel(seed: u64) -> String {
         writer.statement(1),
         writer.value(ty, 1)
     );
+    let wrapper = writer.wrapper(format!("W{seed}"));
     writer.helper = Some((name, ty));
     writer.returns = "u64";
     writer.locals = INPUTS.iter().map(|&(name, ty)| Local::fixed(name, ty)).collect();
@@ -94,6 +100,7 @@ pub fn kernel(seed: u64) -> String {
     let mut body: String = (0..2).map(|_| writer.declaration()).collect();
     body.extend([Form::Flags, Form::Link].map(|form| writer.other_declaration(form)));
     body.extend((0..writer.random.usize(1..4)).map(|_| writer.statement(2)));
+    body += &writer.effect();
     let kept = writer.locals[INPUTS.len() + 2..].to_vec();
     let digest = kept.iter().fold("0u64".to_owned(), |digest, local| {
         let value = local
@@ -105,7 +112,7 @@ pub fn kernel(seed: u64) -> String {
         Form::Flags => format!("({digest}) ^ {name}[{}] as u64", writer.random.usize(..9)),
         Form::Link => format!("({digest}) ^ {name}.map_or(2, |found| *found)"),
     });
-    format!("{helper}#[kernel]\npub fn k{seed}({PARAMS}) -> u64 {{\n{body}{digest}\n}}\n")
+    format!("{helper}{wrapper}#[kernel]\npub fn k{seed}({PARAMS}) -> u64 {{\n{body}{digest}\n}}\n")
 }
 
 /// The value as a `u64`. Any NaN equals any NaN.
@@ -471,6 +478,7 @@ impl Writer {
                 call
             }
             (13, _) => self.declaration(),
+            (14, _) if self.in_kernel() => self.effect(),
             _ => self.assignment(),
         }
     }

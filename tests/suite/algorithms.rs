@@ -14,7 +14,7 @@ use crate::views::with_random_view;
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: each_operation, arrays_and_structs, sums_keep_the_stated_order, scans_keep_the_stated_order, compaction_keeps_order, nothing_gives_the_identity, faults_are_reported);
-    tests!(suite, DEVICES: random_views_agree_with_ndarray, axes_keep_the_stated_order, a_result_can_stay_on_the_device, long_sums, the_largest_values_fold, past_32_bits, bad_axes_and_outputs);
+    tests!(suite, DEVICES: random_views_agree_with_ndarray, axes_keep_the_stated_order, a_result_can_stay_on_the_device, long_sums, past_32_bits, bad_axes_and_outputs);
     tests!(suite: closures_are_kernels_too);
     suite.with_nvrtc("::algorithms::each_consumer_compiles", each_consumer_compiles);
 }
@@ -53,13 +53,6 @@ mod k {
     /// The composition of two maps `x * a + b`, which is not commutative.
     pub fn then(f: [u32; 2], g: [u32; 2]) -> [u32; 2] {
         [f[0].wrapping_mul(g[0]), f[1].wrapping_mul(g[0]).wrapping_add(g[1])]
-    }
-
-    pub fn added(mut a: [f32; 256], b: [f32; 256]) -> [f32; 256] {
-        for i in 0..256 {
-            a[i] += b[i];
-        }
-        a
     }
 
     pub fn checked(a: i32, b: i32) -> i32 {
@@ -149,7 +142,7 @@ fn arrays_and_structs(device: &Device) -> Result<()> {
 }
 
 /// Floats whose sum shows any change of order.
-fn uneven(n: usize) -> Vec<f32> {
+pub fn uneven(n: usize) -> Vec<f32> {
     let mut random = Rng::with_seed(n as u64);
     (0..n).map(|_| (random.f32() - 0.5) * 10f32.powi(random.i32(0..4))).collect()
 }
@@ -159,7 +152,7 @@ fn in_order(values: impl IntoIterator<Item = f32>) -> Option<f32> {
 }
 
 /// A reduction as the manual states it.
-fn stated_sum(values: &[f32], width: usize) -> f32 {
+pub fn stated_sum(values: &[f32], width: usize) -> f32 {
     let lane = |lane: usize| {
         let own: Vec<_> = values.iter().copied().skip(lane).step_by(width).collect();
         let mut level: Vec<_> = own.chunks(16).filter_map(|run| in_order(run.to_vec())).collect();
@@ -191,7 +184,7 @@ fn stated_scan(values: &[f32], sizes: &[usize], before: Option<f32>, out: &mut V
 }
 
 /// The device, on each of a few thread counts if it has such.
-fn with_threads(device: &Device) -> Vec<Device> {
+pub fn with_threads(device: &Device) -> Vec<Device> {
     [1, 2, 7]
         .into_iter()
         .filter_map(|threads| device.with_threads(threads).ok())
@@ -438,14 +431,4 @@ fn each_consumer_compiles() -> Result<()> {
     precompile::transform(None, &mut spans, vectorized!(ops::copy, &[k::Span { least: 0, greatest: 0 }]))?;
     precompile::parallel_for(None, 1, vectorized!(ops::fill, &mut [[0u8; 3]], [1; 3]))?;
     precompile::compact(None, [32, 32], vectorized!(k::kept, x))
-}
-
-fn the_largest_values_fold(device: &Device) -> Result<()> {
-    let values = uneven(3001);
-    let x = tensor(device, &Vec::from_iter(values.iter().map(|&x| [x; 256])));
-    assert_eq!(
-        parallel_reduce(device, 3001, vectorized!(ops::copy, &x), fold!(k::added, [0.0; 256]))?,
-        [stated_sum(&values, 32); 256]
-    );
-    Ok(())
 }

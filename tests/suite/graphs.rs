@@ -16,7 +16,7 @@ pub fn add(suite: &mut Suite) {
         as_taskflow_tests_transform, every_consumer_is_a_node, a_refused_change_changes_nothing, a_race_is_refused_before_anything_runs,
         a_capture_follows_what_it_would_race_with, a_fault_leaves_the_graph_usable, empty_nodes_and_stale_errors,
     );
-    tests!(suite: independent_nodes_run_in_parallel, names_stay_text_in_dot, the_number_of_nodes_is_limited);
+    tests!(suite: independent_nodes_run_in_parallel, names_stay_text_in_dot, the_number_of_nodes_is_limited, a_long_cycle_has_a_short_message, races_and_cycles_agree_with_a_model);
 }
 
 /// Adds nodes in a chain, by hand or by capture.
@@ -192,7 +192,7 @@ fn a_fault_leaves_the_graph_usable(device: &Device) -> Result<()> {
     let mut g = Graph::new(device);
     let (host, x, y) = (g.host(&[4, 0])?, g.zeros(2)?, g.zeros(2)?);
     chain(&mut g, false, [copy(x, host), transform(y, vectorized!(ops::div, x, x)), copy(host, y)])?;
-    assert_error(g.run(), &["div<i32>", "item 1"]);
+    assert_error(g.run(), &["node `step`", "div<i32>", "item 1"]);
     g.write(host)?.fill(3);
     g.run()?;
     assert_eq!(g.read(host)?, [1, 1]);
@@ -261,5 +261,96 @@ fn the_number_of_nodes_is_limited() -> Result<()> {
     assert_error(g.add("last", step()), &["`last`", "16384"]);
     g.run()?;
     assert_eq!(g.read(x)?, [16_384]);
+    Ok(())
+}
+
+fn a_long_cycle_has_a_short_message() -> Result<()> {
+    let mut g = Graph::new(&Device::cpu());
+    let x = g.zeros::<u32>(1)?;
+    let nodes: Vec<_> =
+        g.capture(|c| (0..16_000).map(|i| c.add(&format!("n{i}"), graph::fill(x, i))).collect())?;
+    let message = g.precede(nodes[15_999], [nodes[0]]).unwrap_err().to_string();
+    assert_contains(&message, &["cycle `n0` -> `n1`", "`n15999` -> `n0`"]);
+    assert!(message.len() < 400, "{message}");
+    Ok(())
+}
+
+/// Nodes that each copy one buffer to another, with every path between them.
+#[derive(Clone, Default)]
+struct Model {
+    copies: Vec<[usize; 2]>,
+    /// For each node, a bit for itself and for each node that comes after it.
+    after: Vec<u64>,
+}
+
+impl Model {
+    fn add(&mut self, buffers: [usize; 2]) -> usize {
+        self.copies.push(buffers);
+        self.after.push(1 << self.after.len());
+        self.after.len() - 1
+    }
+
+    fn leads(&self, from: usize, to: usize) -> bool {
+        self.after[from] >> to & 1 == 1
+    }
+
+    fn precede(&mut self, from: usize, to: usize) {
+        let later = self.after[to];
+        self.after.iter_mut().filter(|after| **after >> from & 1 == 1).for_each(|after| *after |= later);
+    }
+
+    fn conflict(&self, a: usize, b: usize) -> bool {
+        self.copies[b].contains(&self.copies[a][0]) || self.copies[a].contains(&self.copies[b][0])
+    }
+
+    fn races(&self) -> bool {
+        let races = |a, b| self.conflict(a, b) && !self.leads(a, b) && !self.leads(b, a);
+        (0..self.copies.len()).any(|a| (0..a).any(|b| races(a, b)))
+    }
+}
+
+fn races_and_cycles_agree_with_a_model() -> Result<()> {
+    let mut runs = [0; 2];
+    for seed in 0..1500 {
+        let (mut random, mut g) = (fastrand::Rng::with_seed(seed), Graph::new(&Device::cpu()));
+        let buffers = (0..random.usize(3..12)).map(|_| g.zeros::<u8>(1)).collect::<Result<Vec<_>>>()?;
+        let (mut model, mut nodes) = (Model::default(), Vec::new());
+        for _ in 0..40 {
+            let to = random.usize(..buffers.len());
+            let from = (to + random.usize(1..buffers.len())) % buffers.len();
+            let task = copy(buffers[to], buffers[from]);
+            let [a, b] = [(); 2].map(|()| random.usize(..nodes.len().max(1)));
+            match if nodes.is_empty() { 0 } else { random.u8(..12) } {
+                0 => {
+                    nodes.push(g.add("added", task)?);
+                    model.add([to, from]);
+                }
+                1..4 => {
+                    nodes.push(g.capture(|c| c.add("captured", task))?);
+                    let new = model.add([to, from]);
+                    let rivals = Vec::from_iter((0..new).filter(|&old| model.conflict(old, new)));
+                    rivals.into_iter().for_each(|old| model.precede(old, new));
+                }
+                4..7 => {
+                    let mut changed = model.clone();
+                    changed.copies[a] = [to, from];
+                    let is_allowed = model.races() || !changed.races();
+                    assert_eq!(g.replace(nodes[a], task).is_ok(), is_allowed, "seed {seed}");
+                    model = if is_allowed { changed } else { model };
+                }
+                _ => {
+                    assert_eq!(g.precede(nodes[a], [nodes[b]]).is_err(), model.leads(b, a), "seed {seed}");
+                    if !model.leads(b, a) {
+                        model.precede(a, b);
+                    }
+                }
+            }
+            if random.u8(..4) == 0 {
+                assert_eq!(g.run().is_err(), model.races(), "seed {seed}");
+                runs[usize::from(model.races())] += 1;
+            }
+        }
+    }
+    assert!(runs.iter().all(|&runs| runs > 1000), "{runs:?}");
     Ok(())
 }

@@ -4,10 +4,13 @@ mod algorithms;
 #[path = "../common/mod.rs"]
 mod common;
 mod errors;
+mod faults;
+mod folds;
 mod for_each;
 mod foreign;
 mod graphs;
 mod settings;
+mod shortage;
 mod streams;
 mod tensors;
 mod threads;
@@ -17,6 +20,9 @@ fn main() -> std::process::ExitCode {
     let mut suite = common::Suite::default();
     for add in [
         algorithms::add,
+        folds::add,
+        faults::add,
+        shortage::add,
         for_each::add,
         graphs::add,
         streams::add,

@@ -17,7 +17,9 @@ pub fn add(suite: &mut Suite) {
         as_open3d_tests_scopes, scopes_nest_and_a_panic_undoes_them, as_taskflow_tests_unified_memory, work_on_one_tensor_is_ordered,
         events_time_work, halves_on_two_threads_are_both_waited_for, pinned_memory_is_the_hosts, raw_pointers_and_streams_go_both_ways, threads_agree_with_a_serial_model,
     );
-    tests!(suite, GPU: unified_memory_is_limited, a_fault_reaches_whoever_waits_for_it);
+    tests!(suite, GPU: unified_memory_is_limited, the_per_thread_stream_is_refused);
+    #[cfg(feature = "cuda")]
+    tests!(suite, GPU: the_default_pool_is_left_alone);
     tests!(suite: devices_are_listed);
 }
 
@@ -189,18 +191,26 @@ fn unified_memory_is_limited(gpu: &Device) -> Result<()> {
     Ok(())
 }
 
-fn a_fault_reaches_whoever_waits_for_it(gpu: &Device) -> Result<()> {
-    let (zero, mut bad, mut derived) = (tensor(gpu, &[0]), Tensor::zeros(gpu, 1)?, Tensor::zeros(gpu, 1)?);
-    Stream::scoped(gpu, |_| transform(gpu, &mut bad, vectorized!(ops::div, &zero, &zero)))??;
-    Stream::scoped(gpu, |_| transform(gpu, &mut derived, vectorized!(ops::neg, &bad)))??;
-    assert_eq!(zero.to_vec()?, [0]);
-    assert_error(derived.to_vec(), &["div<i32>", "division by zero"]);
-    let waited = Stream::scoped(gpu, |stream| {
-        transform(gpu, &mut bad, vectorized!(ops::rem, &zero, &zero)).and_then(|()| stream.synchronize())
-    })?;
-    assert_error(waited, &["rem<i32>"]);
-    transform(gpu, &mut bad, vectorized!(ops::neg, &zero))?;
-    assert_eq!(bad.to_vec()?, [0]);
+fn the_per_thread_stream_is_refused(gpu: &Device) -> Result<()> {
+    const CU_STREAM_PER_THREAD: usize = 2;
+    // SAFETY: it is refused.
+    assert_error(unsafe { Stream::from_raw(gpu, CU_STREAM_PER_THREAD as _) }, &["per-thread"]);
+    Ok(())
+}
+
+#[cfg(feature = "cuda")]
+fn the_default_pool_is_left_alone(gpu: &Device) -> Result<()> {
+    use cudarc::driver::sys::{self, CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD};
+    assert_eq!(tensor(gpu, &[1]).to_vec()?, [1]);
+    let (mut pool, mut threshold) = (std::ptr::null_mut(), u64::MAX);
+    // SAFETY: the driver has started, and the attribute is a `u64`.
+    unsafe {
+        sys::cuDeviceGetDefaultMemPool(&mut pool, 0).result().unwrap();
+        sys::cuMemPoolGetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, (&raw mut threshold).cast())
+            .result()
+            .unwrap();
+    }
+    assert_eq!(threshold, 0);
     Ok(())
 }
 

@@ -29,9 +29,10 @@ macro_rules! hidden {
 }
 
 fn main() -> parlane::Result<()> {
-    if let Err(error) = Device::cuda(1) {
+    for error in [0, 1].into_iter().filter_map(|index| Device::cuda(index).err()) {
         println!("{error}");
     }
+    println!("best: {}", Device::best());
     let (cpu, mut ours, mut theirs) = (Device::cpu(), [5.0], [5.0]);
     let first = vectorized!(scale, &mut ours).or_scalar(|v| *v *= 2.0);
     let second = vectorized!(other::scale, &mut theirs);

@@ -1,0 +1,273 @@
+//! The library calls users' closures and trait methods as std does, and names resolve as rustc resolves them.
+
+use parlane::{Device, Result, Tensor, kernels, parallel_for, transform, vectorized};
+
+use crate::common::{Suite, tensor};
+use crate::harness::edges;
+use crate::{agree, tests};
+
+pub fn add(suite: &mut Suite) {
+    tests!(suite, GENERATED: agree_with_rustc, unreached_helpers_have_a_kernels_math, tiny_addends_are_kept);
+    tests!(suite: a_closure_can_reuse_standard_names);
+}
+
+#[kernels]
+#[allow(clippy::all, reason = "impls that break the usual laws are under test")]
+mod k {
+    use core::cmp::Ordering;
+
+    /// Counts how often it has been cloned.
+    pub struct Counted {
+        pub value: i32,
+        pub clones: i32,
+    }
+
+    impl Clone for Counted {
+        fn clone(&self) -> Self {
+            Self { value: self.value, clones: self.clones + 1 }
+        }
+    }
+
+    #[kernel]
+    pub fn clones(a: &i32, b: &i32) -> [i32; 7] {
+        let x = Counted { value: *a, clones: *b & 7 };
+        let mut filled = [x; 3];
+        filled.fill(x);
+        [
+            x.clone().clones,
+            [x].clone()[0].clones,
+            Some(x).clone().unwrap().clones,
+            (x, 0).clone().0.clones,
+            (Some((x, 1)), 2).clone().0.unwrap().0.clones,
+            filled[0].clones,
+            filled[2].clones,
+        ]
+    }
+
+    /// Each comparison is unrelated to the others.
+    pub struct Odd(pub i32);
+
+    impl PartialEq for Odd {
+        fn eq(&self, other: &Self) -> bool {
+            self.0 & 1 == other.0 & 1
+        }
+
+        fn ne(&self, other: &Self) -> bool {
+            self.0 & 2 == other.0 & 2
+        }
+    }
+
+    impl Eq for Odd {}
+
+    impl PartialOrd for Odd {
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+            Some((self.0 & 4).cmp(&(other.0 & 4)))
+        }
+    }
+
+    impl Ord for Odd {
+        fn cmp(&self, other: &Self) -> Ordering {
+            (other.0 & 7).cmp(&(self.0 & 7))
+        }
+    }
+
+    #[kernel]
+    pub fn compares(a: &i32, b: &i32) -> [bool; 4] {
+        let (x, y) = (Odd(*a), Odd(*b));
+        [x == y, x != y, &x != &y, [y, y].contains(&x)]
+    }
+
+    #[kernel]
+    pub fn chooses(a: &i32, b: &i32) -> [i32; 2] {
+        let (x, y) = (Odd(*a), Odd(*b));
+        let all = [x, y, Odd(5)];
+        [all.iter().min().unwrap().0, all.iter().max().unwrap().0]
+    }
+
+    #[kernel]
+    pub fn counts_calls(a: &i32, b: &i32) -> [i32; 5] {
+        let (n, kept) = (*a & 15, (*b & 7) as usize);
+        let mut seen = [0; 4];
+        let sum = (0..n)
+            .map(|i| {
+                seen[0] = seen[0] * 3 + i + 1;
+                i
+            })
+            .take(kept)
+            .rev()
+            .fold(0, |sum, i| sum * 5 + i);
+        let _ = [1, 3, 5, 7, 9, 11, 13].partition_point(|&x| {
+            seen[1] = seen[1] * 16 + x;
+            x < n
+        });
+        (0..n)
+            .map(|i| {
+                seen[2] += i + 1;
+                i
+            })
+            .last();
+        (0..n).max_by_key(|&i| {
+            seen[3] = seen[3] * 2 + 1;
+            i % 3
+        });
+        [sum, seen[0], seen[1], seen[2], seen[3]]
+    }
+
+    /// These have the names of methods that the library keeps to itself.
+    pub trait Wrapping {
+        fn __at(&self, i: usize) -> i32;
+        fn at(&self, i: usize) -> i32;
+    }
+
+    impl Wrapping for [i32] {
+        fn __at(&self, i: usize) -> i32 {
+            self[i % self.len()]
+        }
+
+        fn at(&self, i: usize) -> i32 {
+            self.__at(i) / 2
+        }
+    }
+
+    trait Get {
+        fn get(&self, range: core::ops::Range<usize>) -> Option<i32>;
+    }
+
+    /// It comes before the `get` of slices, which needs the array unsized.
+    impl Get for [i32; 2] {
+        fn get(&self, _: core::ops::Range<usize>) -> Option<i32> {
+            Some(self[1])
+        }
+    }
+
+    #[kernel]
+    pub fn has_its_own_methods(a: &i32, b: &i32) -> [i32; 3] {
+        let (pair, far) = ([*a, *b], (*a as usize) << 20 | *b as usize & 1);
+        [pair[..].__at(far), pair[..].at(far), pair.get(0..1).unwrap()]
+    }
+
+    pub struct Either<'a>(&'a mut i32, &'a mut i32);
+
+    impl<'a> core::ops::Index<usize> for Either<'a> {
+        type Output = &'a mut i32;
+
+        fn index(&self, _: usize) -> &&'a mut i32 {
+            &self.0
+        }
+    }
+
+    impl<'a> core::ops::IndexMut<usize> for Either<'a> {
+        fn index_mut(&mut self, _: usize) -> &mut &'a mut i32 {
+            &mut self.1
+        }
+    }
+
+    pub struct Divides(i32);
+
+    impl PartialEq for Divides {
+        fn eq(&self, other: &Self) -> bool {
+            self.0 % other.0 == 0
+        }
+    }
+
+    #[derive(PartialEq)]
+    pub struct Tagged(Divides, i32);
+
+    /// It has the name of a math function.
+    impl Counted {
+        fn log(&mut self, by: i32) -> bool {
+            self.clones += by & 3;
+            true
+        }
+    }
+
+    #[kernel]
+    pub fn calls_what_rust_calls(a: &i32, b: &i32) -> [i32; 5] {
+        let (mut read, mut written, mut counted) = (0, 0, Counted { value: 0, clones: 0 });
+        let mut either = Either(&mut read, &mut written);
+        *either[0] = *a;
+        assert!(counted.log(*b));
+        let mut values: [i32; 33] = core::array::from_fn(|i| (i as i32 * 7 + (*a & 15)) % 33);
+        assert!({
+            <[i32]>::sort_unstable_by(&mut values, |x, y| (x % 3).cmp(&(y % 3)));
+            true
+        });
+        [read, written, counted.clones, values[5], (Tagged(Divides(*a), 0) == Tagged(Divides(0), 1)).into()]
+    }
+
+    #[kernel]
+    pub fn exp(x: &f32) -> f32 {
+        x.exp()
+    }
+
+    pub fn unreached(x: f32) -> f32 {
+        x.exp()
+    }
+
+    pub fn unreached_by_path(x: f32) -> f32 {
+        f32::exp(x)
+    }
+
+    /// No kernel could be like this.
+    pub fn unreached_on_the_heap(x: f32) -> f32 {
+        vec![Box::new(x).exp()].into_iter().sum()
+    }
+}
+
+fn agree_with_rustc(device: &Device) -> Result<()> {
+    let values: Vec<i32> = (0..16).chain(edges()).collect();
+    agree!(device, k::clones, values, values);
+    agree!(device, k::compares, values, values);
+    agree!(device, k::chooses, values, values);
+    agree!(device, k::counts_calls, values, values);
+    agree!(device, k::has_its_own_methods, values, values);
+    agree!(device, k::calls_what_rust_calls, values, values);
+    Ok(())
+}
+
+fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
+    let x: Vec<f32> = (0..2000).map(|i| i as f32 * 5e-3).collect();
+    let mut out = Tensor::zeros(device, x.len())?;
+    transform(device, &mut out, vectorized!(k::exp, &tensor(device, &x)))?;
+    let launched = out.to_vec()?;
+    for helper in [k::unreached, k::unreached_by_path, k::unreached_on_the_heap] {
+        assert!(x.iter().map(|&x| helper(x)).eq(launched.iter().copied()));
+    }
+    assert!(x.iter().map(|x| x.exp()).ne(launched), "std has the same bits, so this shows nothing");
+    Ok(())
+}
+
+/// Sums of equal values do not depend on the order of the atomics.
+fn tiny_addends_are_kept(device: &Device) -> Result<()> {
+    use parlane::Atomic;
+    let least = f32::MIN_POSITIVE;
+    for (start, addend) in [(0.0, 1e-42), (1e-40, 0.0), (1e-40, least), (-2.5 * least, least), (1e-40, 1.0)] {
+        for n in [1, 2, 1000] {
+            let mut cells = tensor(device, &[start, -start]);
+            let both = vectorized!(
+                |cells: &[Atomic<f32>], x: f32| {
+                    cells[0].fetch_add(x);
+                    cells[1].fetch_sub(x);
+                },
+                &mut cells,
+                addend
+            );
+            parallel_for(device, n, both)?;
+            let expected = (0..n).fold(start, |sum, _| sum + addend);
+            assert_eq!(cells.to_vec()?, [expected, -expected], "{start:e} and {n} of {addend:e}");
+        }
+    }
+    Ok(())
+}
+
+fn a_closure_can_reuse_standard_names() -> Result<()> {
+    let (mut out, matches, std) = ([0.0], [3.0], 2.0);
+    let kernel = vectorized!(
+        |matches: &f32, std: f32| if matches!(*matches, 3.0) { std::f32::consts::PI / std } else { 0.0 },
+        &matches,
+        std
+    );
+    transform(&Device::cpu(), &mut out, kernel)?;
+    assert_eq!(out, [std::f32::consts::FRAC_PI_2]);
+    Ok(())
+}
