@@ -14,7 +14,7 @@ use criterion::Criterion;
 use parlane::Backend::{IspcAvx2, IspcAvx512, IspcSse4, Wide};
 use parlane::reduce::Sum;
 use parlane::{
-    Device, Grid, Index, Number, Result, Tensor, View, compact, foreign_kernel, ops, parallel_for,
+    Device, Grid, Index, Number, Result, Tensor, View, compact, fold, foreign_kernel, ops, parallel_for,
     parallel_reduce, transform, vectorized,
 };
 use rayon::prelude::*;
@@ -24,7 +24,7 @@ use crate::workloads::vision::{self, Pose, SPACE, Sensor, Volume};
 use crate::workloads::{self as once, RANGE, by_hand, filter_by_hand, icp, random};
 
 const CPU: &Device = &Device::cpu();
-const ALL: &str = "mandelbrot black_scholes-1048576 tsdf bilateral icp-300000 cloud exp-1048576 sin-1048576 add_f32-65536 add_u8-65536 saxpy-1000 saxpy-1000000 sum-65536 transposed";
+const ALL: &str = "mandelbrot black_scholes-1048576 tsdf bilateral icp-300000 cloud exp-1048576 sin-1048576 add_f32-65536 add_u8-65536 saxpy-1000 saxpy-1000000 sum-65536 matrices-1048576 transposed";
 
 foreign_kernel! {
     // SAFETY: the body touches items start..end of its arguments and nothing else.
@@ -265,6 +265,21 @@ fn sum(c: &mut Criterion, name: &str, n: usize) -> Result<()> {
         .map(drop)
 }
 
+fn matrices(c: &mut Criterion, name: &str, n: usize) -> Result<()> {
+    const UNIT: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
+    let x = random::<f32>(CPU, n, 1, [-1.0, 1.0])?;
+    let x = x.as_slice()?;
+    let serial = |x: &[f32]| x.iter().map(once::turn).fold(UNIT, once::product);
+    Race::new(c, name, Tensor::zeros(CPU, 4)?, 1e-3)
+        .paths(|cpu, out| {
+            out.copy_from(&parallel_reduce(cpu, n, vectorized!(once::turn, x), fold!(once::product, UNIT))?)
+        })?
+        .peer("rayon", |out| {
+            out.copy_from_slice(&x.par_chunks(4096).map(serial).reduce(|| UNIT, once::product))
+        })
+        .map(drop)
+}
+
 fn transposed(c: &mut Criterion, name: &str) -> Result<()> {
     let (a, b) =
         (random::<f32>(CPU, [4096; 2], 1, [0.0, 1.0])?, random::<f32>(CPU, [4096; 2], 2, [0.0, 1.0])?);
@@ -295,6 +310,7 @@ fn main() -> Result<()> {
             ("add_u8", Ok(n)) => add::<u8>(c, name, n),
             ("saxpy", Ok(n)) => saxpy(c, name, n),
             ("sum", Ok(n)) => sum(c, name, n),
+            ("matrices", Ok(n)) => matrices(c, name, n),
             ("transposed", _) => transposed(c, name),
             _ => panic!("PARLANE_BENCH={name} is no workload; some are: {ALL}"),
         }?;

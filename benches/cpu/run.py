@@ -37,6 +37,7 @@ TARGETS: list[Target] = [
     *((f"saxpy-{10**power}", "serial or rayon", 1, 1) for power in range(4, 9)),
     *((f"saxpy-{10**power}", "OpenMP", 1 / 1.15, 1 / 1.15) for power in range(6, 9)),
     *((f"sum-{2**power}", "unordered", 0.8, 0.8) for power in (16, 26)),
+    (f"matrices-{2**20}", "rayon", 1, 1),
     ("transposed", "contiguous", 0.5, 0.5),
 ]
 

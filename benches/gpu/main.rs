@@ -10,7 +10,7 @@ use std::time::Instant;
 
 use parlane::reduce::{self, Sum};
 use parlane::{
-    Device, Graph, Index, Number, Result, Tensor, compact, graph, offload, ops, parallel_for,
+    Device, Graph, Index, Number, Result, Tensor, compact, fold, graph, offload, ops, parallel_for,
     parallel_reduce, parallel_scan, transform, vectorized,
 };
 
@@ -46,11 +46,19 @@ fn sum_and_scan(b: &Bench) -> Result<()> {
     // SAFETY: there are `N` floats, and one for the sum.
     let peer = unsafe { b.peer("sum", [address(&mut theirs)?, address(&mut x)?], N) };
     b.race(
+        "sum by `fold!`, f32",
+        "CUB",
+        0.8,
+        || reduce::into(gpu, &mut ours, N, vectorized!(ops::copy, &x), fold!(once::plus, 0.0)),
+        &peer,
+    )?;
+    agree(ours.view(), theirs.view(), 1e-4, 0)?;
+    b.race(
         "sum, f32",
         "CUB",
         0.95,
         || reduce::into(gpu, &mut ours, N, vectorized!(ops::copy, &x), Sum),
-        peer,
+        &peer,
     )?;
     agree(ours.view(), theirs.view(), 1e-4, 0)?;
     assert_eq!(ours.to_vec()?, [parallel_reduce(cpu, N, vectorized!(ops::copy, &on_host), Sum)?]);

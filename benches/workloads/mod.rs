@@ -68,6 +68,22 @@ mod once {
         black_scholes(price, strike, years, rate, volatility)
     }
 
+    /// A turn by twice the arctangent of `x`, as a 2x2 matrix.
+    #[kernel]
+    pub fn turn(x: &f32) -> [f32; 4] {
+        let scale = 1.0 / (1.0 + *x * *x);
+        let (cos, sin) = ((1.0 - *x * *x) * scale, 2.0 * *x * scale);
+        [cos, -sin, sin, cos]
+    }
+
+    pub fn product(a: [f32; 4], b: [f32; 4]) -> [f32; 4] {
+        [[0, 0], [0, 1], [2, 0], [2, 1]].map(|[row, col]| a[row] * b[col] + a[row + 1] * b[col + 2])
+    }
+
+    pub fn plus(a: f32, b: f32) -> f32 {
+        a + b
+    }
+
     /// A number from `least` to `greatest` that looks random, and depends on the item and the seed alone.
     #[kernel(T = [u8, f32, f64])]
     pub fn noise<T: Scalar>(at: Index<1>, seed: u64, least: f32, greatest: f32) -> T {
