@@ -50,10 +50,13 @@ pub(super) unsafe fn emit(gpu: Gpu, launch: &Launch<'_>, sink: &mut Sink<'_>) ->
     let outcome = unsafe {
         match launch.consumer {
             Consumer::Map(_) => steps.map(launch, &recipe),
-            Consumer::Reduce { operator, axes, .. } => match Axes::new(launch.extent, axes, operator) {
-                axes if axes.by_pairs => steps.pairs(launch, operator, &axes),
-                axes => steps.reduce(operator, &axes),
-            },
+            Consumer::Reduce { operator, axes, .. } => {
+                let axes = Axes::new(launch.extent, axes, operator);
+                match recipe.shell {
+                    Shell::Reduce { pairs: Some(batch), .. } => steps.pairs(operator, &axes, batch),
+                    _ => steps.reduce(operator, &axes),
+                }
+            }
             Consumer::Scan { operator, exclusive, .. } => {
                 steps.look_back(TILE, operator.ty.size(), exclusive.into(), Some(operator))
             }
@@ -148,9 +151,8 @@ impl Steps<'_, '_> {
         Ok(())
     }
 
-    unsafe fn pairs(mut self, launch: &Launch<'_>, operator: &Operator, axes: &Axes) -> Result<()> {
+    unsafe fn pairs(mut self, operator: &Operator, axes: &Axes, batch: tuning::Batch) -> Result<()> {
         let (outputs, size) = (axes.outputs(), operator.ty.size());
-        let batch = tuning::batch(size, launch.call.def.traits.cost);
         let passes = tuning::pair_passes(outputs, axes.reduced.shape().count(), batch);
         let room =
             |chunks: usize| if chunks > 1 { (outputs * chunks * size).next_multiple_of(256) } else { 0 };

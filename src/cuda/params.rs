@@ -226,10 +226,14 @@ fn shell(launch: &Launch<'_>) -> Shell {
     match launch.consumer {
         Consumer::Map(_) => map_shell(launch),
         Consumer::Reduce { operator, axes, .. } => {
-            let Axes { kept, reduced, by_pairs, .. } = Axes::new(launch.extent, axes, operator);
-            let ranks = [kept, reduced]
+            let axes = Axes::new(launch.extent, axes, operator);
+            let pairs = axes.by_pairs.then(|| {
+                let widest = launch.own().map(|(_, size)| size).max().unwrap_or(0);
+                tuning::batch(&axes, operator.ty.size(), widest, launch.call.def.traits.cost)
+            });
+            let ranks = [axes.kept, axes.reduced]
                 .map(|layout| if layout.is_contiguous() { 0 } else { layout.shape().rank() as u8 });
-            Shell::Reduce { how: operator.how, total: operator.ty, ranks, by_pairs }
+            Shell::Reduce { how: operator.how, total: operator.ty, ranks, pairs }
         }
         Consumer::Scan { operator, .. } => Shell::Scan { how: operator.how },
         Consumer::Compact { .. } => Shell::Compact,

@@ -97,24 +97,30 @@ pub(super) fn passes(axes: &Axes) -> impl Iterator<Item = Pass> + Clone + use<> 
 }
 
 /// What a thread of `pairs.cuh` holds at once: that many consecutive values from each of that many rows.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Batch {
     pub consecutive: usize,
     pub rows: usize,
 }
 
-/// For totals of that many bytes, from a kernel of that many operations. Lanes exchange a total word by word, so
-/// a thread first folds several large ones by itself, though its loads then lie further apart.
-pub(super) fn batch(size: usize, cost: Option<u32>) -> Batch {
-    if let Ok(text) = std::env::var("BATCH") {
-        let (a, b) = text.split_once(',').unwrap();
-        return Batch { consecutive: a.parse().unwrap(), rows: b.parse().unwrap() };
-    }
+/// For totals of `size` bytes, from a kernel of that many operations whose largest element has `widest`.
+///
+/// Lanes exchange a total word by word, so a thread does well to fold several values by itself first. But its loads
+/// then lie further apart from its neighbours', which costs once they leave a sector of 32 bytes. More rows keep more
+/// loads in flight, as far as the registers go.
+pub(super) fn batch(axes: &Axes, size: usize, widest: usize, cost: Option<u32>) -> Batch {
+    let within = |bytes: usize, most: usize| 1 << (bytes / widest.max(1)).clamp(1, most).ilog2();
     let (consecutive, rows) = match size {
-        _ if !is_short(cost) => (1, 1),
-        ..=16 => (1, 16),
-        17..=128 => (4, 1),
-        _ => (1, 1),
+        129.. => (1, 1),
+        _ if !is_short(cost) => (if cost.is_none() { 4 } else { 1 }, 1),
+        // A column's values lie apart already, and with many columns the other warps bring them into the cache.
+        ..=16 if axes.columns > 1 => (1, if axes.columns <= 8 { 8 } else { 2 }),
+        // These would fill no batch.
+        ..=16 if axes.reduced.shape().count() < RUN * WARP => (within(32, 8), 1),
+        ..=16 if widest <= 2 => (8, 2),
+        ..=16 => (if widest <= 4 { 4 } else { within(32, 2) }, 4),
+        17..=64 => (within(48, 4), 4),
+        65..=128 => (within(48, 4), 2),
     };
     Batch { consecutive, rows }
 }
@@ -146,9 +152,8 @@ pub(super) fn pair_passes(
         let (width, all) = (places.next_power_of_two().min(WARP), places.div_ceil(WARP));
         // A warp's last joins use few of its lanes, so it should have done many before them.
         let least = RUN.div_ceil(batch.consecutive);
-        let shared = all.div_ceil(least).next_power_of_two().min(BLOCK / WARP);
         // A second batch for each warp is quicker than another pass.
-        let wanted = if all <= 2 * least * shared { 2 * least } else { least };
+        let wanted = if all.div_ceil(least * BLOCK / WARP) == 2 { 2 * least } else { least };
         let rows = (outputs * all / PLENTY_OF_WARPS).next_power_of_two().clamp(wanted, MOST_PAIR_ROWS);
         let rows = rows.min(all.next_power_of_two());
         let warps = all.div_ceil(rows).next_power_of_two().min(BLOCK / WARP);
@@ -197,7 +202,8 @@ mod tests {
         for (count, size) in
             [0, 1, 33, 513, 8192, 8193, 307_200, (1 << 32) + 3].into_iter().zip([4, 24].repeat(4))
         {
-            let batch = batch(size, Some(1));
+            let sum = Operator::builtin::<f32, crate::reduce::Sum>().unwrap();
+            let batch = batch(&Axes::new(&Shape::flat(count), 1, &sum), size, size, Some(1));
             let passes: Vec<_> = pair_passes(1, count, batch).collect();
             let covers = |pass: &PairPass| {
                 batch.consecutive * pass.width * pass.rows * pass.warps * pass.chunks >= pass.count

@@ -30,7 +30,8 @@ pub(super) enum Shell {
         how: How,
         total: &'static Type,
         ranks: [u8; 2],
-        by_pairs: bool,
+        /// For a reduction by pairs.
+        pairs: Option<tuning::Batch>,
     },
     Scan {
         how: How,
@@ -195,10 +196,8 @@ impl Recipe {
             }
             Shell::Sparse => include_str!("../../kernels/sparse.cuh").to_owned(),
             Shell::Tiles => include_str!("../../kernels/tiles.cuh").to_owned(),
-            Shell::Reduce { how, total, ranks: [kept, reduced], by_pairs } => {
-                let order = if by_pairs {
-                    let tuning::Batch { consecutive, rows } =
-                        tuning::batch(total.size(), self.def.traits.cost);
+            Shell::Reduce { how, ranks: [kept, reduced], pairs, .. } => {
+                let order = if let Some(tuning::Batch { consecutive, rows }) = pairs {
                     let source = include_str!("../../kernels/pairs.cuh");
                     format!("#define PL_CONSECUTIVE {consecutive}\n#define PL_ROWS {rows}\n{source}")
                 } else {
