@@ -102,6 +102,7 @@ pub mod manual {
         ($($page:ident)*) => {
             pages!(@linked concat!(
                 $("[", stringify!($page), "]: crate::manual::", stringify!($page), "\n",)*
+                "[faults]: crate::manual::streams#faults-on-a-gpu\n",
                 "[add-ispc]: crate::manual::tutorial#add-ispc\n\n",
             ), $($page)*);
         };
