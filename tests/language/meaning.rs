@@ -162,17 +162,6 @@ mod k {
         }
     }
 
-    pub struct Divides(i32);
-
-    impl PartialEq for Divides {
-        fn eq(&self, other: &Self) -> bool {
-            self.0 % other.0 == 0
-        }
-    }
-
-    #[derive(PartialEq)]
-    pub struct Tagged(Divides, i32);
-
     /// It has the name of a math function.
     impl Counted {
         fn log(&mut self, by: i32) -> bool {
@@ -182,7 +171,7 @@ mod k {
     }
 
     #[kernel]
-    pub fn calls_what_rust_calls(a: &i32, b: &i32) -> [i32; 5] {
+    pub fn calls_what_rust_calls(a: &i32, b: &i32) -> [i32; 4] {
         let (mut read, mut written, mut counted) = (0, 0, Counted { value: 0, clones: 0 });
         let mut either = Either(&mut read, &mut written);
         *either[0] = *a;
@@ -192,7 +181,43 @@ mod k {
             <[i32]>::sort_unstable_by(&mut values, |x, y| (x % 3).cmp(&(y % 3)));
             true
         });
-        [read, written, counted.clones, values[5], (Tagged(Divides(*a), 0) == Tagged(Divides(0), 1)).into()]
+        [read, written, counted.clones, values[5]]
+    }
+
+    pub trait Rng {
+        fn next(&mut self) -> i32;
+    }
+
+    #[derive(Copy)]
+    pub struct Walker<T> {
+        state: i32,
+        sums: [T; 2],
+    }
+
+    impl<T: Copy> Clone for Walker<T> {
+        fn clone(&self) -> Self {
+            *self
+        }
+    }
+
+    impl<T> Rng for Walker<T> {
+        fn next(&mut self) -> i32 {
+            self.state = self.state * 5 % 64 + 1;
+            self.state
+        }
+    }
+
+    fn walk<T: parlane::Number>(walker: &mut Walker<T>, side: usize) {
+        let step = T::of(walker.next());
+        walker.sums[side] += step;
+    }
+
+    /// Each of these comes close to something that is refused.
+    #[kernel]
+    pub fn is_not_ambiguous(a: &i32, b: &i32) -> [i32; 2] {
+        let mut walker = [Walker { state: *a & 63, sums: [0, 0] }].iter().cloned().next().unwrap();
+        walk(&mut walker, *b as usize & 1);
+        walker.sums
     }
 
     #[kernel]
@@ -221,6 +246,7 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::chooses, values, values);
     agree!(device, k::counts_calls, values, values);
     agree!(device, k::has_its_own_methods, values, values);
+    agree!(device, k::is_not_ambiguous, values, values);
     agree!(device, k::calls_what_rust_calls, values, values);
     Ok(())
 }

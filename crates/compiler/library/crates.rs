@@ -215,7 +215,7 @@ mod support {
     /// Calls a comparison of the user's, and refuses one that changes anything.
     #[intrinsic]
     pub fn without_changes<T, F: FnOnce() -> T>(call: F) -> T {}
-    /// Refuses a type with a hand-written `clone` in it.
+    /// Refuses a type with a `clone` in it that does more than copy.
     #[intrinsic]
     pub fn clones_by_copy<T>() {}
     #[intrinsic]

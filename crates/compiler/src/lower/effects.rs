@@ -1,28 +1,47 @@
 //! Code whose effects would show where the library differs from Rust's in what it calls, or in what order.
 
 use super::{Flow, Lowerer, Value};
-use crate::ir::{self, Rhs, Stmt};
-use crate::types::tree::{Expr, Kind};
+use crate::ir::{self, Atom, Rhs, Stmt};
+use crate::types::tree::{EITHER_ORDER, Expr, Kind};
 
 impl<'a> Lowerer<'a, '_> {
-    /// Lowers something, and tells whether its code changes anything that outlives it.
-    pub(super) fn observed<T>(&mut self, lower: impl FnOnce(&mut Self) -> Flow<T>) -> (Flow<T>, bool) {
-        let (first_slot, first_stmt, first_hole) =
-            (self.ir.function.slots.len(), self.ir.block.len(), self.holes.len());
+    /// Lowers something, and tells whether its code has a statement that passes the test.
+    fn observed<T>(
+        &mut self,
+        test: impl Fn(&Stmt) -> bool + Copy,
+        lower: impl FnOnce(&mut Self) -> Flow<T>,
+    ) -> (Flow<T>, bool) {
+        let (first_stmt, first_hole) = (self.ir.block.len(), self.holes.len());
         let result = lower(self);
-        let changes = |stmt: &Stmt| match stmt {
+        let mut added =
+            self.holes[first_hole..].iter().map(Vec::as_slice).chain([&self.ir.block[first_stmt..]]);
+        (result, added.any(|stmts| ir::any(stmts, test)))
+    }
+
+    /// Lowers something, and tells whether its code changes anything that outlives it.
+    fn changing<T>(&mut self, lower: impl FnOnce(&mut Self) -> Flow<T>) -> (Flow<T>, bool) {
+        let first_slot = self.ir.function.slots.len();
+        let changes = move |stmt: &Stmt| match stmt {
             Stmt::Set(slot, ..) => slot.0 < first_slot,
             Stmt::Let(_, Rhs::Atomic(operation, ..)) => *operation != "load",
             _ => matches!(stmt, Stmt::Store(..)),
         };
-        let mut added =
-            self.holes[first_hole..].iter().map(Vec::as_slice).chain([&self.ir.block[first_stmt..]]);
-        (result, added.any(|stmts| ir::any(stmts, changes)))
+        self.observed(changes, lower)
+    }
+
+    /// Lowers a derived `eq`. In which order that takes the fields is up to rustc's version, so none may fault.
+    pub(super) fn derived_eq(&mut self, lower: impl FnOnce(&mut Self) -> Flow<Atom>) -> Flow<Atom> {
+        match self.observed(|stmt| matches!(stmt, Stmt::Check(..)), lower) {
+            (_, true) => {
+                self.error("a derived `==` here would call an `eq` that can fail; compare the fields")
+            }
+            (result, false) => result,
+        }
     }
 
     /// Calls the comparison of a sort.
     pub(super) fn without_changes(&mut self, closure: &Value<'a>) -> Flow<Value<'a>> {
-        match self.observed(|this| this.call(closure, Vec::new())) {
+        match self.changing(|this| this.call(closure, Vec::new())) {
             (_, true) => self.error(
                 "a kernel's sort compares other pairs than Rust's, so the comparison cannot change anything",
             ),
@@ -38,14 +57,12 @@ impl<'a> Lowerer<'a, '_> {
         if self.frame.body.callee(*callee).is_some() {
             return self.value(update);
         }
-        let (sides, changes) = self.observed(|this| {
+        let (sides, changes) = self.changing(|this| {
             let value = this.value(value).and_then(|value| this.number(value))?;
             Ok((value, this.place(place, true)?))
         });
         if changes {
-            return self.error(
-                "in generic code Rust may evaluate these two sides in either order; put each in a `let` first",
-            );
+            return self.error(EITHER_ORDER);
         }
         sides.and_then(|(value, place)| self.update(operator.op, &place, value))
     }

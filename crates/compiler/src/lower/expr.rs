@@ -357,7 +357,8 @@ impl<'a> Lowerer<'a, '_> {
         }
         if !in_library && self.calls.iter().filter(|&call| call == instance).count() == MAX_REENTRIES {
             return self.error(format!(
-                "`{}` calls itself, and kernels have no recursion; write a loop, with an array as its stack",
+                "`{}` calls itself, and kernels have no recursion; write a loop, with an array as its stack. If it \
+                 means a number's own method of that name, rename the trait's",
                 function.sig.ident
             ));
         }

@@ -2,6 +2,8 @@
 //!
 //! An impl that is written outside the module cannot be seen, so a type with neither is refused.
 
+use quote::ToTokens;
+
 use super::value::{Function, Place, Value};
 use super::{Flow, Lowerer};
 use crate::ir::{Atom, Op};
@@ -214,9 +216,15 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Rust's `cloned` clones some of the items that it skips, and ours clones none.
     pub(super) fn require_plain_clone(&self, ty: &Ty) -> Flow<()> {
-        if self.any_part(ty, &|part| Ok(self.handwritten("Clone", "clone", part)?.is_some()))? {
-            return self
-                .error("in kernels `cloned` cannot call a hand-written `clone`; use `copied`, or `map`");
+        let copies: syn::Block = syn::parse_quote!({ *self });
+        let does_more = |own: Instance| {
+            self.program.items.functions[own.id].block.to_token_stream().to_string()
+                != copies.to_token_stream().to_string()
+        };
+        if self.any_part(ty, &|part| Ok(self.handwritten("Clone", "clone", part)?.is_some_and(does_more)))? {
+            return self.error(
+                "in kernels `cloned` cannot call a `clone` that does more than copy; use `copied`, or `map`",
+            );
         }
         Ok(())
     }
@@ -269,8 +277,20 @@ impl<'a> Lowerer<'a, '_> {
         match own {
             Some(own) => Ok(self.call_handwritten(own, vec![a.borrow(), b.borrow()])?.atom()),
             None if op == Op::Ne => self.compare(EQUAL, &a, &b).map(|equal| self.ir.op(Op::Not, [equal])),
+            None if op == Op::Eq && self.is_derived_over_own_eq(&a.ty)? => {
+                self.derived_eq(|this| this.compare_parts(op, &a, &b))
+            }
             None => self.compare_parts(op, &a, &b),
         }
+    }
+
+    /// Whether it is a type of the user's with several parts, in one of which there is a hand-written `eq`.
+    fn is_derived_over_own_eq(&self, ty: &Ty) -> Flow<bool> {
+        let items = &self.program.items;
+        let has_several =
+            |adt: usize| items.adts[adt].variants.iter().any(|variant| variant.fields.len() > 1);
+        Ok(matches!(ty.head(), Some(Head::Adt(adt)) if has_several(adt))
+            && self.any_part(ty, &|part| Ok(self.handwritten("PartialEq", "eq", part)?.is_some()))?)
     }
 
     /// Whether Rust compares the parts of an array or a tuple by `eq` or by `ne` is up to its version.
@@ -285,13 +305,7 @@ impl<'a> Lowerer<'a, '_> {
     fn compare_parts(&mut self, op: Op, a: &Place<'a>, b: &Place<'a>) -> Flow<Atom> {
         let (mut less, mut same) = (Atom::FALSE, Atom::TRUE);
         let is_enum = self.program.as_enum(&a.ty).is_some();
-        let parts = self.part_types(&a.ty)?;
-        let mut order = Vec::from_iter(0..parts.len());
-        // A derived `eq` compares the scalars first, and so may never call a hand-written one that would fault.
-        if op == Op::Eq && matches!(a.ty.head(), Some(Head::Adt(_))) {
-            order.sort_by_key(|&i| parts[i].scalar().is_none());
-        }
-        for i in order {
+        for i in 0..self.part_types(&a.ty)?.len() {
             let (x, y) = (self.field(a, i)?, self.field(b, i)?);
             let present = if is_enum && i > 0 { self.is_variant(a, i - 1)? } else { Atom::TRUE };
             if op != Op::Eq {

@@ -110,7 +110,9 @@ pub fn names_in_traits(program: &Program<'_>) -> Vec<syn::Ident> {
     let items = &program.items;
     let traits = (0..items.traits.len()).filter(|&id| items.is_users_trait(id));
     let name = |item: &syn::TraitItem| match item {
-        syn::TraitItem::Fn(method) if is_math(&method.sig.ident) => Some(method.sig.ident.clone()),
+        syn::TraitItem::Fn(method) if method.sig.receiver().is_some() && is_math(&method.sig.ident) => {
+            Some(method.sig.ident.clone())
+        }
         _ => None,
     };
     traits.flat_map(|id| &items.traits[id].item.items).filter_map(name).collect()

@@ -9,6 +9,7 @@ use syn::{Error, Result, TypeParamBound};
 use super::claim::Search;
 use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, text};
+use crate::tokens::mentions;
 
 /// Bounds on associated types can lead on for ever. Real ones end far sooner.
 const MAX_BOUNDS: usize = 256;
@@ -35,10 +36,20 @@ const PRELUDE: [&str; 14] = [
 const COMMON: [&str; 8] = ["Any", "Debug", "Display", "Hash", "Into", "Send", "Sync", "Unpin"];
 const COMMON_ITEMS: [&str; 5] = ["fmt", "hash", "hash_slice", "into", "type_id"];
 
-/// These stand for a generic parameter: one whose argument is a scalar, which may meet a bound that sorts numbers,
-/// and any other. No impl names them.
-pub(super) const ANY_SCALAR: Ty = Ty::Const(i128::MIN);
-const ANY_OTHER: Ty = Ty::Const(i128::MAX);
+/// The bounds that sort numbers, each with those that it implies. A parameter is of the first that it has.
+const SORTS: [&[&str]; 5] =
+    [&["Int", "Number", "Scalar"], &["Float", "Number", "Scalar"], &["Number", "Scalar"], &["Scalar"], &[]];
+
+/// A type that stands for a generic parameter of that sort. No impl names it, or takes it for another of them.
+fn placeholder(number: usize, sort: usize) -> Ty {
+    Ty::Const(i128::MIN + (number * SORTS.len() + sort) as i128)
+}
+
+/// The bounds on numbers that the type meets, if it is a `placeholder`.
+pub(super) fn sorts_of_placeholder(ty: &Ty) -> Option<&'static [&'static str]> {
+    let Ty::Const(value) = ty else { return None };
+    Some(SORTS[usize::try_from(value.abs_diff(i128::MIN)).ok()? % SORTS.len()])
+}
 
 /// That a type, which the function knows only as a parameter, implements a trait.
 #[derive(Clone, PartialEq)]
@@ -132,6 +143,7 @@ impl<'a> Checker<'a, '_> {
             if let syn::TraitItem::Type(associated) = item
                 && let Ok(ty) = self.associated_type(&on, &associated.ident, Some(id))
             {
+                self.projections.push(ty.clone());
                 self.add_list(&ty, &associated.bounds);
             }
         }
@@ -175,13 +187,23 @@ impl<'a> Checker<'a, '_> {
     /// The arguments that the function knows only as parameters. A type that equals one may or may not be that one.
     pub(super) fn generic_arguments(&self) -> Vec<Ty> {
         let this = self.env.self_ty.iter().filter(|_| self.env.in_trait);
-        self.env.params.iter().map(|(_, ty, _)| ty).chain(this).map(|ty| self.table.resolve(ty)).collect()
+        self.env
+            .params
+            .iter()
+            .map(|(_, ty, _)| ty)
+            .chain(this)
+            .chain(&self.projections)
+            .map(|ty| self.table.resolve(ty))
+            .collect()
     }
 
     /// Refuses an impl that fits this instance alone, if another would fit them all.
     fn refuse_special(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
         let (arguments, name) = (self.generic_arguments(), text(search.name));
-        let general = generalised(this, &arguments);
+        if arguments.is_empty() || self.is_written_in_full() {
+            return Ok(());
+        }
+        let general = self.generalised(this, &arguments, &mut 0);
         let is_general = |checker: &mut Self, other, _| Ok(other == owner && checker.is_self(&general));
         if general == *this || !self.candidates(&name, &is_general)?.is_empty() {
             return Ok(());
@@ -190,7 +212,7 @@ impl<'a> Checker<'a, '_> {
             Head::Array => Some(Ty::new(Head::Slice, [ty.args()[0].clone()])),
             _ => ty.pointee().cloned(),
         };
-        let searched = generalised(&self.table.resolve(&search.types[0]), &arguments);
+        let searched = self.generalised(&self.table.resolve(&search.types[0]), &arguments, &mut 0);
         let types: Vec<_> = std::iter::successors(Some(searched), behind)
             .flat_map(|ty| [ty.clone().reference(false), ty.clone().reference(true), ty])
             .collect();
@@ -206,13 +228,35 @@ impl<'a> Checker<'a, '_> {
         );
         Err(Error::new(search.name.span(), message))
     }
-}
 
-fn generalised(ty: &Ty, arguments: &[Ty]) -> Ty {
-    match ty {
-        Ty::Scalar(_) if arguments.contains(ty) => ANY_SCALAR,
-        _ if arguments.contains(ty) => ANY_OTHER,
-        Ty::App(head, parts) => Ty::new(*head, parts.iter().map(|part| generalised(part, arguments))),
-        _ => ty.clone(),
+    /// Whether the expression is a path that names no generic parameter.
+    fn is_written_in_full(&self) -> bool {
+        let is_generic =
+            |name: &syn::Ident| name == "Self" || self.env.params.iter().any(|(param, ..)| name == *param);
+        matches!(self.source, Some(syn::Expr::Path(path)) if !mentions(path, &is_generic))
+    }
+
+    /// The type with a placeholder for each part that is among the arguments.
+    fn generalised(&self, ty: &Ty, arguments: &[Ty], ambiguous: &mut usize) -> Ty {
+        let Some(first) = arguments.iter().position(|argument| argument == ty) else {
+            let parts: Vec<_> =
+                ty.args().iter().map(|part| self.generalised(part, arguments, ambiguous)).collect();
+            return ty.head().map_or_else(|| ty.clone(), |head| Ty::new(head, parts));
+        };
+        let has = |name: &&str| {
+            let is_it = |id: usize| {
+                !self.program.items.is_users_trait(id) && self.program.items.traits[id].item.ident == name
+            };
+            self.bounds
+                .iter()
+                .any(|bound| bound.on == *ty && matches!(bound.supplier, Supplier::Known(id) if is_it(id)))
+        };
+        let sort = SORTS.iter().position(|sort| sort.first().is_none_or(has)).expect("the last has no bound");
+        // Of two parameters with one argument, each part may be either.
+        if arguments[first + 1..].contains(ty) {
+            *ambiguous += 1;
+            return placeholder(arguments.len() + *ambiguous, sort);
+        }
+        placeholder(first, sort)
     }
 }

@@ -138,21 +138,28 @@ impl Checker<'_, '_> {
             }
             _ => return Ok(()),
         };
-        // Rust's iterators are too many to ask about each, so a trait of the module's must not be able to compete.
         let competes = |item: &syn::TraitItem| match item {
             syn::TraitItem::Fn(syn::TraitItemFn { sig, .. })
                 if sig.ident == *name && sig.inputs.len() == inputs =>
             {
-                sig.receiver().is_some_and(|receiver| {
-                    name != "len" || !matches!(receiver.kind, syn::ReceiverKind::Reference(..))
+                sig.receiver().is_some_and(|receiver| match receiver.kind {
+                    syn::ReceiverKind::Reference(_, _, mutable) => mutable.is_none() && name != "len",
+                    _ => true,
                 })
             }
             _ => false,
         };
-        if self.users_traits_with(name).into_iter().any(|id| items.traits[id].item.items.iter().any(competes))
+        for of in self
+            .users_traits_with(name)
+            .into_iter()
+            .filter(|&id| items.traits[id].item.items.iter().any(competes))
         {
-            let message = "a trait of the module has a method of this name, which Rust may prefer for an iterator; rename that";
-            return Err(syn::Error::new(name.span(), message));
+            // Rust's iterators are too many to ask about each, and a trait without impls here may be for any.
+            if !items.impls.iter().any(|owner| owner.implements == Some(of)) {
+                let message = "a trait of the module has a method of this name, which Rust may prefer for an iterator; rename that";
+                return Err(syn::Error::new(name.span(), message));
+            }
+            earlier.iter().for_each(|ty| self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of }));
         }
         for receiver in earlier {
             self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested: false });

@@ -2,7 +2,6 @@
 
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::visit::{self, Visit};
 use syn::{Error, Result, Token};
 
 use super::tree::{Arm, Binary, Expr, Kind, Pat};
@@ -100,20 +99,8 @@ impl<'a> Checker<'a, '_> {
 
 /// A message that could leave the function would keep Rust from panicking.
 fn refuse_leaving(message: &syn::Expr) -> Result<()> {
-    struct Search<'a>(Option<&'a syn::Expr>);
-    impl<'a> Visit<'a> for Search<'a> {
-        fn visit_expr(&mut self, expr: &'a syn::Expr) {
-            match expr {
-                syn::Expr::Try(_) | syn::Expr::Return(_) | syn::Expr::Break(_) | syn::Expr::Continue(_) => {
-                    self.0 = Some(expr)
-                }
-                _ => visit::visit_expr(self, expr),
-            }
-        }
-    }
-    let mut search = Search(None);
-    search.visit_expr(message);
-    search.0.map_or(Ok(()), |exit| {
-        Err(Error::new_spanned(exit, "kernels never evaluate a message; put this in a `let` before it"))
-    })
+    let refusal = super::syntax::exit(message).map(|exit| {
+        Error::new_spanned(exit, "kernels never evaluate a message; put this in a `let` before it")
+    });
+    refusal.map_or(Ok(()), Err)
 }

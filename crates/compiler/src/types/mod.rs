@@ -15,6 +15,7 @@ mod path;
 mod pattern;
 mod select;
 mod special;
+mod syntax;
 pub mod tree;
 mod ty;
 mod written;
@@ -91,6 +92,8 @@ pub struct Checker<'a, 'p> {
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
     bounds: Vec<bounds::Bound>,
+    /// The associated types that those bounds give.
+    projections: Vec<Ty>,
     /// The claims whose types are not known yet.
     open_claims: Vec<claim::Claim>,
     nesting: usize,
@@ -113,6 +116,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             pending: Vec::new(),
             literals: Vec::new(),
             bounds: Vec::new(),
+            projections: Vec::new(),
             open_claims: Vec::new(),
             nesting: 0,
             source: None,

@@ -4,10 +4,12 @@ use std::mem;
 
 use syn::{BinOp, Result};
 
-use super::tree::{Binary, Callee, Expr, Kind};
+use super::syntax;
+use super::tree::{Binary, Callee, EITHER_ORDER, Expr, Kind, Local};
 use super::{Checker, Head, Sort, Ty};
 use crate::ir::Op;
 use crate::resolve::Def;
+use crate::tokens::mentions;
 
 /// A question that is open until more types are known.
 pub struct Pending<'a> {
@@ -74,24 +76,26 @@ impl<'a> Checker<'a, '_> {
                 Ty::BOOL,
             ));
         };
-        let first = self.uses.len();
-        let (left, middle, right) = (self.infer(&binary.left)?, self.uses.len(), self.infer(&binary.right)?);
-        let is_open =
-            assigns && !self.in_library() && self.order_may_matter([&left.ty, &right.ty], first, middle);
-        let whole = self.operate(operator, name, assigns, left, right)?;
-        Ok(if is_open { self.node(Kind::InEitherOrder(Box::new(whole)), Ty::unit()) } else { whole })
-    }
-
-    /// For two operands of these types, whose uses of locals start at those two places.
-    fn order_may_matter(&self, types: [&Ty; 2], first: usize, middle: usize) -> bool {
-        let can_change = |local: &usize| {
-            let local = &self.locals[*local];
-            local.mutable || self.table.resolve(&local.ty).contains(&|ty| ty.head() == Some(Head::RefMut))
+        let (left, first, right) = (self.infer(&binary.left)?, self.uses.len(), self.infer(&binary.right)?);
+        let may_be_generic =
+            |ty: &Ty| self.table.is_scalar(ty) && self.generic_arguments().contains(&self.table.resolve(ty));
+        let is_open = assigns
+            && !self.in_library()
+            && self.table.shallow(&right.ty).pointee().is_none()
+            && [&left.ty, &right.ty].into_iter().any(may_be_generic);
+        let computed = if is_open { syntax::computed_parts(&binary.left) } else { Vec::new() };
+        if !computed.is_empty() && syntax::exit(&binary.right).is_some() {
+            return Err(self.error(EITHER_ORDER));
+        }
+        let is_shared = |&local: &usize| {
+            let Local { name, ty, mutable } = &self.locals[local];
+            let can_change =
+                *mutable || self.table.resolve(ty).contains(&|ty| ty.head() == Some(Head::RefMut));
+            can_change && computed.iter().any(|part| mentions(part, &|word| word == name))
         };
-        let is_shared = |local: &usize| self.uses[middle..].contains(local) && can_change(local);
-        let generic = self.generic_arguments();
-        types.iter().any(|ty| self.table.is_scalar(ty) && generic.contains(&self.table.resolve(ty)))
-            && self.uses[first..middle].iter().any(is_shared)
+        let shares = self.uses[first..].iter().any(is_shared);
+        let whole = self.operate(operator, name, assigns, left, right)?;
+        Ok(if shares { self.node(Kind::InEitherOrder(Box::new(whole)), Ty::unit()) } else { whole })
     }
 
     pub(super) fn operate(

@@ -36,8 +36,11 @@ impl<'a> Checker<'a, '_> {
     fn meets(&self, param: &Ident, bound: &Ident) -> bool {
         let Some(ty) = self.local_type(param) else { return true };
         let table = &self.table;
+        if let Some(sorts) = super::bounds::sorts_of_placeholder(&table.shallow(&ty)) {
+            let sorts_numbers = ["Int", "Float", "Number", "Scalar"].iter().any(|sort| bound == sort);
+            return !sorts_numbers || sorts.iter().any(|sort| bound == sort);
+        }
         table.sort(&ty) == Some(super::Sort::Any)
-            || table.shallow(&ty) == super::bounds::ANY_SCALAR
             || match text(bound).as_str() {
                 "Int" => table.is_int(&ty),
                 "Float" => table.is_float(&ty),

@@ -228,3 +228,7 @@ impl Pat<'_> {
         }
     }
 }
+
+/// Why a compound assignment is refused whose order could show.
+pub const EITHER_ORDER: &str =
+    "in generic code Rust may evaluate these two sides in either order; put each in a `let` first";

@@ -1,0 +1,55 @@
+//! Questions about the order of evaluation that the syntax alone answers.
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+use syn::Expr;
+use syn::visit::{self, Visit};
+
+use crate::tokens::mentions;
+
+/// Something in the expression that may leave it other than by its end or by a panic.
+pub(super) fn exit(expr: &Expr) -> Option<TokenStream> {
+    struct Search(Option<TokenStream>);
+    impl Visit<'_> for Search {
+        fn visit_expr(&mut self, expr: &Expr) {
+            match expr {
+                Expr::Try(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) => {
+                    self.0 = Some(expr.to_token_stream())
+                }
+                Expr::Closure(_) => {}
+                _ => visit::visit_expr(self, expr),
+            }
+        }
+
+        fn visit_macro(&mut self, invocation: &syn::Macro) {
+            let leaves = |word: &syn::Ident| ["return", "break", "continue"].iter().any(|exit| word == exit);
+            if mentions(&invocation.tokens, &leaves) || has_question_mark(invocation.tokens.clone()) {
+                self.0 = Some(invocation.to_token_stream());
+            }
+        }
+    }
+    let mut search = Search(None);
+    search.visit_expr(expr);
+    search.0
+}
+
+fn has_question_mark(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        proc_macro2::TokenTree::Group(group) => has_question_mark(group.stream()),
+        proc_macro2::TokenTree::Punct(mark) => mark.as_char() == '?',
+        _ => false,
+    })
+}
+
+/// The parts of a place that run when it is evaluated: its indices, and the calls that it starts from.
+pub(super) fn computed_parts(place: &Expr) -> Vec<&Expr> {
+    match place {
+        Expr::Path(_) => Vec::new(),
+        Expr::Field(syn::ExprField { base: inner, .. })
+        | Expr::Paren(syn::ExprParen { expr: inner, .. })
+        | Expr::Group(syn::ExprGroup { expr: inner, .. })
+        | Expr::Unary(syn::ExprUnary { expr: inner, .. }) => computed_parts(inner),
+        Expr::Index(indexed) => [computed_parts(&indexed.expr), vec![&*indexed.index]].concat(),
+        other => vec![other],
+    }
+}
