@@ -100,7 +100,8 @@ fn one_fault_does_not_hide_another(gpu: &Device) -> Result<()> {
 }
 
 fn every_way_to_read_reports(gpu: &Device) -> Result<()> {
-    let reads: [fn(&Device, &Tensor<i32>) -> Result<()>; 9] = [
+    type Read = fn(&Device, &Tensor<i32>) -> Result<()>;
+    let reads: [Read; 9] = [
         |_, bad| bad.view().step_by(0, 2)?.to_vec().map(drop),
         |_, bad| bad.to(&Device::cpu()).map(drop),
         |gpu, bad| bad.to(gpu)?.to_vec().map(drop),

@@ -268,7 +268,7 @@ fn a_long_cycle_has_a_short_message() -> Result<()> {
     let mut g = Graph::new(&Device::cpu());
     let x = g.zeros::<u32>(1)?;
     let nodes: Vec<_> =
-        g.capture(|c| (0..16_000).map(|i| c.add(&format!("n{i}"), graph::fill(x, i))).collect())?;
+        g.capture(|c| (0..16_000).map(|i| c.add(format!("n{i}"), graph::fill(x, i))).collect())?;
     let message = g.precede(nodes[15_999], [nodes[0]]).unwrap_err().to_string();
     assert_contains(&message, &["cycle `n0` -> `n1`", "`n15999` -> `n0`"]);
     assert!(message.len() < 400, "{message}");

@@ -35,7 +35,7 @@ pub struct Stack {
 
 impl Stack {
     /// An optimiser needs places for the values that are in use at once. Without one each statement has its own, and
-    /// more for copies of its operands. The factors are twice what the frames of the test kernels take.
+    /// more for copies of its operands. In such a build the test kernels take under half of what these factors give.
     fn of(function: &Function, plan: Option<&Plan>) -> Self {
         let (statements, arrays) =
             (ir::size(&function.body) + function.prologue.len(), function.array_bytes());
