@@ -15,6 +15,15 @@ pub fn mentions(syntax: impl ToTokens, test: &impl Fn(&Ident) -> bool) -> bool {
     search(syntax.into_token_stream(), test)
 }
 
+/// The first punctuation mark of that kind in them.
+pub fn find_mark(tokens: TokenStream, wanted: char) -> Option<TokenTree> {
+    tokens.into_iter().find_map(|token| match &token {
+        TokenTree::Punct(mark) if mark.as_char() == wanted => Some(token),
+        TokenTree::Group(group) => find_mark(group.stream(), wanted),
+        _ => None,
+    })
+}
+
 /// The tokens, in which `change` has replaced some names.
 pub fn replaced(tokens: TokenStream, change: &impl Fn(&Ident) -> Option<TokenStream>) -> TokenStream {
     let one = |token: TokenTree| match &token {

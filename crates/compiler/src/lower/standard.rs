@@ -119,12 +119,8 @@ impl<'a> Lowerer<'a, '_> {
     /// The type of a closure does not say what it holds, so no `Clone` in the module may do more than copy.
     fn clone_of_closure(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
         let items = &self.program.items;
-        let does_more = |&(owner, def): &(usize, _)| match def {
-            Def::Function(id) if items.is_users_impl(owner) => {
-                quote::ToTokens::to_token_stream(&items.functions[id].block.stmts.first()).to_string()
-                    != "* self"
-            }
-            _ => false,
+        let does_more = |&(owner, def): &(usize, _)| {
+            items.is_users_impl(owner) && matches!(def, Def::Function(id) if !self.only_copies(id))
         };
         if items.associated["clone"].iter().any(does_more) {
             return self.error(
@@ -132,6 +128,12 @@ impl<'a> Lowerer<'a, '_> {
             );
         }
         self.load(place)
+    }
+
+    /// Whether the body of that `clone` is `*self`.
+    fn only_copies(&self, function: usize) -> bool {
+        let stmts = &self.program.items.functions[function].block.stmts;
+        matches!(&stmts[..], [only] if only.to_token_stream().to_string() == "* self")
     }
 
     /// For a type without a hand-written `Clone`.
@@ -216,11 +218,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Rust's `cloned` clones some of the items that it skips, and ours clones none.
     pub(super) fn require_plain_clone(&self, ty: &Ty) -> Flow<()> {
-        let copies: syn::Block = syn::parse_quote!({ *self });
-        let does_more = |own: Instance| {
-            self.program.items.functions[own.id].block.to_token_stream().to_string()
-                != copies.to_token_stream().to_string()
-        };
+        let does_more = |own: Instance| !self.only_copies(own.id);
         if self.any_part(ty, &|part| Ok(self.handwritten("Clone", "clone", part)?.is_some_and(does_more)))? {
             return self.error(
                 "in kernels `cloned` cannot call a `clone` that does more than copy; use `copied`, or `map`",

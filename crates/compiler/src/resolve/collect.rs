@@ -2,7 +2,6 @@
 
 use std::ptr;
 
-use proc_macro2::{TokenStream, TokenTree};
 use syn::visit::{self, Visit};
 use syn::{Error, Fields, Ident, ImplItem, Item, Result, StaticMutability, TraitItem, UseTree};
 
@@ -203,14 +202,6 @@ impl<'a> Collector<'a, '_> {
     }
 }
 
-fn attribute_mark(tokens: TokenStream) -> Option<TokenTree> {
-    tokens.into_iter().find_map(|token| match &token {
-        TokenTree::Punct(mark) if mark.as_char() == '#' => Some(token),
-        TokenTree::Group(group) => attribute_mark(group.stream()),
-        _ => None,
-    })
-}
-
 /// Why an item of a kind that kernels lack is refused.
 fn advice(item: &Item) -> &'static str {
     match item {
@@ -290,7 +281,7 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
     /// A macro's arguments are parsed only where a kernel reaches them, and can have attributes too.
     fn visit_macro(&mut self, invocation: &'a syn::Macro) {
         if MACROS.iter().any(|name| invocation.path.segments.last().is_some_and(|last| last.ident == name))
-            && let Some(mark) = attribute_mark(invocation.tokens.clone())
+            && let Some(mark) = crate::tokens::find_mark(invocation.tokens.clone(), '#')
         {
             self.refuse(mark, "kernels have no attributes inside a macro's arguments; use a `let` before it");
         }

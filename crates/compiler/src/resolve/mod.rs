@@ -6,13 +6,13 @@ mod lookup;
 mod raw;
 mod reach;
 
-pub use self::attributes::check_attribute;
 use std::collections::HashMap;
 
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident};
 
+pub use attributes::check_attribute;
 pub use lookup::Namespace;
 pub use raw::drop_raw_marks;
 
@@ -277,6 +277,17 @@ impl Items<'_> {
 
     pub fn is_users_impl(&self, owner: usize) -> bool {
         !self.in_library(self.impls[owner].scope)
+    }
+
+    /// Whether it implements one of the library's traits.
+    pub fn is_standard_impl(&self, owner: usize) -> bool {
+        self.impls[owner].implements.is_some_and(|id| !self.is_users_trait(id))
+    }
+
+    /// Whether the impl may have items of that trait. The library gives Rust's types those of its traits without
+    /// saying which.
+    pub fn supplies(&self, owner: usize, id: usize) -> bool {
+        self.impls[owner].implements == Some(id) || !self.is_users_trait(id) && !self.is_users_impl(owner)
     }
 
     pub fn is_users_trait(&self, id: usize) -> bool {

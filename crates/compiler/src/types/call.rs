@@ -61,8 +61,7 @@ impl<'a> Checker<'a, '_> {
         let items = &self.program.items;
         let borrows = |&(owner, def): &(usize, Def)| {
             let Def::Function(function) = def else { return false };
-            (items.impls[owner].implements == Some(id)
-                || !items.is_users_trait(id) && !items.is_users_impl(owner))
+            items.supplies(owner, id)
                 && items.functions[function].sig.receiver().is_some_and(|receiver| match &receiver.kind {
                     syn::ReceiverKind::Typed(_, ty) => matches!(**ty, syn::Type::Reference(_)),
                     kind => matches!(kind, syn::ReceiverKind::Reference(..)),
@@ -123,16 +122,8 @@ impl<'a> Checker<'a, '_> {
             );
             return Err(Error::new(call.method.span(), message));
         };
-        let function = &self.program.items.functions[method.id];
-        let is_users = !self.program.items.in_library(function.home.scope);
-        let kind = match text(&call.method).as_str() {
-            _ if is_users => Call::Other,
-            _ if attribute(function.attrs, "math").is_some() => Call::Math { derefs: method.derefs },
-            "sort_unstable_by" => Call::UnstableSort,
-            _ => Call::Other,
-        };
-        self.source.into_iter().for_each(|source| self.program.notes.borrow_mut().call(source, kind));
-        if is_users {
+        self.note_call(method.id, method.derefs);
+        if !self.program.items.in_library(self.program.items.functions[method.id].home.scope) {
             return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect());
         }
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
@@ -150,6 +141,19 @@ impl<'a> Checker<'a, '_> {
         }
         let result = self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect())?;
         self.apply_bounds(&call.method, &result).map(|()| result)
+    }
+
+    /// Notes that the expression names that function, with that many references around its receiver.
+    pub(super) fn note_call(&self, id: usize, derefs: usize) {
+        let (items, Some(source)) = (&self.program.items, self.source) else { return };
+        let function = &items.functions[id];
+        let call = match text(&function.sig.ident).as_str() {
+            _ if !items.in_library(function.home.scope) => Call::Other,
+            _ if attribute(function.attrs, "math").is_some() => Call::Math { derefs },
+            "sort_unstable_by" => Call::UnstableSort,
+            _ => Call::Other,
+        };
+        self.program.notes.borrow_mut().call(source, call);
     }
 
     /// Every type has `Into::into`, by value. Only an inherent `into` that takes the same comes before it.

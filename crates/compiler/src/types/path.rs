@@ -7,8 +7,7 @@ use super::operator::Builtin;
 use super::tree::{Expr, Instance, Kind, Pat};
 use super::written::angled;
 use super::{Checker, Head, Ty};
-use crate::reference::Call;
-use crate::resolve::{Def, Namespace, Route, attribute, text};
+use crate::resolve::{Def, Namespace, Route, text};
 use crate::tokens::differ_in_hygiene;
 
 /// What a path names.
@@ -161,10 +160,8 @@ impl<'a> Checker<'a, '_> {
         }
         let items = &self.program.items;
         // The impls of these two are chosen later, by types that may not be known yet.
-        let is_own = |checker: &mut Self, owner: usize, _| {
-            let is_standard = items.impls[owner].implements.is_some_and(|id| !items.is_users_trait(id));
-            Ok(!is_standard && checker.is_self(&ty))
-        };
+        let is_own =
+            |checker: &mut Self, owner: usize, _| Ok(!items.is_standard_impl(owner) && checker.is_self(&ty));
         let is_standard = (name == "from" || name == "default")
             && match of_trait {
                 Some(id) => !items.is_users_trait(id),
@@ -232,15 +229,7 @@ impl<'a> Checker<'a, '_> {
         let items = &self.program.items;
         match def {
             Def::Function(id) => {
-                let is_math = attribute(items.functions[id].attrs, "math").is_some();
-                let is_sort =
-                    segment.ident == "sort_unstable_by" && items.in_library(items.functions[id].home.scope);
-                let call = match () {
-                    () if is_math => Call::Math { derefs: 0 },
-                    () if is_sort => Call::UnstableSort,
-                    () => Call::Other,
-                };
-                self.source.into_iter().for_each(|source| self.program.notes.borrow_mut().call(source, call));
+                self.note_call(id, 0);
                 self.function_value(id, args, angled(segment)).map(Named::Value)
             }
             Def::Const(id) => {

@@ -60,8 +60,8 @@ impl<'a> Checker<'a, '_> {
         let mut found = Vec::new();
         let (scope, in_library) = (self.env.scope, self.in_library());
         let is_visible = |&&(owner, def): &&(usize, Def)| {
-            let is_standard = || items.impls[owner].implements.is_some_and(|id| !items.is_users_trait(id));
-            items.is_visible(def, scope) && (!in_library || !items.is_users_impl(owner) || is_standard())
+            items.is_visible(def, scope)
+                && (!in_library || !items.is_users_impl(owner) || items.is_standard_impl(owner))
         };
         for &(owner, def) in items.associated.get(name).into_iter().flatten().filter(is_visible) {
             let mark = self.table.mark();
@@ -147,13 +147,8 @@ impl<'a> Checker<'a, '_> {
         of_trait: Option<usize>,
     ) -> Result<Option<Found>> {
         let items = &self.program.items;
-        // The library gives Rust's types the items of its traits without saying which.
-        let is_of = |owner: usize, id: usize| {
-            items.impls[owner].implements == Some(id)
-                || !items.is_users_trait(id) && !items.is_users_impl(owner)
-        };
         let fits = |checker: &mut Self, owner, _| {
-            Ok(of_trait.is_none_or(|id| is_of(owner, id)) && checker.is_self(ty))
+            Ok(of_trait.is_none_or(|id| items.supplies(owner, id)) && checker.is_self(ty))
         };
         let Some(found) = self.choose(name, &fits)? else { return Ok(None) };
         match of_trait {

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::Expr;
 use syn::visit::{self, Visit};
 
-use crate::tokens::mentions;
+use crate::tokens::{find_mark, mentions};
 
 /// Something in the expression that may leave it other than by its end or by a panic.
 pub(super) fn exit(expr: &Expr) -> Option<TokenStream> {
@@ -23,7 +23,7 @@ pub(super) fn exit(expr: &Expr) -> Option<TokenStream> {
 
         fn visit_macro(&mut self, invocation: &syn::Macro) {
             let leaves = |word: &syn::Ident| ["return", "break", "continue"].iter().any(|exit| word == exit);
-            if mentions(&invocation.tokens, &leaves) || has_question_mark(invocation.tokens.clone()) {
+            if mentions(&invocation.tokens, &leaves) || find_mark(invocation.tokens.clone(), '?').is_some() {
                 self.0 = Some(invocation.to_token_stream());
             }
         }
@@ -31,14 +31,6 @@ pub(super) fn exit(expr: &Expr) -> Option<TokenStream> {
     let mut search = Search(None);
     search.visit_expr(expr);
     search.0
-}
-
-fn has_question_mark(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        proc_macro2::TokenTree::Group(group) => has_question_mark(group.stream()),
-        proc_macro2::TokenTree::Punct(mark) => mark.as_char() == '?',
-        _ => false,
-    })
 }
 
 /// The parts of a place that run when it is evaluated: its indices, and the calls that it starts from.
