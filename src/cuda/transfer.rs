@@ -118,7 +118,7 @@ pub(crate) unsafe fn upload(
         unsafe { ring.start(block, part, target, staged, queue) }
     });
     buffer.note(queue.ticket(), true);
-    outcome.map(|()| Buffer::pass_faults([(buffer, buffer.written(bytes))].into_iter(), None))
+    outcome
 }
 
 /// Copies elements of `size` bytes to the host, and reports a fault that they depend on.
