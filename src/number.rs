@@ -217,7 +217,7 @@ macro_rules! exact_methods {
     ($($how:tt)*) => {
         methods!($($how)*
             floor() -> Self; ceil() -> Self; round() -> Self; round_ties_even() -> Self; trunc() -> Self; fract() -> Self;
-            signum() -> Self; copysign(sign: Self) -> Self; sqrt() -> Self; recip() -> Self; powi(exponent: i32) -> Self;
+            signum() -> Self; copysign(sign: Self) -> Self; sqrt() -> Self; recip() -> Self;
             mul_add(factor: Self, term: Self) -> Self; div_euclid(other: Self) -> Self; rem_euclid(other: Self) -> Self;
             to_degrees() -> Self; to_radians() -> Self; is_nan() -> bool; is_infinite() -> bool; is_finite() -> bool;
             is_normal() -> bool; is_subnormal() -> bool; is_sign_positive() -> bool; is_sign_negative() -> bool;
@@ -232,7 +232,7 @@ macro_rules! math_methods {
             exp() -> Self; exp2() -> Self; exp_m1() -> Self; ln() -> Self; log(base: Self) -> Self; log2() -> Self; log10() -> Self;
             ln_1p() -> Self; sin() -> Self; cos() -> Self; sin_cos() -> (Self, Self); tan() -> Self; asin() -> Self; acos() -> Self;
             atan() -> Self; atan2(x: Self) -> Self; sinh() -> Self; cosh() -> Self; tanh() -> Self; powf(exponent: Self) -> Self;
-            cbrt() -> Self; hypot(other: Self) -> Self; erf() -> Self;
+            powi(exponent: i32) -> Self; cbrt() -> Self; hypot(other: Self) -> Self; erf() -> Self;
         );
     };
 }

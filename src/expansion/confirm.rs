@@ -27,6 +27,28 @@ pub fn any<T>() -> T {
     unreachable!("the checks are never run")
 }
 
+/// As [`any`], of the type of a value.
+pub fn like<T>(_: &T) -> T {
+    any()
+}
+
+/// Compiles only if both have one type, as two paths to one function do.
+pub fn same<T>(first: T, _: T) -> T {
+    first
+}
+
+/// The value. The closure is checked for its type, and never run.
+#[inline(always)]
+pub fn given<T>(value: T, _: impl FnOnce(&T)) -> T {
+    value
+}
+
+/// As [`given`], for a value that is borrowed.
+#[inline(always)]
+pub fn lent<T>(value: &T, _: impl FnOnce(&T)) -> &T {
+    value
+}
+
 /// Stands for any of Rust's iterators, since it has all their traits.
 pub type AnyIterator<T> = std::vec::IntoIter<T>;
 

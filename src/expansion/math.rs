@@ -7,15 +7,20 @@
 #![allow(missing_docs, reason = "the module's documentation covers every item")]
 
 use std::cell::{Ref, RefMut};
+use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::{Arc, MutexGuard};
+use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
 
 use crate::Float;
 use crate::number::math_methods;
 
 pub struct Receiver<T>(pub T);
 
-/// A float, or pointers to one.
+/// A float, or pointers to one that are known to have no math methods of their own.
+#[diagnostic::on_unimplemented(
+    message = "through a `{Self}` this would be Rust's math, where a `#[kernels]` module has parlane's",
+    label = "take the number out first, as in `(*x).exp()`"
+)]
 pub trait Real {
     type Float: Float;
 
@@ -43,7 +48,11 @@ macro_rules! reals {
         })*
     };
 }
-reals!(f32, f64; &T, &mut T, Box<T>, Rc<T>, Arc<T>, Ref<'_, T>, RefMut<'_, T>, MutexGuard<'_, T>);
+reals!(
+    f32, f64;
+    &T, &mut T, Box<T>, Rc<T>, Arc<T>, Ref<'_, T>, RefMut<'_, T>, LazyLock<T>,
+    MutexGuard<'_, T>, RwLockReadGuard<'_, T>, RwLockWriteGuard<'_, T>
+);
 
 impl<T: Real> Receiver<T> {
     #[inline(always)]
@@ -66,7 +75,7 @@ impl<T> OtherReceiver<T> for Receiver<T> {
 /// It can be dereferenced, as the reference to another receiver is.
 pub struct Lent<F>(Methods<F>);
 
-impl<F> std::ops::Deref for Lent<F> {
+impl<F> Deref for Lent<F> {
     type Target = Methods<F>;
 
     #[inline(always)]
@@ -79,18 +88,32 @@ impl<F> std::ops::Deref for Lent<F> {
 pub struct Methods<F>(F);
 
 macro_rules! methods {
-    ($($name:ident($($arg:ident: Self)?) -> $output:tt;)*) => {
+    ($($name:ident($($arg:ident: $ty:tt)?) -> $output:tt;)*) => {
         impl<F: Float> Methods<F> {$(
             #[inline(always)]
-            pub fn $name(self $(, $arg: F)?) -> methods!(@output $output) {
+            pub fn $name(self $(, $arg: methods!(@type $ty))?) -> methods!(@type $output) {
                 F::$name(self.0 $(, $arg)?)
             }
         )*}
+
+        /// Refuses any other pointer to a float. Taking `&mut self`, these come after the pointer's own methods, and
+        /// just before the float's.
+        pub trait OtherPointer<F: Float>: Deref<Target = F> {$(
+            fn $name(&mut self $(, $arg: methods!(@type $ty))?) -> methods!(@type $output)
+            where
+                Self: Real,
+            {
+                F::$name(**self $(, $arg)?)
+            }
+        )*}
     };
-    (@output Self) => { F };
-    (@output (Self, Self)) => { (F, F) };
+    (@type Self) => { F };
+    (@type (Self, Self)) => { (F, F) };
+    (@type i32) => { i32 };
 }
 math_methods!();
+
+impl<F: Float, T: Deref<Target = F>> OtherPointer<F> for T {}
 
 /// Each function has a type of its own, so the two are the same only if their types are.
 pub struct Functions<A, B>(pub A, pub B);

@@ -99,6 +99,8 @@ impl<'a> Call<'a> {
     /// are below the limit that code with 32-bit indices counts on.
     pub(crate) fn is_narrow(&self, extent: &Shape) -> bool {
         const NARROW_LIMIT: usize = 1 << 29;
+        // A row starts at its first lane, which may be idle, and a gather of bytes at the word around them.
+        const MARGIN: usize = 1 << 12;
         let mut buffers = self.buffers.iter();
         self.def.params.iter().all(|param| match param.kind {
             ParamKind::Index(_) => extent.count() < NARROW_LIMIT,
@@ -108,7 +110,7 @@ impl<'a> Call<'a> {
                 kind.is_own()
                     || layout.shape().iter().all(|&size| size < NARROW_LIMIT)
                         && layout.shape().count() < NARROW_LIMIT
-                        && layout.span().saturating_mul(param.size) < NARROW_LIMIT * 4
+                        && layout.span().saturating_mul(param.size) < NARROW_LIMIT * 4 - MARGIN
             }),
         })
     }

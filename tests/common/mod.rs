@@ -28,6 +28,7 @@ pub const GENERATED: &[Backend] = &[
     Backend::IspcAvx512,
     Backend::Cuda,
 ];
+pub const GENERATED_ON_THE_CPU: &[Backend] = GENERATED.split_last().unwrap().1;
 /// The CPU as it comes, and the GPU.
 pub const DEVICES: &[Backend] = &[Backend::None, Backend::Cuda];
 pub const GPU: &[Backend] = &[Backend::Cuda];

@@ -25,15 +25,6 @@ mod k {
         (chosen.0)(0)
     }
 
-    trait Any {
-        fn any(self, test: impl Fn(&u32) -> bool) -> bool;
-    }
-
-    #[kernel]
-    pub fn may_have_its_own_any(pair: &[u32; 2]) -> bool {
-        pair.iter().any(|x| *x == 1)
-    }
-
     fn checked(x: u32, reason: Option<u32>) -> Option<u32> {
         assert!(x > 5, "{}", reason?);
         Some(x)

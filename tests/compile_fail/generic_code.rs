@@ -31,6 +31,85 @@ mod k {
             T::ONE
         };
     }
+
+    enum Level {
+        MAX,
+        Top,
+    }
+
+    trait Top {
+        const MAX: Self;
+    }
+
+    impl Top for Level {
+        const MAX: Self = Self::Top;
+    }
+
+    fn top<T: Top>() -> T {
+        T::MAX
+    }
+
+    #[kernel]
+    pub fn has_a_variant_of_that_name() -> i32 {
+        top::<Level>() as i32
+    }
+
+    pub struct Counted(i32);
+
+    impl Clone for Counted {
+        fn clone(&self) -> Self {
+            Self(self.0 + 1)
+        }
+    }
+
+    fn first<T>(pair: &(Counted, T)) -> i32 {
+        pair.clone().0.0
+    }
+
+    #[kernel]
+    pub fn clones_a_reference(x: &i32) -> i32 {
+        first(&(Counted(*x), 0u8))
+    }
+
+    trait Negate {
+        fn reverse(&mut self) {}
+    }
+
+    impl<T: Ord> Negate for [T; 2] {}
+
+    fn reversed<T>(pair: &mut [T; 2]) {
+        pair.reverse();
+    }
+
+    #[kernel]
+    pub fn lacks_the_impls_bound(pair: &mut [i32; 2]) {
+        reversed(pair);
+    }
+
+    impl core::ops::Mul<u8> for Counted {
+        type Output = Self;
+
+        fn mul(self, _: u8) -> Self {
+            Self(8)
+        }
+    }
+
+    impl core::ops::Mul<i32> for Counted {
+        type Output = Self;
+
+        fn mul(self, _: i32) -> Self {
+            Self(32)
+        }
+    }
+
+    fn doubled<T: core::ops::Mul<u8, Output = T>>(x: T) -> T {
+        x * 2
+    }
+
+    #[kernel]
+    pub fn types_a_literal_twice(x: &i32) -> i32 {
+        doubled(Counted(*x)).0 + i32::from(doubled(1u8))
+    }
 }
 
 fn main() {}

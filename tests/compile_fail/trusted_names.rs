@@ -26,4 +26,51 @@ mod derive {
 #[other::rewrite]
 mod rewritten {}
 
+#[parlane::kernels]
+mod tool {
+    #[parlane::__private::around_closure::core::prelude::v1::test]
+    fn dropped() {}
+}
+
+macro_rules! with_attribute {
+    ($attribute:meta) => {
+        #[parlane::kernels]
+        mod conditional {
+            #[cfg_attr(all(), $attribute)]
+            fn dropped() {}
+        }
+    };
+}
+with_attribute!(cfg(any()));
+
+#[parlane::kernels]
+mod copy {
+    #[cfg_attr(all(), derive(Copy))]
+    #[derive(Clone)]
+    enum Copied {}
+}
+
+#[parlane::kernels]
+mod tags {
+    const ZERO: u8 = {
+        let mut value = 1;
+        debug_assert!({
+            value = 0;
+            true
+        });
+        value
+    };
+
+    #[repr(u8)]
+    enum Maybe<'a> {
+        Nothing = ZERO,
+        Just(&'a u32) = 1,
+    }
+
+    #[kernel]
+    pub fn read(all: &[u32]) -> u32 {
+        if let Maybe::Just(x) = all.first().map_or(Maybe::Nothing, Maybe::Just) { *x } else { 0 }
+    }
+}
+
 fn main() {}

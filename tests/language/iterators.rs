@@ -59,6 +59,33 @@ mod k {
         [odd, calls, root, later, running.max().unwrap_or(1)]
     }
 
+    /// Each of these comes close to a chain that is refused.
+    #[kernel]
+    pub fn passes_over(a: &u8, b: &u8) -> [u32; 8] {
+        let (a, b, mut calls) = (u32::from(*a % 5), usize::from(*b % 4), 0);
+        let ending = || (0..9).map_while(|x| (x != a).then_some(x));
+        let totals = (1..9).scan(a, |total, x| {
+            *total += x;
+            Some(*total)
+        });
+        let counted = |x| {
+            calls = calls * 3 + x + 1;
+            x
+        };
+        let cut_off = (0..a).map(counted).take(2).rev().nth(b);
+        let found = [
+            ending().fuse().step_by(2).nth(b),
+            ending().fuse().skip(1).chain(20..23).nth(b),
+            ending().skip(1).nth(b),
+            totals.step_by(2).nth(b),
+            (0..5).map(|x| x * a).take(b).rev().nth(1),
+            (0..5).map(|x| 60 / (x + 1)).take(b).rev().chain(20..23).last(),
+            cut_off,
+            Some(calls),
+        ];
+        found.map(|found| found.unwrap_or(99))
+    }
+
     #[kernel]
     pub fn tried(a: &i64, b: &u32) -> [u64; 6] {
         let narrow: Result<i16, _> = (*b).try_into();
@@ -130,6 +157,7 @@ mod k {
 fn adaptors_agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::nested, edges::<u8>(), edges::<u8>());
     agree!(device, k::lazy, edges::<u8>(), edges::<u8>());
+    agree!(device, k::passes_over, edges::<u8>(), edges::<u8>());
     agree!(device, k::reads, edges::<u32>(), edges::<u32>());
     Ok(())
 }

@@ -12,7 +12,10 @@ mod iterators;
 mod library;
 mod meaning;
 mod methods;
+mod names;
+mod own_math;
 mod params;
+mod safety;
 mod sparse;
 
 fn main() -> std::process::ExitCode {
@@ -27,7 +30,10 @@ fn main() -> std::process::ExitCode {
         library::add,
         meaning::add,
         methods::add,
+        names::add,
+        own_math::add,
         params::add,
+        safety::add,
         sparse::add,
     ] {
         add(&mut suite);

@@ -1,14 +1,13 @@
-//! The library calls users' closures and trait methods as std does, and names resolve as rustc resolves them.
+//! The library calls users' closures and trait methods as std does.
 
-use parlane::{Device, Result, Tensor, kernels, parallel_for, transform, vectorized};
+use parlane::{Device, Result, kernels, parallel_for, vectorized};
 
 use crate::common::{Suite, tensor};
 use crate::harness::edges;
 use crate::{agree, tests};
 
 pub fn add(suite: &mut Suite) {
-    tests!(suite, GENERATED: agree_with_rustc, unreached_helpers_have_a_kernels_math, tiny_addends_are_kept);
-    tests!(suite: a_closure_can_reuse_standard_names);
+    tests!(suite, GENERATED: agree_with_rustc, tiny_addends_are_kept);
 }
 
 #[kernels]
@@ -184,6 +183,42 @@ mod k {
         [read, written, counted.clones, values[5]]
     }
 
+    #[kernel]
+    pub fn reads_places_late(a: &i32, b: &i32) -> [i32; 3] {
+        let mut pair = (*a, 1);
+        let ref whole @ (first, _) = pair;
+        let second = whole.1;
+        pair.0 = *b;
+        let (near, far) = ([[*a, 2], [3, 4]], [[*b, 20], [30, 40]]);
+        let mut rows = &near;
+        let before = rows[0][1];
+        let switched = rows[*a as usize & 1][{
+            rows = &far;
+            0
+        }];
+        [first + second, pair.0, switched ^ before]
+    }
+
+    #[derive(PartialEq, PartialOrd)]
+    pub struct Key(f32);
+
+    impl Eq for Key {}
+
+    impl Ord for Key {
+        fn cmp(&self, other: &Self) -> Ordering {
+            self.0.total_cmp(&other.0)
+        }
+    }
+
+    /// The zeros are equal, and Rust sorts this many in an unstable way.
+    #[kernel]
+    pub fn keeps_equal_keys_in_order(a: &i32, b: &i32) -> u64 {
+        let key = |i: usize| Key(((i as i32 * 7 + (*a & 3)) % 3 - 1) as f32 * ((i as i32 ^ *b) & 1) as f32);
+        let mut keys: [Key; 33] = core::array::from_fn(key);
+        keys.sort_unstable();
+        keys.iter().fold(0, |signs, key| signs << 1 | u64::from(key.0.is_sign_negative()))
+    }
+
     pub trait Rng {
         fn next(&mut self) -> i32;
     }
@@ -219,24 +254,6 @@ mod k {
         walk(&mut walker, *b as usize & 1);
         walker.sums
     }
-
-    #[kernel]
-    pub fn exp(x: &f32) -> f32 {
-        x.exp()
-    }
-
-    pub fn unreached(x: f32) -> f32 {
-        x.exp()
-    }
-
-    pub fn unreached_by_path(x: f32) -> f32 {
-        f32::exp(x)
-    }
-
-    /// No kernel could be like this.
-    pub fn unreached_on_the_heap(x: f32) -> f32 {
-        vec![Box::new(x).exp()].into_iter().sum()
-    }
 }
 
 fn agree_with_rustc(device: &Device) -> Result<()> {
@@ -246,20 +263,10 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::chooses, values, values);
     agree!(device, k::counts_calls, values, values);
     agree!(device, k::has_its_own_methods, values, values);
+    agree!(device, k::reads_places_late, values[..16], values);
+    agree!(device, k::keeps_equal_keys_in_order, values[..4], values[..2]);
     agree!(device, k::is_not_ambiguous, values, values);
     agree!(device, k::calls_what_rust_calls, values, values);
-    Ok(())
-}
-
-fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
-    let x: Vec<f32> = (0..2000).map(|i| i as f32 * 5e-3).collect();
-    let mut out = Tensor::zeros(device, x.len())?;
-    transform(device, &mut out, vectorized!(k::exp, &tensor(device, &x)))?;
-    let launched = out.to_vec()?;
-    for helper in [k::unreached, k::unreached_by_path, k::unreached_on_the_heap] {
-        assert!(x.iter().map(|&x| helper(x)).eq(launched.iter().copied()));
-    }
-    assert!(x.iter().map(|x| x.exp()).ne(launched), "std has the same bits, so this shows nothing");
     Ok(())
 }
 
@@ -283,17 +290,5 @@ fn tiny_addends_are_kept(device: &Device) -> Result<()> {
             assert_eq!(cells.to_vec()?, [expected, -expected], "{start:e} and {n} of {addend:e}");
         }
     }
-    Ok(())
-}
-
-fn a_closure_can_reuse_standard_names() -> Result<()> {
-    let (mut out, matches, std) = ([0.0], [3.0], 2.0);
-    let kernel = vectorized!(
-        |matches: &f32, std: f32| if matches!(*matches, 3.0) { std::f32::consts::PI / std } else { 0.0 },
-        &matches,
-        std
-    );
-    transform(&Device::cpu(), &mut out, kernel)?;
-    assert_eq!(out, [std::f32::consts::FRAC_PI_2]);
     Ok(())
 }

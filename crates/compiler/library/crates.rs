@@ -173,10 +173,10 @@ pub mod parlane {
         pub use parlane::{Atomic, AtomicNumber, Float, Grid, Index, Int, Number, Scalar};
     }
 
-    pub trait Scalar {}
-    pub trait Number {}
-    pub trait Int {}
-    pub trait Float {}
+    pub trait Scalar: Copy + Default + PartialOrd + Send + Sync {}
+    pub trait Number: Scalar {}
+    pub trait Int: Number {}
+    pub trait Float: Number {}
     pub trait AtomicNumber {}
 
     /// The strides are signed, and wrap. The length of `data` means nothing.
@@ -215,6 +215,12 @@ mod support {
     /// Calls a comparison of the user's, and refuses one that changes anything.
     #[intrinsic]
     pub fn without_changes<T, F: FnOnce() -> T>(call: F) -> T {}
+    /// Refuses a loop behind a `take(0)` that changes anything or can fault. It does not run the loop.
+    #[intrinsic]
+    pub fn can_be_cut_off<F: FnOnce() -> usize>(call: F) {}
+    /// Refuses the kernel, in which Rust would ask a `map_while` or a `scan` for more after its `None`.
+    #[intrinsic]
+    pub fn cannot_resume() {}
     /// Refuses a type with a `clone` in it that does more than copy.
     #[intrinsic]
     pub fn clones_by_copy<T>() {}

@@ -116,14 +116,6 @@ impl<T: Float> T {
         let rest = self % other;
         if rest < 0.0 { rest + other.abs() } else { rest }
     }
-    pub fn powi(self, exponent: i32) -> T {
-        let (mut power, mut square, count) = (T::ONE, self, exponent.unsigned_abs());
-        for bit in 0..32 - count.leading_zeros() {
-            power *= if count >> bit & 1 == 1 { square } else { 1.0 };
-            square *= square;
-        }
-        if exponent < 0 { 1.0 / power } else { power }
-    }
 
     // These are the functions of parlane-math.
     #[math]
@@ -170,6 +162,8 @@ impl<T: Float> T {
     pub fn atan2(self, other: T) -> T {}
     #[math]
     pub fn powf(self, other: T) -> T {}
+    #[math]
+    pub fn powi(self, exponent: i32) -> T {}
     #[math]
     pub fn hypot(self, other: T) -> T {}
 }

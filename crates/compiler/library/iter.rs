@@ -30,11 +30,13 @@ struct Stream<T> {
 struct Ends {
     front: fn(),
     back: fn(),
+    /// Refuses what would differ from Rust under these demands.
+    check: fn(Later),
 }
 
 impl Ends {
     fn reversed(self) -> Ends {
-        Ends { front: self.back, back: self.front }
+        Ends { front: self.back, back: self.front, check: |later| (self.check)(later.before_rev()) }
     }
 }
 
@@ -43,9 +45,13 @@ impl<T> Iter<T> {
         Iter { any: len > 0, last: len - 1, get }
     }
     fn adapt(self) -> Mapped<T> {
-        Mapped { any: self.any, last: self.last, get: self.get, ends: Ends { front: || {}, back: || {} } }
+        let ends = Ends { front: || {}, back: || {}, check: |_| {} };
+        Mapped { any: self.any, last: self.last, get: self.get, ends }
     }
     pub fn into_iter(self) -> Iter<T> {
+        self
+    }
+    pub fn fuse(self) -> Iter<T> {
         self
     }
     pub fn rev(self) -> Iter<T> {
@@ -93,6 +99,9 @@ impl<T> Mapped<T> {
     pub fn into_iter(self) -> Mapped<T> {
         self
     }
+    pub fn fuse(self) -> Mapped<T> {
+        self
+    }
     pub fn len(&self) -> usize {
         if self.any { self.last + 1 } else { 0 }
     }
@@ -110,7 +119,13 @@ impl<T> Mapped<T> {
                 (self.get)(self.last - cut);
             }
         };
-        Mapped { any: self.any & (count > 0), last, get: self.get, ends: Ends { back, ..self.ends } }
+        let check = |later: Later| {
+            if later.reaches_past_take() && count == 0 {
+                support::can_be_cut_off(|| if later.reverses { self.rev().count() } else { self.count() });
+            }
+            (self.ends.check)(later.before_take());
+        };
+        Mapped { any: self.any & (count > 0), last, get: self.get, ends: Ends { back, check, ..self.ends } }
     }
     pub fn enumerate(self) -> Mapped<(usize, T)> {
         Mapped { any: self.any, last: self.last, get: |i| (i, (self.get)(i)), ends: self.ends }
@@ -128,9 +143,15 @@ impl<T> Mapped<&T> {
 
 impl<T> Stream<T> {
     fn adapt(self) -> Walk<T> {
-        Walk { each: |visit| for item in self { visit(item) } }
+        Walk {
+            each: |later, visit| {
+                (self.ends.check)(later);
+                for item in self { visit(item) }
+            },
+        }
     }
     fn looped(self) -> Stream<T> {
+        (self.ends.check)(Later::nothing());
         if self.any {
             (self.ends.front)();
         }

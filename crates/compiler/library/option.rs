@@ -63,7 +63,7 @@ impl<T> Option<T> {
         Some((self?, other?))
     }
     pub fn into_iter(self) -> Walk<T> {
-        Walk { each: |visit| if let Some(value) = self { visit(value) } }
+        Walk { each: |_, visit| if let Some(value) = self { visit(value) } }
     }
     pub fn iter(&self) -> Walk<&T> {
         self.as_ref().into_iter()

@@ -2,45 +2,82 @@
 // it can keep state, stop early and nest. It cannot be reversed or zipped.
 
 struct Walk<T> {
-    each: fn(fn(T)),
+    each: fn(Later, fn(T)),
+}
+
+/// What a `for` over a walk runs.
+struct Loop<T> {
+    each: fn(Later, fn(T)),
+    later: Later,
+}
+
+impl<T> Loop<T> {
+    fn into_iter(self) -> Loop<T> {
+        self
+    }
+    fn looped(self) -> Loop<T> {
+        self
+    }
 }
 
 impl<T> Walk<T> {
-    fn looped(self) -> Walk<T> {
-        self
+    fn looped(self) -> Loop<T> {
+        self.under(Later::nothing())
+    }
+    fn under(self, later: Later) -> Loop<T> {
+        Loop { each: self.each, later }
+    }
+    /// The same items, where what comes before is asked for more, or for less.
+    fn asking(self, change: fn(Later) -> Later) -> Walk<T> {
+        Walk { each: |later, visit| (self.each)(change(later), visit) }
     }
     pub fn into_iter(self) -> Walk<T> {
         self
     }
+    pub fn fuse(self) -> Walk<T> {
+        self.asking(|later| Later { resumes: false, ..later })
+    }
     pub fn map<U, F: FnMut(T) -> U>(self, change: F) -> Walk<U> {
-        Walk { each: |visit| for item in self { visit(change(item)) } }
+        Walk { each: |later, visit| for item in self.under(later) { visit(change(item)) } }
     }
     pub fn filter<F: FnMut(&T) -> bool>(self, test: F) -> Walk<T> {
         self.filter_map(|item| Some(item).filter(test))
     }
     pub fn filter_map<U, F: FnMut(T) -> Option<U>>(self, change: F) -> Walk<U> {
-        self.flat_map(change)
+        Walk { each: |later, visit| for item in self.under(later) { if let Some(next) = change(item) { visit(next) } } }
     }
     /// The checker makes `U` the item of `I`, here and in `flatten`.
     pub fn flat_map<U, I, F: FnMut(T) -> I>(self, change: F) -> Walk<U> {
-        Walk { each: |visit| for item in self { for inner in change(item) { visit(inner) } } }
+        Walk {
+            each: |later, visit| for item in self.under(later) {
+                for inner in change(item).into_iter().under(later.within_sequence()) { visit(inner) }
+            },
+        }
     }
     pub fn flatten<U>(self) -> Walk<U> {
         self.flat_map(|item| item)
     }
     pub fn chain<I>(self, other: I) -> Walk<T> {
         Walk {
-            each: |visit| {
-                self.for_each(visit);
-                for item in other { visit(item) }
+            each: |later, visit| {
+                (self.each)(later.within_sequence(), visit);
+                for item in other.into_iter().under(later) { visit(item) }
             },
         }
     }
     pub fn map_while<U, F: FnMut(T) -> Option<U>>(self, change: F) -> Walk<U> {
-        Walk { each: |visit| for item in self { if let Some(next) = change(item) { visit(next) } else { break } } }
+        Walk {
+            each: |later, visit| for item in self.under(later) {
+                let Some(next) = change(item) else {
+                    if later.resumes { support::cannot_resume() }
+                    break;
+                };
+                visit(next);
+            },
+        }
     }
     pub fn take_while<F: FnMut(&T) -> bool>(self, test: F) -> Walk<T> {
-        self.map_while(|item| Some(item).filter(test))
+        Walk { each: |later, visit| for item in self.under(later) { if test(&item) { visit(item) } else { break } } }
     }
     pub fn skip_while<F: FnMut(&T) -> bool>(self, test: F) -> Walk<T> {
         self.with_state(true, |skips: &mut bool, item| {
@@ -52,20 +89,22 @@ impl<T> Walk<T> {
         self.with_state(0usize, |seen: &mut usize, item| Some((core::mem::replace(seen, *seen + 1), item)))
     }
     pub fn skip(self, count: usize) -> Walk<T> {
-        self.enumerate().filter_map(|(i, item)| (i >= count).then_some(item))
+        self.asking(Later::before_skip).enumerate().filter_map(|(i, item)| (i >= count).then_some(item))
     }
     pub fn step_by(self, step: usize) -> Walk<T> {
         assert!(step > 0);
-        self.enumerate().filter_map(|(i, item)| (i % step == 0).then_some(item))
+        self.asking(Later::before_step_by).enumerate().filter_map(|(i, item)| (i % step == 0).then_some(item))
     }
     /// It asks for no item after the last, since that may run the user's code.
     pub fn take(self, count: usize) -> Walk<T> {
         Walk {
-            each: |visit| if count > 0 {
-                for (i, item) in self.enumerate() {
+            each: |later, visit| if count > 0 {
+                for (i, item) in self.enumerate().under(later) {
                     visit(item);
                     if i == count - 1 { break; }
                 }
+            } else if later.reaches_past_take() {
+                support::can_be_cut_off(|| self.count());
             },
         }
     }
@@ -75,9 +114,9 @@ impl<T> Walk<T> {
     /// A `filter_map` with a state, which each loop over it starts afresh.
     fn with_state<S, U, F: FnMut(&mut S, T) -> Option<U>>(self, first: S, step: F) -> Walk<U> {
         Walk {
-            each: |visit| {
+            each: |later, visit| {
                 let mut state = first;
-                self.filter_map(|item| step(&mut state, item)).for_each(visit);
+                (self.filter_map(|item| step(&mut state, item)).each)(later, visit);
             },
         }
     }

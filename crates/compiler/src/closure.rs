@@ -13,17 +13,16 @@ pub struct Vectorized {
 
 impl Parse for Vectorized {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let mut exprs = input.parse_terminated(Expr::parse, Token![,])?.into_iter();
+        let mut exprs = input.parse_terminated(crate::grouping::expr, Token![,])?.into_iter();
         let kernel =
             exprs.next().ok_or_else(|| input.error("name a kernel: `vectorized!(kernel, args...)`"))?;
         Ok(Self { kernel: peel(&kernel).clone(), args: exprs.collect() })
     }
 }
 
-/// The expression without parentheses, or the invisible ones of a macro.
+/// The expression without parentheses.
 pub fn peel(expr: &Expr) -> &Expr {
     match expr {
-        Expr::Group(group) => peel(&group.expr),
         Expr::Paren(paren) => peel(&paren.expr),
         _ => expr,
     }

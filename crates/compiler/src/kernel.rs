@@ -5,8 +5,10 @@ use std::panic::{self, AssertUnwindSafe};
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
+use syn::visit_mut::VisitMut;
 use syn::{Attribute, Error, Ident, Item, Result, Token};
 
+use crate::grouping::Ungroup;
 use crate::ir::{Function, Site};
 use crate::lower::{self, Element, Precision};
 use crate::plan::Plan;
@@ -129,6 +131,7 @@ pub fn is_kernel_attribute(attr: &Attribute) -> bool {
 
 /// Compiles the contents of a `#[kernels]` module, or the items that stand for a closure.
 pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result<Module> {
+    items.iter_mut().for_each(|item| Ungroup.visit_item_mut(item));
     crate::resolve::drop_raw_marks(items);
     crate::opaque::name_types(items);
     let items = &*items;

@@ -3,8 +3,10 @@
 //! A module passes through `resolve`, `types`, `lower`, `passes` and `emit`, in that order.
 
 pub mod closure;
+mod copies;
 mod emit;
 pub mod fold;
+pub mod grouping;
 mod ir;
 mod kernel;
 mod lower;
@@ -26,5 +28,5 @@ pub use ir::{Fault, Site};
 pub use kernel::{Kernel, Module, Overload, compile, is_kernel_attribute};
 pub use lower::Element;
 pub use reference::Notes;
-pub use resolve::{attribute, check_attribute, derives, is_for_tests};
+pub use resolve::{attribute, check_attribute, derives, is_for_tests, is_impl_of};
 pub use traits::{Stack, Traits};

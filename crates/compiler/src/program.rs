@@ -1,13 +1,16 @@
 //! The user's module together with the library, and what has been worked out about them so far.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use syn::parse::ParseStream;
 use syn::{Error, Result};
 
+use crate::copies::{Copies, address};
 use crate::ir::Const;
 use crate::lower::{self, Value};
 use crate::reference::Notes;
@@ -22,13 +25,14 @@ const MAX_DEPTH: usize = 64;
 
 /// The part of Rust's standard library, and of parlane, that kernels have. It is written in the
 /// kernel language.
-const LIBRARY: [&str; 9] = [
+const LIBRARY: [&str; 10] = [
     include_str!("../library/crates.rs"),
     include_str!("../library/integer.rs"),
     include_str!("../library/float.rs"),
     include_str!("../library/option.rs"),
     include_str!("../library/slice.rs"),
     include_str!("../library/range.rs"),
+    include_str!("../library/later.rs"),
     include_str!("../library/iter.rs"),
     include_str!("../library/walk.rs"),
     include_str!("../library/params.rs"),
@@ -49,6 +53,7 @@ pub struct Program<'a> {
     arena: &'a Arena,
     pub items: Items<'a>,
     pub notes: RefCell<Notes>,
+    pub copies: RefCell<Copies<'a>>,
     bodies: RefCell<HashMap<Instance, Rc<Body<'a>>>>,
     consts: RefCell<HashMap<Instance, Value<'a>>>,
     parts: RefCell<HashMap<Ty, Rc<[Ty]>>>,
@@ -78,6 +83,7 @@ impl<'a> Program<'a> {
             arena,
             items,
             notes: <_>::default(),
+            copies: <_>::default(),
             bodies: <_>::default(),
             consts: <_>::default(),
             parts: <_>::default(),
@@ -87,6 +93,28 @@ impl<'a> Program<'a> {
 
     pub fn keep(&self, expr: syn::Expr) -> &'a syn::Expr {
         self.arena.exprs.alloc(expr)
+    }
+
+    /// The arguments of a macro call. Only the first time are they parsed.
+    pub fn arguments(
+        &self,
+        invocation: &syn::Macro,
+        parse: impl FnOnce(ParseStream<'_>) -> Result<Vec<syn::Expr>>,
+    ) -> Result<Vec<&'a syn::Expr>> {
+        Ok(match self.copies.borrow_mut().arguments.entry(address(invocation)) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                let parsed = invocation.parse_body_with(parse)?;
+                new.insert(parsed.into_iter().map(|argument| self.keep(argument)).collect()).clone()
+            }
+        })
+    }
+
+    /// A macro call that is a statement, as an expression.
+    pub fn as_expr(&self, invocation: &syn::Macro) -> &'a syn::Expr {
+        let copy =
+            || self.keep(syn::Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: invocation.clone() }));
+        self.copies.borrow_mut().statements.entry(address(invocation)).or_insert_with(copy)
     }
 
     pub fn keep_pattern(&self, pat: syn::Pat) -> &'a syn::Pat {
@@ -173,7 +201,26 @@ impl<'a> Program<'a> {
         // A type that contains itself, through a reference, would never come to an end.
         parts.iter().try_for_each(|part| self.check_finite(part))?;
         self.parts.borrow_mut().insert(ty.clone(), Rc::clone(&parts));
+        self.check_tags(id).inspect_err(|_| _ = self.parts.borrow_mut().remove(ty))?;
         Ok(parts)
+    }
+
+    /// A tag says which fields exist, so no two may be equal, whatever rustc has made of their constants.
+    fn check_tags(&self, id: usize) -> Result<()> {
+        let variants = &self.items.adts[id].variants;
+        if variants.iter().all(|variant| variant.fields.is_empty()) {
+            return Ok(());
+        }
+        let mut seen = HashSet::new();
+        for (i, variant) in variants.iter().enumerate() {
+            if !seen.insert(self.tag(id, i)?.bits) {
+                return Err(Error::new(
+                    variant.name.span(),
+                    "in a kernel an earlier variant has this discriminant too",
+                ));
+            }
+        }
+        Ok(())
     }
 
     fn check_finite(&self, ty: &Ty) -> Result<()> {

@@ -1,7 +1,7 @@
 //! `fold!(function, identity)`, and what it finds under the function's name.
 
-use parlane_compiler::Kernel;
 use parlane_compiler::fold::combiner_name;
+use parlane_compiler::{Kernel, grouping};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
@@ -19,7 +19,7 @@ impl Parse for Input {
             )
         })?;
         input.parse::<Token![,]>()?;
-        let identity = input.parse()?;
+        let identity = input.call(grouping::expr)?;
         input.parse::<Option<Token![,]>>()?;
         Ok(Self(function, identity))
     }

@@ -51,7 +51,7 @@ precisions!(
 );
 
 /// The name of each function.
-pub const NAMES: [&str; 23] = [
+pub const NAMES: [&str; 24] = [
     "exp", "exp2", "exp_m1", "ln", "log", "log2", "log10", "ln_1p", "sin", "cos", "sin_cos", "tan", "asin",
-    "acos", "atan", "atan2", "sinh", "cosh", "tanh", "powf", "cbrt", "hypot", "erf",
+    "acos", "atan", "atan2", "sinh", "cosh", "tanh", "powf", "powi", "cbrt", "hypot", "erf",
 ];

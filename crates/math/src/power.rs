@@ -82,3 +82,14 @@ pub fn hypot(x: Real, y: Real) -> Real {
     let length = (u * u + v * v).sqrt() * two_to(-shift);
     if (a == Real::INFINITY) | (b == Real::INFINITY) { Real::INFINITY } else { length }
 }
+
+/// The chain of products that Rust's own makes at run time. Its optimiser folds constants in another way.
+#[inline]
+pub fn powi(x: Real, exponent: i32) -> Real {
+    let (mut power, mut square, count): (Real, Real, u32) = (1.0, x, exponent.unsigned_abs());
+    for bit in 0..32 - count.leading_zeros() {
+        power *= if count >> bit & 1 == 1 { square } else { 1.0 };
+        square *= square;
+    }
+    if exponent < 0 { 1.0 / power } else { power }
+}

@@ -75,26 +75,40 @@ impl Writer {
         };
         let count = |writer: &mut Self| format!("({} & 3) as usize", writer.leaf("u8"));
         let mut chain = format!("(0..{} & 7).map({})", self.leaf("i32"), logging(self, "x", "x * 3"));
+        // Passing over items is refused after a `rev` or a `chain` of a `take` that may be empty.
+        let (mut has_take, mut can_pass) = (false, true);
         match self.random.u8(..5) {
-            0 => chain += &format!(".take({}).rev()", count(self)),
+            0 => {
+                chain += &format!(".take({}).rev()", count(self));
+                can_pass = false;
+            }
             1 => chain += ".rev()",
             _ => {}
         }
-        for _ in 0..self.random.usize(..3) {
-            chain += &match self.random.u8(..7) {
-                0 => format!(".take({})", count(self)),
-                1 => format!(".filter({}).skip({})", logging(self, "&x", "x & 2 == 0"), count(self)),
+        for _ in 0..self.random.usize(..4) {
+            chain += &match self.random.u8(..8) {
+                0 => {
+                    has_take = true;
+                    format!(".take({})", count(self))
+                }
+                1 if can_pass => {
+                    format!(".filter({}).skip({})", logging(self, "&x", "x & 2 == 0"), count(self))
+                }
                 2 => format!(".take_while({})", logging(self, "&x", "x != 9")),
                 3 => format!(".skip_while({})", logging(self, "&x", "x & 4 == 0")),
-                4 => format!(".map_while({})", logging(self, "x", "(x < 14).then_some(x + 1)")),
-                5 => ".chain(1..3)".to_owned(),
+                4 => format!(".map_while({}).fuse()", logging(self, "x", "(x % 7 != 6).then_some(x + 1)")),
+                5 => {
+                    can_pass &= !has_take;
+                    ".chain(1..3)".to_owned()
+                }
+                6 if can_pass => format!(".step_by({} + 1)", count(self)),
                 _ => format!(".map({})", logging(self, "x", "x ^ 5")),
             };
         }
         chain += &match self.random.u8(..7) {
             0 => ".count()".to_owned(),
             1 => ".last().unwrap_or(1)".to_owned(),
-            2 => format!(".nth({}).unwrap_or(1)", count(self)),
+            2 if can_pass => format!(".nth({}).unwrap_or(1)", count(self)),
             3 => format!(".any({})", logging(self, "x", "x > 7")),
             4 => format!(".position({}).unwrap_or(9)", logging(self, "x", "x & 1 == 1")),
             5 => format!(".min_by_key({}).unwrap_or(1)", logging(self, "&x", "x % 4")),

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::pattern::Fit;
 use super::value::{Function, Place, Value};
 use super::{Flow, Lowerer, Stop};
 use crate::ir::{self, Atom, Op, Stmt};
@@ -46,7 +47,7 @@ impl<'a> Lowerer<'a, '_> {
                                 .and_then(|_| this.error("the `else` of a `let` must not end"))
                         })?;
                     }
-                    self.bind(pat, &place)?;
+                    self.bind(pat, &place, if otherwise.is_some() { Fit::Tested } else { Fit::Exhaustive })?;
                 }
             }
         }
@@ -76,7 +77,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.branch(
                     matches,
                     ty,
-                    |this| this.bind(pat, &place).and_then(|()| this.value(then)),
+                    |this| this.bind(pat, &place, Fit::Tested).and_then(|()| this.value(then)),
                     otherwise,
                 )
             }
@@ -117,26 +118,31 @@ impl<'a> Lowerer<'a, '_> {
         then: impl FnOnce(&mut Self) -> Flow<()>,
     ) -> Flow<()> {
         let matches = self.test(pat, place)?;
-        self.when(matches, |this| this.bind(pat, place).and_then(|()| then(this)))
+        self.when(matches, |this| this.bind(pat, place, Fit::Tested).and_then(|()| then(this)))
     }
 
     pub(super) fn choose(&mut self, value: &Expr<'a>, arms: &[Arm<'a>], ty: &Ty) -> Flow<Value<'a>> {
         let place = self.place(value, arms.iter().any(|arm| arm.pat.borrows()))?;
-        let take = |this: &mut Self, arm: &Arm<'a>| {
-            this.bind(&arm.pat, &place).and_then(|()| this.value(&arm.value))
+        let take = |this: &mut Self, arm: &Arm<'a>, fit| {
+            this.bind(&arm.pat, &place, fit).and_then(|()| this.value(&arm.value))
         };
         // rustc has checked that some arm matches, so the last needs no test.
         match arms {
             [first, last] if first.guard.is_none() && last.guard.is_none() => {
                 let matches = self.test(&first.pat, &place)?;
-                self.branch(matches, ty, |this| take(this, first), |this| take(this, last))
+                self.branch(
+                    matches,
+                    ty,
+                    |this| take(this, first, Fit::Tested),
+                    |this| take(this, last, Fit::Exhaustive),
+                )
             }
             _ => self.labelled(DONE, ty, |this| {
                 for (i, arm) in arms.iter().enumerate() {
                     let mut finish =
                         |this: &mut Self| this.value(&arm.value).and_then(|value| this.jump(DONE, value));
                     match &arm.guard {
-                        None if i + 1 == arms.len() => return take(this, arm),
+                        None if i + 1 == arms.len() => return take(this, arm, Fit::Exhaustive),
                         None => this.matching(&arm.pat, &place, finish)?,
                         Some(guard) => {
                             this.matching(&arm.pat, &place, |this| this.provided(guard, &mut finish))?
@@ -161,7 +167,7 @@ impl<'a> Lowerer<'a, '_> {
         }
         let visit =
             Function::LoopBody { code: Rc::clone(body), frame: self.frame.clone(), exits: self.exits.len() };
-        self.call(&iterator.part(0), vec![Value::Function(visit.into())]).map(drop)
+        self.call(&iterator.part(0), vec![iterator.part(1), Value::Function(visit.into())]).map(drop)
     }
 
     /// A stream is `any`, `last` and `get`: if there are any rounds, they are `get(0)` to `get(last)`.

@@ -1,6 +1,6 @@
 //! Code whose effects would show where the library differs from Rust's in what it calls, or in what order.
 
-use super::{Flow, Lowerer, Value};
+use super::{Flow, Lowerer, Value, reached};
 use crate::ir::{self, Atom, Rhs, Stmt};
 use crate::types::tree::{EITHER_ORDER, Expr, Kind};
 
@@ -18,15 +18,14 @@ impl<'a> Lowerer<'a, '_> {
         (result, added.any(|stmts| ir::any(stmts, test)))
     }
 
-    /// Lowers something, and tells whether its code changes anything that outlives it.
-    fn changing<T>(&mut self, lower: impl FnOnce(&mut Self) -> Flow<T>) -> (Flow<T>, bool) {
+    /// The test for a statement that changes anything which exists by now.
+    fn changes(&self) -> impl Fn(&Stmt) -> bool + Copy + use<> {
         let first_slot = self.ir.function.slots.len();
-        let changes = move |stmt: &Stmt| match stmt {
+        move |stmt| match stmt {
             Stmt::Set(slot, ..) => slot.0 < first_slot,
             Stmt::Let(_, Rhs::Atomic(operation, ..)) => *operation != "load",
             _ => matches!(stmt, Stmt::Store(..)),
-        };
-        self.observed(changes, lower)
+        }
     }
 
     /// Lowers a derived `eq`. In which order that takes the fields is up to rustc's version, so none may fault.
@@ -41,12 +40,30 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Calls the comparison of a sort.
     pub(super) fn without_changes(&mut self, closure: &Value<'a>) -> Flow<Value<'a>> {
-        match self.changing(|this| this.call(closure, Vec::new())) {
+        match self.observed(self.changes(), |this| this.call(closure, Vec::new())) {
             (_, true) => self.error(
                 "a kernel's sort compares other pairs than Rust's, so the comparison cannot change anything",
             ),
             (result, false) => result,
         }
+    }
+
+    /// Looks at the loop behind a `take(0)`, and throws its code away.
+    pub(super) fn can_be_cut_off(&mut self, closure: &Value<'a>) -> Flow<()> {
+        let changes = self.changes();
+        let shows = move |stmt: &Stmt| changes(stmt) || matches!(stmt, Stmt::Check(..));
+        let (_, has_effects) = self.nested(|this| {
+            let (result, has_effects) = this.observed(shows, |this| this.call(closure, Vec::new()));
+            reached(result)?;
+            Ok(has_effects)
+        })?;
+        if has_effects == Some(true) {
+            return self.error(
+                "if the count of a `take` here is 0, Rust may still run the closures before it, and one can fail or \
+                 changes something; call `take` first, or write a loop",
+            );
+        }
+        Ok(())
     }
 
     /// Lowers a `Kind::InEitherOrder`, unless a side changes anything.
@@ -57,7 +74,7 @@ impl<'a> Lowerer<'a, '_> {
         if self.frame.body.callee(*callee).is_some() {
             return self.value(update);
         }
-        let (sides, changes) = self.changing(|this| {
+        let (sides, changes) = self.observed(self.changes(), |this| {
             let value = this.value(value).and_then(|value| this.number(value))?;
             Ok((value, this.place(place, true)?))
         });

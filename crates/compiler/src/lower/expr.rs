@@ -3,9 +3,10 @@
 use std::mem;
 use std::rc::Rc;
 
+use super::pattern::Fit;
 use super::value::{At, Function, Place, Value};
 use super::{Flow, Frame, Lowerer, MAX_NESTING, MAX_OPERATIONS, MAX_STEPS};
-use crate::ir::{Atom, Const, Fault, Op};
+use crate::ir::{Atom, Const, Op};
 use crate::resolve::{Def, Namespace, attribute};
 use crate::scalar::Scalar;
 use crate::types::Ty;
@@ -25,7 +26,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Lowers an expression, with errors and faults pointing at it.
-    fn at<T>(&mut self, expr: &Expr<'a>, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+    pub(super) fn at<T>(&mut self, expr: &Expr<'a>, lower: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
         self.count_step()?;
         if self.nesting == MAX_NESTING {
             return self.error(format!("with its calls inlined, this nests more than {MAX_NESTING} expressions deep; give a part a name with `let`"));
@@ -64,12 +65,7 @@ impl<'a> Lowerer<'a, '_> {
             Kind::Unsize(array) => self
                 .place(array, mutable)
                 .map(|array| Place { window: Some((Atom::index(0), self.len(&array))), ..array }),
-            Kind::Index(base, index) => {
-                let (base, index) = (self.place(base, mutable)?, self.value(index)?.atom());
-                let in_bounds = self.ir.op(Op::Lt, [index, self.len(&base)]);
-                self.check(in_bounds, Fault::OutOfBounds)?;
-                self.item(&base, index)
-            }
+            Kind::Index(base, index) => self.indexed(base, index, mutable),
             Kind::CustomIndex { base, index, read, write } => {
                 let args = vec![self.place(base, mutable)?.borrow(), self.value(index)?];
                 let Some(callee) = (if mutable { *write } else { Some(*read) }) else {
@@ -393,7 +389,7 @@ impl<'a> Lowerer<'a, '_> {
                 } else {
                     Place::of(ty, value)
                 };
-                this.bind(pat, &place)?;
+                this.bind(pat, &place, Fit::Exhaustive)?;
             }
             this.value(&code.value)
         })

@@ -19,7 +19,8 @@ impl<'a> Lowerer<'a, '_> {
         let atoms = || args.iter().map(Value::atom).collect::<Vec<_>>();
         let scalar = |i: usize| instance.args[i].scalar().expect("its bounds make it a scalar").machine();
         if attribute(function.attrs, "math").is_some() {
-            if self.precision == Precision::FastOnGpu && name != "log" && name != "sin_cos" {
+            if self.precision == Precision::FastOnGpu && !["log", "powi", "sin_cos"].contains(&name.as_str())
+            {
                 let renamed = C_NAMES.iter().find(|(ours, _)| *ours == name).map(|(_, theirs)| theirs);
                 let native = renamed
                     .or(parlane_math::NAMES.iter().find(|known| **known == name))
@@ -59,6 +60,12 @@ impl<'a> Lowerer<'a, '_> {
                 return self.require_usual_extremes(&instance.args[0]).map(|()| Some(Value::unit()));
             }
             "without_changes" => return self.without_changes(&args[0]).map(Some),
+            "can_be_cut_off" => return self.can_be_cut_off(&args[0]).map(|()| Some(Value::unit())),
+            "cannot_resume" => {
+                return self.error(
+                    "here Rust may go on after the `None` of a `map_while` or a `scan`; call `fuse` directly after that",
+                );
+            }
             "clones_by_copy" => {
                 return self.require_plain_clone(&instance.args[0]).map(|()| Some(Value::unit()));
             }

@@ -55,7 +55,7 @@ pub fn kernel(
         .filter(|ty| optional || *ty != Ty::unit());
     let output =
         stored.as_ref().map(|ty| lowerer.element(ty)).transpose().map_err(|stop| blame(&sig.output, stop))?;
-    let planar = output.as_ref().is_some_and(|element| !optional && element.size() <= MAX_PLANAR_BYTES && matches!(&element.leaves()[..], [first, rest @ ..] if !rest.is_empty() && rest.iter().all(|leaf| leaf.0.size() == first.0.size())));
+    let planar = !optional && output.as_ref().is_some_and(can_be_planar);
     reached(lowerer.enter(&body.code, args).and_then(|value| match &stored {
         None => Ok(()),
         Some(ty) if planar => lowerer.planar_result(ty, &value),
@@ -67,6 +67,14 @@ pub fn kernel(
         output: output.map(|element| (element, optional)),
         planar,
     })
+}
+
+/// The runtime steps through a plane by the element's alignment, which an empty array can raise above any scalar's size.
+fn can_be_planar(element: &Element) -> bool {
+    element.size() <= MAX_PLANAR_BYTES && {
+        let leaves = element.leaves();
+        leaves.len() > 1 && leaves.iter().all(|(scalar, _)| scalar.size() == element.align())
+    }
 }
 
 impl<'a> Lowerer<'a, '_> {

@@ -6,6 +6,7 @@
 mod control;
 mod effects;
 mod expr;
+mod index;
 mod intrinsic;
 mod kernel;
 mod layout;

@@ -5,9 +5,17 @@ use std::rc::Rc;
 use super::place::SHORT_ARRAY;
 use super::value::{At, Place, Value};
 use super::{Flow, Lowerer};
-use crate::ir::{Atom, Op};
+use crate::ir::{Atom, Fault, Op};
 use crate::types::tree::Pat;
 use crate::types::{Head, Ty};
+
+/// Why a value is known to match a pattern.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fit {
+    Tested,
+    /// rustc has checked that it must. Memory safety does not rest on that, since rustc may have seen other constants.
+    Exhaustive,
+}
 
 impl<'a> Lowerer<'a, '_> {
     /// The tuple of a variant's fields, or else the place itself.
@@ -60,7 +68,13 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// The values of the names that a matching pattern binds.
-    fn capture(&mut self, pat: &Pat<'a>, place: &Place<'a>, into: &mut Vec<(usize, Value<'a>)>) -> Flow<()> {
+    fn capture(
+        &mut self,
+        pat: &Pat<'a>,
+        place: &Place<'a>,
+        fit: Fit,
+        into: &mut Vec<(usize, Value<'a>)>,
+    ) -> Flow<()> {
         let mut locals = Vec::new();
         pat.locals(&mut locals);
         match pat {
@@ -71,20 +85,26 @@ impl<'a> Lowerer<'a, '_> {
                     *local,
                     if by_ref.is_some() { place.clone().borrow() } else { self.load(place)? },
                 ));
-                self.capture(inner, place, into)?;
+                self.capture(inner, place, fit, into)?;
             }
             Pat::Deref(inner) => self
                 .load(place)
                 .and_then(|value| self.target(value))
-                .and_then(|place| self.capture(inner, &place, into))?,
+                .and_then(|place| self.capture(inner, &place, fit, into))?,
             Pat::Fields(variant, fields) => {
                 let all = self.payload(place, *variant)?;
                 if matches!(all.at, At::Value(Value::Absent)) {
                     // No path that leads here builds this variant.
                     return Err(self.unreachable());
                 }
+                let leads_to_memory =
+                    |ty: &Ty| Ok(matches!(ty.head(), Some(Head::Ref | Head::RefMut | Head::Fn)));
+                if fit == Fit::Exhaustive && self.any_part(&all.ty, &leads_to_memory)? {
+                    let is_variant = self.is_variant(place, *variant)?;
+                    self.check(is_variant, Fault::OutOfBounds)?;
+                }
                 fields.iter().try_for_each(|(index, field)| {
-                    self.field(&all, *index).and_then(|part| self.capture(field, &part, into))
+                    self.field(&all, *index).and_then(|part| self.capture(field, &part, fit, into))
                 })?;
             }
             Pat::Or(cases) => {
@@ -93,7 +113,7 @@ impl<'a> Lowerer<'a, '_> {
                     Head::Tuple,
                     locals.iter().map(|&local| self.resolve(&self.frame.body.locals[local].ty)),
                 );
-                let values = self.capture_any(cases, place, &ty)?;
+                let values = self.capture_any(cases, place, fit, &ty)?;
                 into.extend(locals.into_iter().enumerate().map(|(i, local)| (local, values.part(i))));
             }
         }
@@ -101,20 +121,21 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// What the first matching case binds, as a tuple in the order of the locals.
-    fn capture_any(&mut self, cases: &[Pat<'a>], place: &Place<'a>, ty: &Ty) -> Flow<Value<'a>> {
-        let matches = if cases.len() == 1 { Atom::TRUE } else { self.test(&cases[0], place)? };
+    fn capture_any(&mut self, cases: &[Pat<'a>], place: &Place<'a>, fit: Fit, ty: &Ty) -> Flow<Value<'a>> {
+        let (matches, first_fit) =
+            if cases.len() == 1 { (Atom::TRUE, fit) } else { (self.test(&cases[0], place)?, Fit::Tested) };
         let first = |this: &mut Self| {
             let mut values = Vec::new();
-            this.capture(&cases[0], place, &mut values)?;
+            this.capture(&cases[0], place, first_fit, &mut values)?;
             values.sort_by_key(|&(local, _)| local);
             Ok(Value::parts(values.into_iter().map(|(_, value)| value)))
         };
-        self.branch(matches, ty, first, |this| this.capture_any(&cases[1..], place, ty))
+        self.branch(matches, ty, first, |this| this.capture_any(&cases[1..], place, fit, ty))
     }
 
-    pub(super) fn bind(&mut self, pat: &Pat<'a>, place: &Place<'a>) -> Flow<()> {
+    pub(super) fn bind(&mut self, pat: &Pat<'a>, place: &Place<'a>, fit: Fit) -> Flow<()> {
         let mut values = Vec::new();
-        self.capture(pat, place, &mut values)?;
+        self.capture(pat, place, fit, &mut values)?;
         let body = Rc::clone(&self.frame.body);
         for (id, value) in values {
             let (local, ty) = (&body.locals[id], self.resolve(&body.locals[id].ty));

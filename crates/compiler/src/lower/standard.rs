@@ -7,7 +7,7 @@ use quote::ToTokens;
 use super::value::{Function, Place, Value};
 use super::{Flow, Lowerer};
 use crate::ir::{Atom, Op};
-use crate::resolve::{Def, LIBRARY, attribute, derives, deriving};
+use crate::resolve::{Def, LIBRARY, attribute, derives, deriving, is_impl_of};
 use crate::scalar::Scalar;
 use crate::types::tree::{Binary, Instance};
 use crate::types::{Checker, Env, Head, Ty};
@@ -36,7 +36,7 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Whether the test holds for the type, or for one that a value of it holds.
-    fn any_part(&self, ty: &Ty, test: &impl Fn(&Ty) -> Flow<bool>) -> Flow<bool> {
+    pub(super) fn any_part(&self, ty: &Ty, test: &impl Fn(&Ty) -> Flow<bool>) -> Flow<bool> {
         let parts = match ty.head() {
             None | Some(Head::Fn) => Vec::new(),
             Some(Head::Array) => vec![ty.args()[0].clone()],
@@ -144,7 +144,9 @@ impl<'a> Lowerer<'a, '_> {
         {
             let Some(clone) = deriving(adt.attrs, "Clone") else {
                 // The macro gives such a struct a `Clone` that copies.
-                return if self.is_copy(ty)? && !derives(adt.attrs, "Copy") {
+                let mut impls = self.program.items.impls.iter();
+                let has_another = impls.any(|other| is_impl_of(other.item, "Clone", adt.name));
+                return if self.is_copy(ty)? && !derives(adt.attrs, "Copy") && !has_another {
                     Ok(true)
                 } else {
                     self.require_derived(ty, "Clone").map(|()| true)

@@ -2,7 +2,7 @@
 //!
 //! A `usize` fills two vector lanes, and most of them are small. The code that this pass makes is
 //! right if every length, size and coordinate in the frame is below [`LIMIT`], and no buffer spans
-//! 2^31 bytes. The runtime checks this at each launch, and otherwise runs the original code.
+//! nearly 2^31 bytes. The runtime checks this at each launch, and otherwise runs the original code.
 
 use std::collections::HashMap;
 use std::mem;

@@ -12,10 +12,12 @@ use std::collections::BTreeSet;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Ident;
+use syn::spanned::Spanned;
 
 use super::spell::Speller;
 use crate::program::Program;
-use crate::resolve::{Def, MACROS, Namespace, Route, ScopeId};
+use crate::resolve::{Adt, Def, MACROS, Namespace, Route, ScopeId};
+use crate::scalar::Scalar;
 use crate::tokens::mentions;
 use crate::types::claim::{Claim, Fact};
 use crate::types::{Head, Ty};
@@ -31,6 +33,8 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Option<(ScopeId, Token
     let items = &program.items;
     let scope = match claim.fact {
         Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => return None,
+        // Every module that it could name has been seen.
+        Fact::OfPrimitive { .. } => return None,
         // The bounds that these repeat mean something only where they are written.
         Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } => items.traits[of].scope,
         Fact::Applies { owner, .. } => items.impls[owner].scope,
@@ -52,12 +56,45 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Option<(ScopeId, Token
 
 /// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope.
 pub fn around_closure(program: &Program<'_>, root: ScopeId, claim: &Claim) -> Option<TokenStream> {
-    let is_affected = matches!(claim.fact, Fact::NoMethod { .. } | Fact::Binds { .. });
+    let is_affected =
+        matches!(claim.fact, Fact::NoMethod { .. } | Fact::Binds { .. } | Fact::OfPrimitive { .. });
     is_affected.then(|| Writer::new(program, root, claim.span).claim(&claim.fact)).flatten()
+}
+
+/// The receiver of a method that borrows an iterator, with a check that no method of that name takes it in an earlier way.
+pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
+    let (span, confirm) = (Span::call_site().located_at(name.span()), quote!(::parlane::__private::confirm));
+    let by_value = quote_spanned!(span=> #confirm::unclaimed(#confirm::like(__iterator).#name()););
+    // `len` takes `&self` and leaves its receiver usable, and the others take `&mut self`.
+    let (function, argument, by_reference) = match name == "len" {
+        true => (quote!(lent), quote_spanned!(span=> &(#receiver)), quote!()),
+        false => (
+            quote!(given),
+            quote!(#receiver),
+            quote_spanned!(span=> #confirm::unclaimed(__iterator.#name());),
+        ),
+    };
+    quote_spanned! {span=>
+        #confirm::#function(#argument, |__iterator| {
+            trait __Fallback: ::core::marker::Sized {
+                fn #name(self) -> #confirm::Unclaimed { #confirm::Unclaimed }
+            }
+            impl<__T> __Fallback for __T {}
+            #by_value
+            #by_reference
+        })
+    }
 }
 
 /// Confirms that each name which a closure takes from a prelude has that meaning beside the closure too.
 pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> TokenStream {
+    // Rust's floats have no `erf` of their own, so that of another trait in scope would be meant. This is then ambiguous.
+    let erf = mentions(&code, &|name| name == "erf").then(|| {
+        Writer::new(program, root, code.span()).item(quote_spanned! {code.span()=>
+            use ::parlane::__private::in_closure::*;
+            let _ = (<f32>::erf, <f64>::erf);
+        })
+    });
     let mut names = BTreeSet::new();
     first_names(code, &mut names);
     let check = |name: Ident| {
@@ -85,7 +122,7 @@ pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> T
         };
         Some(writer.item(check))
     };
-    names.into_iter().filter_map(check).collect()
+    names.into_iter().filter_map(check).chain(erf).collect()
 }
 
 /// Gathers the names that follow no `.` and no `::`.
@@ -157,19 +194,30 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let bare = (!or_prelude).then(|| quote!(#[no_implicit_prelude]));
                 quote!(#bare mod __alone { fn __confirm() { #check } })
             }
-            Fact::NoImpl { ty, of } => self.lacks(ty, self.implementors(*of)?)?,
+            Fact::NoImpl { ty, of } => self.lacks(ty, None, self.implementors(*of)?)?,
             Fact::OneImpl { ty, of } => {
                 let (implementors, ty) = (self.implementors(*of)?, speller.ty(ty)?);
                 quote_spanned!(span=> #implementors let _ = __Probe::<#ty, _>::ITEM;)
             }
-            Fact::NoOperator { ty, of, argument } => {
-                let (path, argument) = (speller.trait_path(*of)?, speller.ty(argument)?);
-                // A bound cannot leave out a lifetime.
-                if mentions(&argument, &|name| name == "parlane") || argument.to_string().contains('&') {
-                    return None;
-                }
-                self.lacks(ty, self.probe(quote!(), quote!(#path<#argument>), quote!(()), quote!()))?
+            Fact::NoOperator { ty, of, argument: None } => self.lacks_trait(ty, speller.trait_path(*of)?)?,
+            Fact::NoOperator { ty, of, argument: Some(argument) } => {
+                let path = speller.trait_path(*of)?;
+                let probe = self.probe(quote!(__A,), quote!(#path<__A>), quote!(__A), quote!());
+                self.lacks(ty, Some(speller.ty(argument)?), probe)?
             }
+            Fact::NoDeref(ty) => self.lacks_trait(ty, quote!(::core::ops::Deref))?,
+            // The two impls overlap if it has one, whatever its arguments are.
+            Fact::NoDestructor(adt) => {
+                let Adt { name, generics, .. } = items.adts[*adt];
+                let (params, args, clause) = generics.split_for_impl();
+                quote_spanned! {span=>
+                    trait KernelsHaveNoDestructors {}
+                    #[allow(drop_bounds)]
+                    impl<__T: ::core::ops::Drop> KernelsHaveNoDestructors for __T {}
+                    impl #params KernelsHaveNoDestructors for #name #args #clause {}
+                }
+            }
+            Fact::OfPrimitive { scalar, name, ty } => self.of_primitive(*scalar, name, ty)?,
             Fact::Applies { owner, args } => {
                 let generics = &items.impls[*owner].item.generics;
                 let (args, clause) = (speller.arguments(generics, args)?, &generics.where_clause);
@@ -216,14 +264,45 @@ impl<'p, 'a> Writer<'p, 'a> {
         Some(crate::tokens::replaced(probe, &|name| (name == "Self").then(|| quote!(__T))))
     }
 
-    fn lacks(&self, ty: &Ty, probe: TokenStream) -> Option<TokenStream> {
+    /// Statements that compile only if the type fails the probe's bound, with that argument or else with any.
+    fn lacks(&self, ty: &Ty, argument: Option<TokenStream>, probe: TokenStream) -> Option<TokenStream> {
         let (ty, unclaimed) = (self.speller.ty(ty)?, quote!(::parlane::__private::confirm::Unclaimed));
+        // The fallback's impl settles an argument that is left open.
+        let (target, args) =
+            argument.map_or((quote!(__Probe<__T, ()>), quote!(_)), |known| (quote!(__T), known));
         let check = self.falls_back(
             quote!(const ITEM: #unclaimed = #unclaimed;),
-            quote!(__Probe<__T, ()>),
-            quote_spanned!(self.span=> __Probe::<#ty, _>::ITEM),
+            target,
+            quote_spanned!(self.span=> __Probe::<#ty, #args>::ITEM),
         );
         Some(quote!(#probe #check))
+    }
+
+    fn lacks_trait(&self, ty: &Ty, path: TokenStream) -> Option<TokenStream> {
+        self.lacks(ty, None, self.probe(quote!(), path, quote!(()), quote!()))
+    }
+
+    /// `f32::name` looks in a module `f32` first, and `<f32>::name` does not. The two must be the same.
+    fn of_primitive(&self, scalar: Scalar, name: &Ident, ty: &Ty) -> Option<TokenStream> {
+        let primitive = Ident::new(scalar.name(), self.span);
+        let check = match (ty.head(), ty.args()) {
+            (Some(Head::Fn), [inputs @ .., output]) => {
+                let inputs = inputs.iter().map(|input| self.speller.ty(input)).collect::<Option<Vec<_>>>()?;
+                let output = self.speller.ty(output).unwrap_or(quote!(_));
+                quote_spanned! {self.span=>
+                    let __function = ::parlane::__private::confirm::same(#primitive::#name, <#primitive>::#name);
+                    let _: #output = __function(#(::parlane::__private::confirm::any::<#inputs>()),*);
+                }
+            }
+            _ => quote_spanned! {self.span=>
+                const _: () = {
+                    let (__found, __own) = (#primitive::#name, <#primitive>::#name);
+                    let __are_nan = __found != __found && __own != __own;
+                    ::core::assert!(__found == __own || __are_nan, "a module with this type's name has another value");
+                };
+            },
+        };
+        Some(quote!(use ::parlane::__private::in_closure::*; #check))
     }
 }
 

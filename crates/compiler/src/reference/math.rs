@@ -6,23 +6,23 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::parse::discouraged::Speculative;
-use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::{Expr, Token, parse_quote};
+use syn::visit::{self, Visit};
+use syn::{Expr, parse_quote};
 
 use super::Call;
 use crate::closure::peel;
 use crate::program::Program;
+use crate::resolve::ScopeId;
 use crate::scalar::Scalar;
 use crate::tokens::{is_math, mentions};
-use crate::types::Ty;
 use crate::types::tree::Instance;
+use crate::types::{Checker, Env, Ty};
 
 /// The math functions that take a second number.
-const BINARY: [&str; 4] = ["atan2", "hypot", "log", "powf"];
+const BINARY: [&str; 5] = ["atan2", "hypot", "log", "powf", "powi"];
 
 /// For a method call or a path that is known to name a math function.
 pub fn of_float(expr: &Expr, derefs: usize) -> Option<TokenStream> {
@@ -52,7 +52,8 @@ pub fn of_any_type(expr: &Expr) -> Option<TokenStream> {
         Expr::MethodCall(syn::ExprMethodCall { attrs, receiver, method, turbofish: None, args, .. })
             if is_math(method) && args.len() == usize::from(BINARY.iter().any(|name| method == name)) =>
         {
-            let (span, wrap) = (ours(method), quote!(::parlane::__private::math::Receiver));
+            let span = ours(method);
+            let wrap = quote_spanned!(span=> ::parlane::__private::math::Receiver);
             let receiver = match peel(receiver) {
                 Expr::Path(_)
                 | Expr::Field(_)
@@ -62,7 +63,13 @@ pub fn of_any_type(expr: &Expr) -> Option<TokenStream> {
                 }
                 value => quote_spanned!(span=> #wrap(#value).with_parlane_math()),
             };
-            Some(quote_spanned!(span=> #(#attrs)* #receiver.#method(#args)))
+            Some(quote_spanned! {span=>
+                #(#attrs)* ({
+                    #[allow(unused_imports)]
+                    use ::parlane::__private::math::OtherPointer as _;
+                    #receiver.#method(#args)
+                })
+            })
         }
         Expr::Path(syn::ExprPath { qself, path, .. }) if qself.is_some() || path.segments.len() > 1 => {
             // Rust's own floats have no `erf`.
@@ -76,32 +83,6 @@ pub fn of_any_type(expr: &Expr) -> Option<TokenStream> {
             }))
         }
         _ => None,
-    }
-}
-
-/// Lets `rewrite` change each of a macro's arguments that is an expression, if any has a call that may need it.
-pub fn in_macro(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) {
-    let may_change = |name: &syn::Ident| is_math(name) || name == "sort_unstable_by";
-    if !mentions(&invocation.tokens, &may_change) || mentions(&invocation.path, &|name| name == "stringify") {
-        return;
-    }
-    let arguments = |input: ParseStream<'_>| {
-        let mut tokens = TokenStream::new();
-        while !input.is_empty() {
-            let ahead = input.fork();
-            match ahead.parse::<Expr>() {
-                Ok(mut expr) if ahead.is_empty() || ahead.peek(Token![,]) || ahead.peek(Token![;]) => {
-                    input.advance_to(&ahead);
-                    rewrite(&mut expr);
-                    expr.to_tokens(&mut tokens);
-                }
-                _ => tokens.extend([input.parse::<TokenTree>()?]),
-            }
-        }
-        Ok(tokens)
-    };
-    if let Ok(tokens) = arguments.parse2(invocation.tokens.clone()) {
-        invocation.tokens = tokens;
     }
 }
 
@@ -126,11 +107,12 @@ pub(super) fn check_own_methods(program: &Program<'_>) -> HashMap<usize, Call> {
         || items.functions.iter().enumerate().filter(|(_, function)| !items.in_library(function.home.scope));
     let own: Vec<_> = functions()
         .filter(|(_, function)| function.sig.receiver().is_some() && is_math(&function.sig.ident))
-        .map(|(_, function)| &function.sig.ident)
+        .map(|(_, function)| function.sig.ident.clone())
+        .chain(names_in_traits(program))
         .collect();
     let mut calls = HashMap::new();
     for (id, function) in functions()
-        .filter(|(_, function)| !own.is_empty() && mentions(function.block, &|name| own.contains(&name)))
+        .filter(|(_, function)| !own.is_empty() && mentions(function.block, &|name| own.contains(name)))
     {
         let outer = function.home.owner.map(|owner| &items.impls[owner].item.generics);
         let params = outer.into_iter().chain([&function.sig.generics]).flat_map(|generics| &generics.params);
@@ -150,4 +132,35 @@ pub(super) fn check_own_methods(program: &Program<'_>) -> HashMap<usize, Call> {
         );
     }
     calls
+}
+
+/// What `of_any_type` writes cannot run while compiling. So this has the checker resolve the paths in such code.
+pub(super) fn check_constant_paths(program: &Program<'_>) -> HashMap<usize, Call> {
+    struct Paths<'p, 'a>(&'p Program<'a>, ScopeId);
+    impl<'a> Visit<'a> for Paths<'_, 'a> {
+        fn visit_expr(&mut self, expr: &'a Expr) {
+            if matches!(expr, Expr::Path(path) if path.path.segments.last().is_some_and(|last| is_math(&last.ident)))
+            {
+                Checker::new(self.0, Env::new(self.1)).look_at(expr);
+            }
+            visit::visit_expr(self, expr);
+        }
+
+        fn visit_block(&mut self, block: &'a syn::Block) {
+            visit::visit_block(&mut Paths(self.0, self.0.items.block_scope(block).unwrap_or(self.1)), block);
+        }
+
+        /// It is among the program's items itself.
+        fn visit_item(&mut self, _: &'a syn::Item) {}
+    }
+    let items = &program.items;
+    for constant in items.consts.iter().filter(|constant| !items.in_library(constant.home.scope)) {
+        Paths(program, constant.home.scope).visit_expr(constant.value);
+    }
+    for function in items.functions.iter().filter(|function| !items.in_library(function.home.scope)) {
+        if function.sig.constness.is_some() || mentions(function.block, &|word| word == "const") {
+            Paths(program, function.home.scope).visit_block(function.block);
+        }
+    }
+    program.notes.take().calls.into_iter().filter(|(_, call)| matches!(call, Call::Math { .. })).collect()
 }

@@ -5,27 +5,27 @@
 //! Each math call goes to our library, so calling the function gives the bits that launching it does.
 
 mod confirm;
+mod macros;
 mod math;
 mod spell;
 
 use std::collections::{HashMap, HashSet};
-use std::ptr;
 
 use proc_macro2::TokenStream;
-use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lit, parse_quote};
 
+use crate::copies::{address, pieces};
 use crate::program::Program;
 use crate::resolve::{ScopeId, is_for_tests};
 use crate::scalar::Scalar;
+use crate::tokens::{is_math, mentions};
 use crate::types::claim::{Claim, Fact};
 
 /// What type inference found, by the address of each piece of syntax.
 #[derive(Default)]
 pub struct Notes {
-    /// `None` if the instances of a function disagree.
-    literals: HashMap<usize, Option<Scalar>>,
+    literals: HashMap<usize, Scalar>,
     calls: HashMap<usize, Call>,
     /// A macro's arguments are checked as copies. These are the `pieces` of each.
     copies: HashMap<usize, Vec<Vec<usize>>>,
@@ -56,42 +56,15 @@ pub(crate) enum Call {
     },
     /// Rust lets it put equal elements in any order, and ours keeps theirs.
     UnstableSort,
+    /// A method of Rust's iterators that borrows its receiver, where ours takes it.
+    BorrowsIterator,
     Other,
 }
 
-fn address<T>(syntax: &T) -> usize {
-    ptr::from_ref(syntax).addr()
-}
-
-/// The address of each expression and each macro call in it.
-fn pieces(expr: &Expr) -> Vec<usize> {
-    struct Pieces(Vec<usize>);
-    impl Visit<'_> for Pieces {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0.push(address(expr));
-            visit::visit_expr(self, expr);
-        }
-
-        fn visit_macro(&mut self, invocation: &syn::Macro) {
-            self.0.push(address(invocation));
-        }
-    }
-    let mut pieces = Pieces(Vec::new());
-    pieces.visit_expr(expr);
-    pieces.0
-}
-
 impl Notes {
-    pub(crate) fn statement(&mut self, invocation: &syn::Macro, copy: &syn::Macro) {
-        self.statements.insert(address(invocation), address(copy));
-    }
-
-    pub(crate) fn copy(&mut self, invocation: &syn::Macro, arguments: &[&Expr]) {
-        self.copies.insert(address(invocation), arguments.iter().copied().map(pieces).collect());
-    }
-
-    pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) {
-        self.literals.entry(address(literal)).or_insert(Some(ty)).take_if(|known| *known != ty);
+    /// Gives the other type, if another instance of the function found one.
+    pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) -> Option<Scalar> {
+        Some(*self.literals.entry(address(literal)).or_insert(ty)).filter(|&known| known != ty)
     }
 
     pub(crate) fn call(&mut self, expr: &Expr, call: Call) {
@@ -109,7 +82,16 @@ impl Notes {
         let mut notes = program.notes.take();
         notes.math_of_traits = math::names_in_traits(program);
         let unreached = math::check_own_methods(program);
-        notes.calls = unreached.into_iter().chain(notes.calls).collect();
+        notes.calls =
+            math::check_constant_paths(program).into_iter().chain(unreached).chain(notes.calls).collect();
+        let copies = program.copies.take();
+        for (at, arguments) in copies.arguments {
+            notes.copies.insert(at, arguments.into_iter().map(pieces).collect());
+        }
+        for (at, copy) in copies.statements {
+            let Expr::Macro(copy) = copy else { unreachable!("it was made one") };
+            notes.statements.insert(at, address(&copy.mac));
+        }
         for (scope, check) in notes.claims.iter().filter_map(|claim| confirm::in_module(program, claim)) {
             let scope = &program.items.scopes[scope];
             let module = scope.module.map(|module| Place::Module(address(module)));
@@ -162,6 +144,10 @@ impl Rewriter {
         visit(self);
         self.is_const = outer;
     }
+}
+
+fn make_stable(sort: &mut syn::Ident) {
+    *sort = syn::Ident::new(&sort.to_string().replace("_unstable", ""), sort.span());
 }
 
 impl VisitMut for Rewriter {
@@ -220,7 +206,7 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_lit_mut(&mut self, literal: &mut Lit) {
-        let Some(&Some(ty)) = self.noted(literal).and_then(|at| self.notes.literals.get(&at)) else { return };
+        let Some(&ty) = self.noted(literal).and_then(|at| self.notes.literals.get(&at)) else { return };
         match literal {
             Lit::Int(int) => *int = syn::LitInt::new(&format!("{int}{ty}"), int.span()),
             Lit::Float(float) => {
@@ -237,12 +223,15 @@ impl VisitMut for Rewriter {
         let rewritten = match (call, &mut *expr) {
             (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
             (Some(Call::UnstableSort), Expr::MethodCall(call)) => {
-                call.method = syn::Ident::new("sort_by", call.method.span());
+                make_stable(&mut call.method);
                 None
             }
             (Some(Call::UnstableSort), Expr::Path(function)) => {
-                let name = &mut function.path.segments.last_mut().expect("a path has a segment").ident;
-                *name = syn::Ident::new("sort_by", name.span());
+                make_stable(&mut function.path.segments.last_mut().expect("a path has a segment").ident);
+                None
+            }
+            (Some(Call::BorrowsIterator), Expr::MethodCall(call)) => {
+                *call.receiver = Expr::Verbatim(confirm::borrowed_iterator(&call.receiver, &call.method));
                 None
             }
             (None, Expr::MethodCall(call)) if self.notes.math_of_traits.contains(&call.method) => None,
@@ -257,8 +246,11 @@ impl VisitMut for Rewriter {
     fn visit_macro_mut(&mut self, invocation: &mut syn::Macro) {
         let checked = self.noted(invocation).map(|at| self.notes.statements.get(&at).copied().unwrap_or(at));
         let copies = checked.and_then(|at| self.notes.copies.get(&at)).cloned();
-        let mut copies = copies.into_iter().flatten();
-        math::in_macro(invocation, &mut |argument| {
+        let mut copies = copies.unwrap_or_default().into_iter();
+        if copies.len() == 0 && !mentions(&invocation.tokens, &is_math) {
+            return;
+        }
+        macros::rewrite_arguments(invocation, &mut |argument| {
             let originals = pieces(argument).into_iter().zip(copies.next().into_iter().flatten()).collect();
             let outer = self.originals.replace(originals);
             self.visit_expr_mut(argument);

@@ -1,9 +1,11 @@
 //! The attributes that kernels can have. They are known by name, so nothing else may be given those names.
 
 use proc_macro2::TokenTree;
-use syn::{Attribute, Error, Result};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Error, MetaList, Result, Token};
 
 use super::{MACROS, text};
+use crate::tokens::mentions;
 
 /// Attributes that leave the meaning of the code as it is.
 const HARMLESS: [&str; 16] = [
@@ -25,7 +27,7 @@ const HARMLESS: [&str; 16] = [
     "warn",
 ];
 
-/// So do those whose paths start with these.
+/// The first names of the longer ones that `check_attribute` accepts.
 pub(super) const TOOLS: [&str; 4] = ["clippy", "parlane", "rustfmt", "serde"];
 
 /// The derives that the compiler takes for Rust's own, and the crates in which it finds them.
@@ -43,21 +45,27 @@ pub(super) fn is_trusted(name: &str) -> bool {
 ///
 /// If it is such.
 pub fn check_attribute(attr: &Attribute) -> Result<()> {
-    let name = text(&attr.path().segments[0].ident);
-    let derives_only = |list: &syn::MetaList| {
-        let mut after_condition =
-            list.tokens.clone().into_iter().skip_while(|token| token.to_string() != ",");
-        after_condition.all(|token| !matches!(&token, TokenTree::Ident(name) if name != "derive"))
-    };
-    let message = match name.as_str() {
-        "cfg" => "kernels are compiled before `cfg` applies; put it on the whole `#[kernels]` module",
-        "cfg_attr" if attr.meta.require_list().is_ok_and(derives_only) => return Ok(()),
-        name if TOOLS.contains(&name) => return Ok(()),
-        name if HARMLESS.contains(&name) && attr.path().segments.len() == 1 => return Ok(()),
+    let names: Vec<_> = attr.path().segments.iter().map(|segment| text(&segment.ident)).collect();
+    let message = match names.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["cfg"] => "kernels are compiled before `cfg` applies; put it on the whole `#[kernels]` module",
+        ["cfg_attr"] if attr.parse_args_with(only_derives).unwrap_or(false) => return Ok(()),
+        ["serde"] | ["clippy", _] | ["rustfmt", "skip", ..] | ["parlane", "kernel"] => return Ok(()),
+        [name] if HARMLESS.contains(&name) => return Ok(()),
         _ => {
             "this attribute may change the code in ways that the kernel compiler cannot see; move the item out of \
              the module, or the attribute above `#[kernels]`"
         }
     };
     Err(Error::new_spanned(attr, message))
+}
+
+/// Whether the arguments of a `cfg_attr` add only derives, and not that of `Copy`, which changes a derived `Clone`.
+fn only_derives(input: ParseStream<'_>) -> Result<bool> {
+    while input.parse::<Option<Token![,]>>()?.is_none() {
+        input.parse::<TokenTree>()?;
+    }
+    let added = input.parse_terminated(MetaList::parse, Token![,])?;
+    Ok(added
+        .iter()
+        .all(|list| list.path.is_ident("derive") && !mentions(&list.tokens, &|name| text(name) == "Copy")))
 }

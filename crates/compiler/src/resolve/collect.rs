@@ -166,9 +166,15 @@ impl<'a> Collector<'a, '_> {
         if last != "self" || path.names.is_empty() {
             path.names.push(last);
         }
-        let name = text(rename.unwrap_or(path.names[path.names.len() - 1]));
-        if name != text(path.names[path.names.len() - 1]) && is_trusted(&name) {
+        let original = text(path.names[path.names.len() - 1]);
+        let mut name = rename.map_or_else(|| original.clone(), text);
+        if name == "_" {
+            // No code can name it, and it hides no other.
+            name = format!("_ {} {}", self.scope, self.items.scopes[self.scope].imports.len());
+        } else if name != original && is_trusted(&name) {
             self.refuse(tree, "in kernels this name is that of a macro or an attribute; choose another");
+        } else if name != original && original == "Copy" {
+            self.refuse(tree, "kernels know the derive of `Copy` by its name, so it cannot be renamed");
         }
         self.items.scopes[self.scope].imports.push(Import { name: Some(name), path, vis });
     }

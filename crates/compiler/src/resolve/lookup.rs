@@ -82,13 +82,14 @@ impl<'a> Items<'a> {
                 }
                 _ if i == 0 => def,
                 // After `use std::f32`, `f32::MAX` is still the type's constant.
-                Def::Module(_) => match (
-                    self.member(def, scope, &text(ident), space(i), visiting),
-                    Scalar::named(&text(path[i - 1])),
-                ) {
-                    (Some(found), _) => found,
-                    (None, Some(scalar)) => return Ok((Def::Primitive(scalar), i)),
-                    (None, None) => return Err(missing(ident)),
+                Def::Module(module) => match self.declared(module, scope, &text(ident), space(i), visiting) {
+                    Some(Some(found)) => found,
+                    Some(None) => return Err(missing(ident)),
+                    None => {
+                        let scalar =
+                            self.primitive_behind(module, path[i - 1]).ok_or_else(|| missing(ident))?;
+                        return Ok((Def::Primitive(scalar), i));
+                    }
                 },
                 _ => match self.member(def, scope, &text(ident), space(i), visiting) {
                     Some(variant) => variant,
@@ -97,6 +98,17 @@ impl<'a> Items<'a> {
             };
         }
         Ok((def, path.len()))
+    }
+
+    /// The primitive that has what a module lacks, if the module is written with its name. Rust's own modules have
+    /// more than the library's, which is the same only for that of the primitive itself.
+    fn primitive_behind(&self, module: ScopeId, written: &Ident) -> Option<Scalar> {
+        let scalar = Scalar::named(&text(written))?;
+        let is_known = match self.in_library(module) {
+            true => self.scopes[module].module.is_some_and(|module| module.ident == *written),
+            false => !self.has_open_glob(module),
+        };
+        is_known.then_some(scalar)
     }
 
     fn known_crate(&self, name: &str) -> Option<Def> {
@@ -158,7 +170,7 @@ impl<'a> Items<'a> {
     /// What one scope declares or imports, as far as code in `from` can see it. `Some(None)` is an import of
     /// something that kernels do not have, such as `std::fmt`: it is harmless until it is used, but it hides
     /// other meanings.
-    fn declared(
+    pub(super) fn declared(
         &self,
         scope: ScopeId,
         from: ScopeId,

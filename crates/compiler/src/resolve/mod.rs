@@ -5,6 +5,7 @@ mod collect;
 mod lookup;
 mod raw;
 mod reach;
+mod traits;
 
 use std::collections::HashMap;
 
@@ -231,6 +232,13 @@ pub fn deriving(attrs: &[Attribute], name: &str) -> Option<usize> {
 /// Whether the attributes derive the standard trait of that name.
 pub fn derives(attrs: &[Attribute], name: &str) -> bool {
     deriving(attrs, name).is_some()
+}
+
+/// Whether the last names of an impl's trait and type are these. A struct gets no `Clone` or `Copy` beside such a one.
+pub fn is_impl_of(item: &syn::ItemImpl, of: &str, ty: &Ident) -> bool {
+    let (Some((path, _)), syn::Type::Path(this)) = (&item.trait_, &*item.self_ty) else { return false };
+    path.segments.last().is_some_and(|last| last.ident == of)
+        && this.path.segments.last().is_some_and(|last| last.ident == *ty)
 }
 
 /// Whether an item exists for tests alone, and so is none of the kernels' business.

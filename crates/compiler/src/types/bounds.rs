@@ -7,7 +7,7 @@
 use syn::{Error, Result, TypeParamBound};
 
 use super::claim::Search;
-use super::{Checker, Env, Head, Ty};
+use super::{Checker, Env, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, text};
 use crate::tokens::mentions;
 
@@ -45,10 +45,15 @@ fn placeholder(number: usize, sort: usize) -> Ty {
     Ty::Const(i128::MIN + (number * SORTS.len() + sort) as i128)
 }
 
+/// What `placeholder` has added up, if the type is one.
+fn placeholder_number(ty: &Ty) -> Option<usize> {
+    let Ty::Const(value) = ty else { return None };
+    usize::try_from(value.abs_diff(i128::MIN)).ok()
+}
+
 /// The bounds on numbers that the type meets, if it is a `placeholder`.
 pub(super) fn sorts_of_placeholder(ty: &Ty) -> Option<&'static [&'static str]> {
-    let Ty::Const(value) = ty else { return None };
-    Some(SORTS[usize::try_from(value.abs_diff(i128::MIN)).ok()? % SORTS.len()])
+    Some(SORTS[placeholder_number(ty)? % SORTS.len()])
 }
 
 /// That a type, which the function knows only as a parameter, implements a trait.
@@ -171,6 +176,7 @@ impl<'a> Checker<'a, '_> {
             None if is_users && !self.bounds.iter().any(is_choice) => {
                 self.refuse_special(search, owner, &this)
             }
+            None if !is_users => self.refuse_unbounded_clone(search, &this),
             None => Ok(()),
             Some(bound) => Err(Error::new(
                 search.name.span(),
@@ -204,18 +210,14 @@ impl<'a> Checker<'a, '_> {
             return Ok(());
         }
         let general = self.generalised(this, &arguments, &mut 0);
-        let is_general = |checker: &mut Self, other, _| Ok(other == owner && checker.is_self(&general));
+        let is_general = |checker: &mut Self, other, _| {
+            Ok(other == owner && checker.is_self(&general) && checker.implies_bounds(owner, &arguments))
+        };
         if general == *this || !self.candidates(&name, &is_general)?.is_empty() {
             return Ok(());
         }
-        let behind = |ty: &Ty| match ty.head()? {
-            Head::Array => Some(Ty::new(Head::Slice, [ty.args()[0].clone()])),
-            _ => ty.pointee().cloned(),
-        };
         let searched = self.generalised(&self.table.resolve(&search.types[0]), &arguments, &mut 0);
-        let types: Vec<_> = std::iter::successors(Some(searched), behind)
-            .flat_map(|ty| [ty.clone().reference(false), ty.clone().reference(true), ty])
-            .collect();
+        let types: Vec<_> = searched.behind().flat_map(|ty| ty.receivers()).collect();
         let is_rival =
             |checker: &mut Self, other, _| Ok(other != owner && types.iter().any(|ty| checker.is_self(ty)));
         if self.candidates(&name, &is_rival)?.is_empty() {
@@ -229,11 +231,68 @@ impl<'a> Checker<'a, '_> {
         Err(Error::new(search.name.span(), message))
     }
 
-    /// Whether the expression is a path that names no generic parameter.
-    fn is_written_in_full(&self) -> bool {
+    /// Among an impl's names, with placeholders in its arguments: whether the function's bounds imply all of the impl's.
+    fn implies_bounds(&self, owner: usize, arguments: &[Ty]) -> bool {
+        let items = &self.program.items;
+        let generics = &items.impls[owner].item.generics;
+        let is_plain = |predicate: &syn::WherePredicate| match predicate {
+            syn::WherePredicate::Type(syn::PredicateType { bounded_ty: syn::Type::Path(ty), .. }) => {
+                generics.type_params().any(|param| ty.path.is_ident(&param.ident))
+            }
+            other => !matches!(other, syn::WherePredicate::Type(_)),
+        };
+        let is_implied = |(param, bound): (&syn::Ident, &syn::PathSegment)| {
+            let ty = self.table.resolve(&self.local_type(param).expect("`is_plain` has seen to that"));
+            let Some(number) = placeholder_number(&ty) else {
+                return !ty.contains(&|part| placeholder_number(part).is_some());
+            };
+            let on = &arguments[number / SORTS.len() % arguments.len()];
+            let is_it = |id: usize| items.traits[id].item.ident == bound.ident && self.has_bound(on, id);
+            bound.ident == "Sized" || (0..items.traits.len()).any(is_it)
+        };
+        generics.where_clause.iter().flat_map(|clause| &clause.predicates).all(is_plain)
+            && super::written::bounds(generics).into_iter().all(is_implied)
+    }
+
+    /// Without a bound that makes a type `Clone`, Rust clones the reference to it. Only a hand-written `clone` shows that.
+    fn refuse_unbounded_clone(&self, search: &Search<'_>, this: &Ty) -> Result<()> {
+        let items = &self.program.items;
+        let Def::Trait(clone) = self.program.library("core::clone::Clone", Namespace::Type) else {
+            unreachable!("it is a trait")
+        };
+        let lacks_it = |argument: &Ty| {
+            !matches!(argument, Ty::Const(_))
+                && this.contains(&|part| part == argument)
+                && !self.has_bound(argument, clone)
+        };
+        if search.name == "clone"
+            && items.associated["clone"].iter().any(|&(owner, _)| items.is_users_impl(owner))
+            && self.table.shallow(&search.types[0]).pointee().is_some()
+            && this.scalar().is_none()
+            && !self.has_bound(this, clone)
+            && self.generic_arguments().iter().any(lacks_it)
+        {
+            let message = "without the bound `Clone` on each generic parameter, Rust may clone only the reference; add it";
+            return Err(Error::new(search.name.span(), message));
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_bound(&self, on: &Ty, id: usize) -> bool {
+        self.bounds.contains(&Bound { on: self.table.resolve(on), supplier: Supplier::Known(id) })
+    }
+
+    /// Whether a type that is written with this name may be, or hold, a generic parameter.
+    pub(super) fn may_name_parameter(&self, name: &syn::Ident) -> bool {
         let is_generic =
-            |name: &syn::Ident| name == "Self" || self.env.params.iter().any(|(param, ..)| name == *param);
-        matches!(self.source, Some(syn::Expr::Path(path)) if !mentions(path, &is_generic))
+            |owner: usize| super::params(&self.program.items.impls[owner].item.generics).count() > 0;
+        self.env.params.iter().any(|(param, ..)| name == *param)
+            || name == "Self" && (self.env.in_trait || self.env.owner.is_some_and(is_generic))
+    }
+
+    /// Whether the expression is a path that names no generic parameter.
+    pub(super) fn is_written_in_full(&self) -> bool {
+        matches!(self.source, Some(syn::Expr::Path(path)) if !mentions(path, &|name| self.may_name_parameter(name)))
     }
 
     /// The type with a placeholder for each part that is among the arguments.
@@ -255,7 +314,7 @@ impl<'a> Checker<'a, '_> {
         // Of two parameters with one argument, each part may be either.
         if arguments[first + 1..].contains(ty) {
             *ambiguous += 1;
-            return placeholder(arguments.len() + *ambiguous, sort);
+            return placeholder(first + arguments.len() * *ambiguous, sort);
         }
         placeholder(first, sort)
     }

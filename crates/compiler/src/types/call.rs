@@ -126,6 +126,7 @@ impl<'a> Checker<'a, '_> {
         if !self.program.items.in_library(self.program.items.functions[method.id].home.scope) {
             return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect());
         }
+        self.note_borrowed_iterator(&ty, &call.method);
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
             let name = if call.method == "get" { "get_range" } else { "get_range_mut" };
             let name = Ident::new(name, Span::call_site());
@@ -150,7 +151,7 @@ impl<'a> Checker<'a, '_> {
         let call = match text(&function.sig.ident).as_str() {
             _ if !items.in_library(function.home.scope) => Call::Other,
             _ if attribute(function.attrs, "math").is_some() => Call::Math { derefs },
-            "sort_unstable_by" => Call::UnstableSort,
+            "sort_unstable" | "sort_unstable_by" => Call::UnstableSort,
             _ => Call::Other,
         };
         self.program.notes.borrow_mut().call(source, call);
@@ -196,7 +197,6 @@ impl<'a> Checker<'a, '_> {
     fn adapted_method(&mut self, mut receiver: Expr<'a>, name: &Ident) -> Result<Option<Method<'a>>> {
         self.refuse_resuming(&receiver, name)?;
         self.refuse_skipping(&receiver, name)?;
-        self.claim_borrowed_iterator(&receiver.ty, name)?;
         loop {
             let unmatched = match self.method(receiver, name)? {
                 Ok(method) => return Ok(Some(method)),
@@ -224,8 +224,11 @@ impl<'a> Checker<'a, '_> {
             types.push(ty.clone());
             for borrow in [None, Some(false), Some(true)] {
                 let adjusted = borrow.map_or(ty.clone(), |mutable| ty.clone().reference(mutable));
-                if let Some(found) = self.choose(name, &|checker, _, def| checker.takes(def, &adjusted))? {
-                    self.claim_choice(&Search { name, types: &types, passed: &passed }, &found)?;
+                if let Some(found) =
+                    self.choose(&adjusted, name, &|checker, _, def| checker.takes(def, &adjusted))?
+                {
+                    let search = Search { name, types: &types, passed: &passed };
+                    self.claim_choice(&search, &found)?;
                     let (Def::Function(id), args) = found else { unreachable!("it has a receiver") };
                     for _ in 0..derefs {
                         receiver = self.step(receiver)?;

@@ -10,7 +10,9 @@ use syn::Ident;
 use super::select::Found;
 use super::special::RESUMABLE;
 use super::{Checker, Head, Table, Ty};
-use crate::resolve::{Namespace, ScopeId, text};
+use crate::reference::Call;
+use crate::resolve::{Namespace, ScopeId};
+use crate::scalar::Scalar;
 
 #[derive(Clone)]
 pub struct Claim {
@@ -31,8 +33,14 @@ pub enum Fact {
     NoImpl { ty: Ty, of: usize },
     /// The type implements that generic trait of the module's for one choice of arguments only.
     OneImpl { ty: Ty, of: usize },
-    /// The type does not implement that trait of the library's with that argument.
-    NoOperator { ty: Ty, of: usize, argument: Ty },
+    /// The type does not implement that trait of the library's with that argument, if it takes one.
+    NoOperator { ty: Ty, of: usize, argument: Option<Ty> },
+    /// The type does not implement `Deref`.
+    NoDeref(Ty),
+    /// That struct or enum does not implement `Drop`.
+    NoDestructor(usize),
+    /// No module with the primitive's name has an item `name`, which has the type `ty`.
+    OfPrimitive { scalar: Scalar, name: Ident, ty: Ty },
     /// These arguments meet the bounds of that impl. Coherence then rules out any other.
     Applies { owner: usize, args: Vec<Ty> },
     /// In a pattern the name is no constant, and so binds. `contested` is as for `NoMethod`.
@@ -48,10 +56,12 @@ impl Fact {
             Self::NoMethod { receiver: ty, .. }
             | Self::NoItem { ty, .. }
             | Self::NoImpl { ty, .. }
-            | Self::OneImpl { ty, .. } => vec![ty],
-            Self::NoOperator { ty, argument, .. } => vec![ty, argument],
+            | Self::OneImpl { ty, .. }
+            | Self::NoDeref(ty)
+            | Self::OfPrimitive { ty, .. } => vec![ty],
+            Self::NoOperator { ty, argument, .. } => [ty].into_iter().chain(argument).collect(),
             Self::Applies { args, .. } => args.iter_mut().collect(),
-            Self::Binds { .. } | Self::NotHidden(_) => Vec::new(),
+            Self::Binds { .. } | Self::NotHidden(_) | Self::NoDestructor(_) => Vec::new(),
         };
         types.into_iter().all(|ty| {
             *ty = table.resolve(ty);
@@ -74,7 +84,7 @@ impl Checker<'_, '_> {
         self.claim_in(self.env.scope, span, fact);
     }
 
-    fn claim_in(&mut self, scope: ScopeId, span: Span, mut fact: Fact) {
+    pub(super) fn claim_in(&mut self, scope: ScopeId, span: Span, mut fact: Fact) {
         if fact.resolve(&self.table) {
             self.program.notes.borrow_mut().claim(Claim { fact, span, scope });
         } else {
@@ -103,6 +113,9 @@ impl Checker<'_, '_> {
         let (owner, this) = (items.owner(found.0), self.self_type(found)?);
         self.refuse_bounds(search, owner, &this)?;
         let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
+        if let Some(id) = implements.filter(|_| is_users) {
+            self.require_in_scope(search, id, &this)?;
+        }
         let rivals = self.users_traits_with(name);
         let contested = is_users || !rivals.is_empty() || self.is_users_type(&search.types[0]);
         for receiver in search.passed {
@@ -114,57 +127,64 @@ impl Checker<'_, '_> {
         }
         let of_users_trait = implements.filter(|&id| items.is_users_trait(id));
         self.claim_no_item(&this, name, of_users_trait.is_some());
-        // Which traits are in scope is not worked out, so the others must not apply at all.
+        // A bound can bring in a trait that is not in scope, so the others must not apply at all.
         for &of in rivals.iter().filter(|&&id| Some(id) != implements) {
-            for ty in search.types {
-                for ty in [ty.clone(), ty.clone().reference(false), ty.clone().reference(true)] {
-                    self.claim(span, Fact::NoImpl { ty, of });
-                }
+            for ty in search.types.iter().flat_map(Ty::receivers) {
+                self.claim(span, Fact::NoImpl { ty, of });
             }
         }
         self.claim_one_impl(span, owner, this);
         Ok(())
     }
 
-    /// The library's iterators are taken by value, where some methods of Rust's borrow them. A method that takes
-    /// the iterator in an earlier way would come before those.
-    pub(super) fn claim_borrowed_iterator(&mut self, ty: &Ty, name: &Ident) -> syn::Result<()> {
-        let (ty, items) = (self.table.shallow(ty), &self.program.items);
-        let (earlier, inputs) = match text(name).as_str() {
-            _ if self.in_library() || !self.is_iterator(&ty) => return Ok(()),
-            "len" => (vec![ty], 1),
-            known if RESUMABLE.contains(&known) => {
-                (vec![ty.clone().reference(false), ty], 1 + usize::from(known != "next"))
-            }
-            _ => return Ok(()),
-        };
-        let competes = |item: &syn::TraitItem| match item {
-            syn::TraitItem::Fn(syn::TraitItemFn { sig, .. })
-                if sig.ident == *name && sig.inputs.len() == inputs =>
-            {
-                sig.receiver().is_some_and(|receiver| match receiver.kind {
-                    syn::ReceiverKind::Reference(_, _, mutable) => mutable.is_none() && name != "len",
-                    _ => true,
-                })
-            }
-            _ => false,
-        };
-        for of in self
-            .users_traits_with(name)
-            .into_iter()
-            .filter(|&id| items.traits[id].item.items.iter().any(competes))
-        {
-            // Rust's iterators are too many to ask about each, and a trait without impls here may be for any.
-            if !items.impls.iter().any(|owner| owner.implements == Some(of)) {
-                let message = "a trait of the module has a method of this name, which Rust may prefer for an iterator; rename that";
-                return Err(syn::Error::new(name.span(), message));
-            }
-            earlier.iter().for_each(|ty| self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of }));
+    /// The methods of a trait that is not in scope exist only for a generic parameter with that bound. The checker
+    /// cannot tell that parameter from the type that it stands for, so there the name must have no other meaning.
+    fn require_in_scope(&mut self, search: &Search<'_>, id: usize, this: &Ty) -> syn::Result<()> {
+        let (items, name) = (&self.program.items, search.name);
+        let is_own = self.env.owner.is_some_and(|owner| items.impls[owner].implements == Some(id));
+        if is_own || items.has_in_scope(self.env.scope, id) {
+            return Ok(());
         }
-        for receiver in earlier {
-            self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested: false });
+        if !self.has_bound(this, id) || self.is_written_in_full() {
+            let of = &items.traits[id].item.ident;
+            let message = format!(
+                "`{of}` has a `{name}` for this type, but is not in scope; import it, or rename that"
+            );
+            return Err(syn::Error::new(name.span(), message));
+        }
+        if matches!(self.source, Some(syn::Expr::MethodCall(_))) {
+            let types: Vec<_> = self.table.resolve(&search.types[0]).behind().collect();
+            for receiver in types.iter().flat_map(Ty::receivers) {
+                self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested: true });
+            }
+            self.claim(name.span(), Fact::NoDeref(self.peeled(this)));
         }
         Ok(())
+    }
+
+    /// The library's iterators are taken by value, where some methods of Rust's borrow them. A method that takes the
+    /// iterator in an earlier way would come before those. Rust's iterators are too many to name, so this is confirmed
+    /// in place.
+    pub(super) fn note_borrowed_iterator(&self, ty: &Ty, name: &Ident) {
+        let borrows = name == "len" || RESUMABLE.iter().any(|known| name == known);
+        if let Some(source) = self.source.filter(|_| borrows && !self.in_library() && self.is_iterator(ty)) {
+            self.program.notes.borrow_mut().call(source, Call::BorrowsIterator);
+        }
+    }
+
+    /// The one impl in sight has given a literal its type. With another, rustc would have taken the `usual` type.
+    pub(super) fn claim_literals(&mut self, name: &Ident, owner: usize, usual: &Ty) -> syn::Result<()> {
+        let items = &self.program.items;
+        match items.impls[owner].implements.filter(|_| items.is_users_impl(owner)) {
+            Some(of) if items.is_users_trait(of) => {
+                usual.behind().for_each(|ty| self.claim(name.span(), Fact::NoImpl { ty, of }));
+                Ok(())
+            }
+            Some(_) => {
+                Err(syn::Error::new(name.span(), "write the type of the literal before this, as in `2u8`"))
+            }
+            None => Ok(()),
+        }
     }
 
     pub(super) fn users_traits_with(&self, name: &Ident) -> Vec<usize> {
@@ -197,8 +217,8 @@ impl Checker<'_, '_> {
         }
     }
 
-    pub(super) fn claim_no_operator(&mut self, of: usize, ty: &Ty, argument: &Ty) {
-        self.claim(self.span(), Fact::NoOperator { ty: ty.clone(), of, argument: argument.clone() });
+    pub(super) fn claim_no_operator(&mut self, of: usize, ty: &Ty, argument: Option<&Ty>) {
+        self.claim(self.span(), Fact::NoOperator { ty: ty.clone(), of, argument: argument.cloned() });
     }
 
     /// Claims that the first name of a path means what was found for it.
@@ -211,8 +231,7 @@ impl Checker<'_, '_> {
             let outside = items.scopes[block].parent.expect("a block lies in something");
             if items.is_hidden(name, namespace, scope, outside) {
                 break;
-            } else if items.has_open_glob(block) && crate::scalar::Scalar::named(&name.to_string()).is_none()
-            {
+            } else if items.has_open_glob(block) && Scalar::named(&name.to_string()).is_none() {
                 self.claim_in(block, name.span(), Fact::NotHidden(name.clone()));
             }
         }

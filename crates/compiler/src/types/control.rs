@@ -108,7 +108,7 @@ impl<'a> Checker<'a, '_> {
             let (rest, last) = match block.stmts.split_last() {
                 Some((syn::Stmt::Expr(last, None), rest)) => (rest, Some(last)),
                 Some((syn::Stmt::Macro(last @ syn::StmtMacro { semi_token: None, .. }), rest)) => {
-                    (rest, Some(checker.macro_expr(last)))
+                    (rest, Some(checker.program.as_expr(&last.mac)))
                 }
                 _ => (&block.stmts[..], None),
             };
@@ -118,7 +118,7 @@ impl<'a> Checker<'a, '_> {
                     syn::Stmt::Local(local) => checker.binding(local)?,
                     syn::Stmt::Expr(expr, _) => Stmt::Expr(checker.infer(expr)?),
                     syn::Stmt::Macro(invocation) => {
-                        Stmt::Expr(checker.infer(checker.macro_expr(invocation))?)
+                        Stmt::Expr(checker.infer(checker.program.as_expr(&invocation.mac))?)
                     }
                     syn::Stmt::Item(item) if checker.program.items.block_scope(block).is_none() => {
                         return Err(Error::new_spanned(item, "move this item out of the macro's arguments"));
@@ -135,15 +135,6 @@ impl<'a> Checker<'a, '_> {
                 None => checker.never(Kind::Block(stmts, None)),
             })
         })
-    }
-
-    fn macro_expr(&self, invocation: &syn::StmtMacro) -> &'a syn::Expr {
-        let kept = self
-            .program
-            .keep(syn::Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: invocation.mac.clone() }));
-        let syn::Expr::Macro(copy) = kept else { unreachable!("it was just made") };
-        self.program.notes.borrow_mut().statement(&invocation.mac, &copy.mac);
-        kept
     }
 
     fn binding(&mut self, local: &'a syn::Local) -> Result<Stmt<'a>> {
@@ -261,7 +252,7 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    /// The `Stream` or `Walk` that a loop over these values runs, and the type of its items.
+    /// The `Stream` or `Loop` that a loop over these values runs, and the type of its items.
     pub(super) fn looped(&mut self, values: Expr<'a>) -> Result<(Expr<'a>, Ty)> {
         let message = format!(
             "a kernel cannot loop over `{}`; it loops over ranges, arrays and slices",

@@ -275,12 +275,12 @@ impl<'a> Checker<'a, '_> {
         // rustc asks each reference for an `Index` before it looks behind it.
         let mut inner = &base;
         while let Kind::Deref(reference) = &inner.kind
-            && self.is_users_type(&ty)
+            && (self.is_users_type(&ty) || self.is_users_type(&index.ty))
         {
             let Def::Trait(of) = self.program.library("core::ops::Index", Namespace::Type) else {
                 unreachable!("it is a trait")
             };
-            self.claim_no_operator(of, &reference.ty, &index.ty);
+            self.claim_no_operator(of, &reference.ty, Some(&index.ty));
             inner = reference;
         }
         if matches!(ty.head(), Some(Head::Array | Head::Slice)) {

@@ -1,11 +1,10 @@
 //! The few macros that kernels have.
 
-use syn::parse::ParseStream;
-use syn::punctuated::Punctuated;
 use syn::{Error, Result, Token};
 
 use super::tree::{Arm, Binary, Expr, Kind, Pat};
 use super::{Checker, Ty};
+use crate::copies::matches_arguments;
 use crate::ir::{Fault, Op};
 use crate::resolve::text;
 
@@ -15,15 +14,15 @@ impl<'a> Checker<'a, '_> {
         let is_standard = segments.len() == 1 || ["core", "std"].iter().any(|root| segments[0].ident == root);
         let name = if is_standard { text(&segments[segments.len() - 1].ident) } else { String::new() };
         // A message and its arguments are not evaluated: a fault shows the macro's text instead.
-        let leading = |count: usize| -> Result<Vec<&'a syn::Expr>> {
-            let args = invocation.parse_body_with(Punctuated::<syn::Expr, Token![,]>::parse_terminated)?;
-            if args.len() < count {
-                return Err(Error::new_spanned(invocation, "this macro needs more arguments"));
-            }
-            args.iter().skip(count).try_for_each(refuse_leaving)?;
-            let kept: Vec<_> = args.into_iter().take(count).map(|arg| self.program.keep(arg)).collect();
-            self.program.notes.borrow_mut().copy(invocation, &kept);
-            Ok(kept)
+        let leading = |count: usize| {
+            self.program.arguments(invocation, |input| {
+                let args = input.parse_terminated(crate::grouping::expr, Token![,])?;
+                if args.len() < count {
+                    return Err(Error::new_spanned(invocation, "this macro needs more arguments"));
+                }
+                args.iter().skip(count).try_for_each(refuse_leaving)?;
+                Ok(args.into_iter().take(count).collect())
+            })
         };
         let (fault, condition) = match name.as_str() {
             "assert" => (Fault::Assertion, self.coerced(leading(1)?[0], &Ty::BOOL)?),
@@ -71,27 +70,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn matches(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
-        let (value, pat) = invocation.parse_body_with(|input: ParseStream<'_>| {
-            let value: syn::Expr = input.parse()?;
-            input.parse::<Token![,]>()?;
-            let mut pat = syn::Pat::parse_multi_with_leading_vert(input)?;
-            if let Some(if_token) = input.parse()? {
-                pat = syn::Pat::Guard(syn::PatGuard {
-                    attrs: Vec::new(),
-                    pat: Box::new(pat),
-                    if_token,
-                    guard: input.parse()?,
-                });
-            }
-            input.parse::<Option<Token![,]>>()?;
-            Ok((value, pat))
-        })?;
-        let value = self.program.keep(value);
-        self.program.notes.borrow_mut().copy(invocation, &[value]);
-        let value = self.infer(value)?;
-        let yes = self.arm(self.program.keep_pattern(pat), &value.ty, |checker| {
-            Ok(checker.node(Kind::Int(1), Ty::BOOL))
-        })?;
+        let arguments = self.program.arguments(invocation, |input| Ok(vec![matches_arguments(input)?]))?;
+        let syn::Expr::Let(test) = arguments[0] else { unreachable!("they are parsed as one") };
+        let value = self.infer(&test.expr)?;
+        let yes = self.arm(&test.pat, &value.ty, |checker| Ok(checker.node(Kind::Int(1), Ty::BOOL)))?;
         let no = Arm { pat: Pat::Wild, guard: None, value: self.node(Kind::Int(0), Ty::BOOL) };
         Ok(self.node(Kind::Match(Box::new(value), vec![yes, no]), Ty::BOOL))
     }

@@ -179,6 +179,11 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.finish(code)
     }
 
+    /// Checks an expression only for the notes that this leaves.
+    pub fn look_at(mut self, expr: &'a syn::Expr) {
+        _ = self.infer(expr);
+    }
+
     fn callable(
         &mut self,
         params: Vec<(Pat<'a>, Ty)>,
@@ -201,10 +206,13 @@ impl<'a, 'p> Checker<'a, 'p> {
         let in_library = self.in_library();
         if !in_library {
             for (literal, ty) in &self.literals {
-                self.program
-                    .notes
-                    .borrow_mut()
-                    .literal(literal, self.table.resolve(ty).scalar().unwrap_or(Scalar::I32));
+                let ty = self.table.resolve(ty).scalar().unwrap_or(Scalar::I32);
+                if let Some(other) = self.program.notes.borrow_mut().literal(literal, ty) {
+                    let message = format!(
+                        "the type of this could be `{ty}` or `{other}`; give it a suffix, as in `2u8`"
+                    );
+                    return Err(Error::new_spanned(literal, message));
+                }
             }
         }
         Ok(Body { code, locals: self.locals, callees: self.callees, table: self.table, in_library })

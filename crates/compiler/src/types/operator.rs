@@ -250,19 +250,17 @@ impl<'a> Checker<'a, '_> {
                 )))
             }
             [only] => {
-                let literal = operands.get(1).and_then(|operand| self.table.sort(operand)?.fallback());
+                let usual: Vec<_> = operands.iter().map(|ty| self.table.with_fallbacks(ty)).collect();
                 let (Def::Function(id), args) = self.commit(only, &fits)? else {
                     return Err(self.error("expected a method"));
                 };
                 // The one impl has given a literal its type. With another in sight, rustc would have fallen back.
                 let items = &self.program.items;
-                if let Some(fallback) =
-                    literal.filter(|fallback| *fallback != self.table.shallow(&operands[1]))
-                    && self.table.sort(&operands[1]).is_none()
-                    && items.is_users_impl(only.0)
+                if items.is_users_impl(only.0)
+                    && operands.iter().zip(&usual).any(|(ty, usual)| self.table.has_left(ty, usual))
                 {
                     let of = items.impls[only.0].implements.expect("it is an operator");
-                    self.claim_no_operator(of, &operands[0], &fallback);
+                    self.claim_no_operator(of, &usual[0], usual.get(1));
                 }
                 let (instance, ty) = self.instantiate(id, args, None)?;
                 self.callees[callee] = Some(instance);

@@ -8,7 +8,7 @@ use super::tree::{Expr, Instance, Kind, Pat};
 use super::written::angled;
 use super::{Checker, Head, Ty};
 use crate::resolve::{Def, Namespace, Route, text};
-use crate::tokens::differ_in_hygiene;
+use crate::tokens::{differ_in_hygiene, mentions};
 
 /// What a path names.
 pub enum Named<'a> {
@@ -88,7 +88,10 @@ impl<'a> Checker<'a, '_> {
         if let Some(qself) = qself {
             let ty = self.type_path(Some(qself), path, count - 1)?;
             let of_trait = self.qualifying_trait(qself, path)?.filter(|_| qself.position == count - 1);
-            return self.member(ty, last, of_trait);
+            return match of_trait {
+                Some(_) => self.member(ty, last, of_trait),
+                None => self.variant_or_member(ty, Some(qself), path),
+            };
         }
         if let Some((value, Some(ty))) = path.get_ident().and_then(|name| self.param(name, Namespace::Value))
         {
@@ -103,7 +106,9 @@ impl<'a> Checker<'a, '_> {
         if let Some(ty) = self.local_type(names[0]).filter(|_| is_type && path.leading_colon.is_none()) {
             return match count {
                 1 => Ok(Named::Variant(ty, 0)),
-                _ => self.type_path(None, path, count - 1).and_then(|ty| self.member(ty, last, None)),
+                _ => self
+                    .type_path(None, path, count - 1)
+                    .and_then(|ty| self.variant_or_member(ty, None, path)),
             };
         }
         if let ["Vec" | "Box" | "String" | "i128" | "u128"] = [text(names[0]).as_str()]
@@ -129,8 +134,17 @@ impl<'a> Checker<'a, '_> {
                     )),
                 }
             }
-            (_, used) if used < count => {
-                self.type_path(None, path, count - 1).and_then(|ty| self.member(ty, last, None))
+            (def, used) if used < count => {
+                let named = self
+                    .type_path(None, path, count - 1)
+                    .and_then(|ty| self.variant_or_member(ty, None, path))?;
+                if let (Def::Primitive(scalar), 2, Named::Value(value)) = (def, count, &named)
+                    && !self.in_library()
+                {
+                    let (name, ty) = (last.ident.clone(), value.ty.clone());
+                    self.claim(name.span(), Fact::OfPrimitive { scalar, name, ty });
+                }
+                Ok(named)
             }
             (Def::Variant(adt, variant), _) => {
                 let written = angled(last).or_else(|| angled(&segments[count.saturating_sub(2)]));
@@ -144,7 +158,34 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// `Type::name`.
+    /// What the last name of the path means, where the rest is that type.
+    fn variant_or_member(
+        &mut self,
+        ty: Ty,
+        qself: Option<&syn::QSelf>,
+        path: &'a syn::Path,
+    ) -> Result<Named<'a>> {
+        let (items, last) = (&self.program.items, &path.segments[path.segments.len() - 1]);
+        let name = &last.ident;
+        let variants = self.program.as_enum(&self.table.shallow(&ty)).map(|adt| &items.adts[adt].variants);
+        let Some(variant) = variants.and_then(|all| all.iter().position(|variant| variant.name == name))
+        else {
+            return self.member(ty, last, None);
+        };
+        // A generic parameter has no variants, whatever it stands for.
+        let is_generic = |word: &syn::Ident| self.may_name_parameter(word);
+        if self.generic_arguments().contains(&self.table.resolve(&ty))
+            && (mentions(path, &is_generic) || qself.is_some_and(|qself| mentions(&qself.ty, &is_generic)))
+            && (items.associated.contains_key(&text(name)) || !self.users_traits_with(name).is_empty())
+        {
+            let message =
+                format!("`{name}` may be a variant here, or a trait's item; write `<T as Trait>::{name}`");
+            return Err(Error::new(name.span(), message));
+        }
+        Ok(Named::Variant(ty, variant))
+    }
+
+    /// `Type::name`, where that is no variant.
     pub(super) fn member(
         &mut self,
         ty: Ty,
@@ -152,12 +193,6 @@ impl<'a> Checker<'a, '_> {
         of_trait: Option<usize>,
     ) -> Result<Named<'a>> {
         let name = &segment.ident;
-        if let Some(Head::Adt(adt)) = self.table.shallow(&ty).head()
-            && let adt = &self.program.items.adts[adt]
-            && let Some(variant) = adt.variants.iter().position(|variant| adt.is_enum && variant.name == name)
-        {
-            return Ok(Named::Variant(ty, variant));
-        }
         let items = &self.program.items;
         // The impls of these two are chosen later, by types that may not be known yet.
         let is_own =

@@ -41,13 +41,13 @@ impl<'a> Checker<'a, '_> {
                 Ok(Pat::Deref(Box::new(self.pat(&reference.pat, &inner, None, first)?)))
             }
             P::Ident(binding) if !self.is_item(binding) => {
-                let mode = match (binding.by_ref, binding.mutability) {
+                let by_ref = match (binding.by_ref, binding.mutability) {
                     (Some(_), mutability) => Some(mutability.is_some()),
                     (None, Some(_)) => None,
                     (None, None) => mode,
                 };
                 let name = &binding.ident;
-                let local_ty = mode.map_or(ty.clone(), |mutable| ty.clone().reference(mutable));
+                let local_ty = by_ref.map_or(ty.clone(), |mutable| ty.clone().reference(mutable));
                 // The alternatives of `A(x) | B(x)` bind the same local.
                 let local = match self.visible[first..].iter().find(|known| known.name == *name) {
                     Some(known) if differ_in_hygiene(&known.name, name) => return Err(hygiene_error(name)),
@@ -55,7 +55,7 @@ impl<'a> Checker<'a, '_> {
                         self.fit(pat, &self.locals[local].ty.clone(), &local_ty).map(|()| local)?
                     }
                     None => {
-                        self.declare(Some(name), local_ty, mode.is_none() && binding.mutability.is_some())
+                        self.declare(Some(name), local_ty, by_ref.is_none() && binding.mutability.is_some())
                     }
                 };
                 if !self.in_library() {
@@ -66,7 +66,7 @@ impl<'a> Checker<'a, '_> {
                     .subpat
                     .as_ref()
                     .map_or(Ok(Pat::Wild), |(_, inner)| self.pat(inner, ty, mode, first))?;
-                Ok(Pat::Bind { local, by_ref: mode, inner: Box::new(inner) })
+                Ok(Pat::Bind { local, by_ref, inner: Box::new(inner) })
             }
             _ => {
                 self.solve()?;

@@ -100,9 +100,10 @@ impl<'a> Checker<'a, '_> {
         Ok(env.self_ty.expect("an impl has one"))
     }
 
-    /// The one item of that name that fits, if there is any.
+    /// The one item of that name that fits, if there is any. `fits` holds the impl to `ty`.
     pub(super) fn choose(
         &mut self,
+        ty: &Ty,
         name: &Ident,
         fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
     ) -> Result<Option<Found>> {
@@ -129,7 +130,11 @@ impl<'a> Checker<'a, '_> {
                 ));
             }
         };
+        let usual = self.table.with_fallbacks(ty);
         let found = self.commit(first, fits)?;
+        if self.table.has_left(ty, &usual) {
+            self.claim_literals(name, first.0, &usual)?;
+        }
         let this = self.self_type(&found).map(|this| self.table.resolve(&self.peeled(&this)))?;
         // These have no name under which rustc could be asked for their own items.
         if of_users_trait(&first) && (self.program.is_iterator(&this) || this.head() == Some(Head::Fn)) {
@@ -150,7 +155,7 @@ impl<'a> Checker<'a, '_> {
         let fits = |checker: &mut Self, owner, _| {
             Ok(of_trait.is_none_or(|id| items.supplies(owner, id)) && checker.is_self(ty))
         };
-        let Some(found) = self.choose(name, &fits)? else { return Ok(None) };
+        let Some(found) = self.choose(ty, name, &fits)? else { return Ok(None) };
         match of_trait {
             Some(_) => self.claim_one_impl(name.span(), items.owner(found.0), ty.clone()),
             // Only traits have types, and a trait's item is the only one that a type parameter can name.

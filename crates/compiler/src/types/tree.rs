@@ -128,7 +128,7 @@ pub enum Kind<'a> {
     /// What a `Break` can leave.
     Labelled(Target, Sub<'a>),
     Loop(Sub<'a>),
-    /// Runs the body for each item of the library's `Stream` or `Walk`. Its target is what `continue` leaves.
+    /// Runs the body for each item of the library's `Stream` or `Loop`. Its target is what `continue` leaves.
     For(Sub<'a>, Rc<Closure<'a>>),
     Break(Target, Option<Sub<'a>>),
     /// Faults unless the condition holds.

@@ -70,6 +70,19 @@ impl Ty {
         matches!(self.head(), Some(Head::Ref | Head::RefMut)).then(|| &self.args()[0])
     }
 
+    /// The type, and each one in which a method is looked for after it.
+    pub fn behind(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), |ty| match ty.head()? {
+            Head::Array => Some(Self::new(Head::Slice, [ty.args()[0].clone()])),
+            _ => ty.pointee().cloned(),
+        })
+    }
+
+    /// The ways in which a method can take it, in the order in which they are tried.
+    pub fn receivers(&self) -> [Self; 3] {
+        [self.clone(), self.clone().reference(false), self.clone().reference(true)]
+    }
+
     /// The element and the length, if it is an array whose length is known.
     pub fn array(&self) -> Option<(&Self, usize)> {
         match (self.head(), self.args()) {
@@ -135,6 +148,19 @@ impl Table {
             Ty::App(head, args) => Ty::new(head, args.iter().map(|arg| self.resolve(arg))),
             other => other,
         }
+    }
+
+    /// What the type would be if nothing more constrained its literals.
+    pub fn with_fallbacks(&self, ty: &Ty) -> Ty {
+        match self.shallow(ty) {
+            Ty::App(head, args) => Ty::new(head, args.iter().map(|arg| self.with_fallbacks(arg))),
+            other => self.sort(&other).and_then(Sort::fallback).unwrap_or(other),
+        }
+    }
+
+    /// Whether a literal in the type has taken another type since `with_fallbacks` gave `usual`.
+    pub fn has_left(&self, ty: &Ty, usual: &Ty) -> bool {
+        self.with_fallbacks(ty) != self.with_fallbacks(usual)
     }
 
     /// The sort of a type that is not known yet.

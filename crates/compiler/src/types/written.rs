@@ -4,6 +4,7 @@ use std::mem;
 
 use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type, TypeParamBound};
 
+use super::claim::Fact;
 use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, text};
 use crate::scalar::Scalar;
@@ -391,7 +392,10 @@ impl<'a> Checker<'a, '_> {
         let Ty::App(Head::Adt(adt), args) = self.table.shallow(ty) else {
             return Ok(self.table.shallow(ty).args().to_vec());
         };
-        let adt = &self.program.items.adts[adt];
+        let (id, adt) = (adt, &self.program.items.adts[adt]);
+        if !self.program.derives(&self.table.shallow(ty), "Copy") {
+            self.claim_in(adt.scope, adt.name.span(), Fact::NoDestructor(id));
+        }
         let env = Env {
             self_ty: Some(ty.clone()),
             ..self.env_of(Home::free(adt.scope), Some(adt.generics), &args)?

@@ -1,9 +1,11 @@
 //! The syntax of `foreign_kernel!`.
 
+use parlane_compiler::grouping::{self, Ungroup};
 use parlane_compiler::signature::{self, TypeList};
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
+use syn::visit_mut::VisitMut;
 use syn::{Attribute, Error, Expr, Ident, LitStr, PatType, Result, ReturnType, Token};
 
 use crate::companion::Companion;
@@ -54,8 +56,11 @@ impl Parse for Declaration {
         }
         let (inputs, bodies);
         syn::parenthesized!(inputs in input);
-        let params = signature::params(&inputs.parse_terminated(PatType::parse, Token![,])?)?;
-        let (returns, output) = match input.parse()? {
+        let (mut inputs, mut output) = (inputs.parse_terminated(PatType::parse, Token![,])?, input.parse()?);
+        inputs.iter_mut().for_each(|typed| Ungroup.visit_pat_type_mut(typed));
+        Ungroup.visit_return_type_mut(&mut output);
+        let params = signature::params(&inputs)?;
+        let (returns, output) = match output {
             ReturnType::Default => (false, syn::parse_quote!(())),
             ReturnType::Type(_, ty) if signature::generic(&ty, "Option").is_some() => {
                 return Err(Error::new_spanned(
@@ -76,8 +81,8 @@ impl Parse for Declaration {
             bodies.parse::<Token![:]>()?;
             let repeated = match key.to_string().as_str() {
                 "ispc" => declaration.ispc.replace(bodies.parse()?).is_some(),
-                "wide" => declaration.wide.replace(bodies.parse()?).is_some(),
-                "cuda" => declaration.cuda.replace(bodies.parse()?).is_some(),
+                "wide" => declaration.wide.replace(bodies.call(grouping::expr)?).is_some(),
+                "cuda" => declaration.cuda.replace(bodies.call(grouping::expr)?).is_some(),
                 _ => return Err(Error::new(key.span(), "a body is `ispc:`, `wide:` or `cuda:`")),
             };
             if repeated {

@@ -52,7 +52,7 @@ pub fn complete(
     kernels: &mut vec::IntoIter<Result<Kernel>>,
     manifest: Option<&Manifest>,
 ) -> Result<()> {
-    let (mut added, written) = (TokenStream::new(), structs::Written::among(items));
+    let mut added = TokenStream::new();
     structs::lay_out(items)?;
     let functions: Vec<_> = items
         .iter()
@@ -61,6 +61,10 @@ pub fn complete(
     let modules: Vec<_> = items
         .iter()
         .filter_map(|item| if let Item::Mod(module) = item { Some(module.ident.clone()) } else { None })
+        .collect();
+    let impls: Vec<_> = items
+        .iter()
+        .filter_map(|item| if let Item::Impl(item) = item { Some(item.clone()) } else { None })
         .collect();
     for item in items.iter_mut() {
         match item {
@@ -88,7 +92,7 @@ pub fn complete(
                 function.attrs.retain(|attr| !is_kernel_attribute(attr));
                 function.attrs.push(parse_quote!(#[allow(dead_code, clippy::too_many_arguments)]));
             }
-            Item::Struct(declared) => added.extend(structs::element(declared, &written)),
+            Item::Struct(declared) => added.extend(structs::element(declared, &impls)),
             Item::Mod(ItemMod { attrs, content: Some((_, inner)), .. }) if !is_for_tests(attrs) => {
                 complete(inner, kernels, manifest)?
             }

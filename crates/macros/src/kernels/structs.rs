@@ -1,27 +1,12 @@
 //! Makes the structs of a module elements.
 
-use parlane_compiler::{derives, is_for_tests};
+use parlane_compiler::{derives, is_for_tests, is_impl_of};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Error, Ident, Item, ItemStruct, Result, Type, parse_quote};
+use syn::{Error, Ident, Item, ItemImpl, ItemStruct, Result, parse_quote};
 
-/// The traits that a module implements by hand, each with its type.
-pub struct Written(Vec<(Ident, Ident)>);
-
-impl Written {
-    pub fn among(items: &[Item]) -> Self {
-        let last = |path: &syn::Path| path.segments.last().map(|last| last.ident.clone());
-        let pair = |item: &Item| match item {
-            Item::Impl(syn::ItemImpl { trait_: Some((name, _)), self_ty, .. }) => match &**self_ty {
-                Type::Path(ty) => last(name).zip(last(&ty.path)),
-                _ => None,
-            },
-            _ => None,
-        };
-        Self(items.iter().filter_map(pair).collect())
-    }
-}
+use crate::companion::local;
 
 /// Makes each struct `repr(C)`, those inside functions too, since `size_of` shows their layout.
 pub fn lay_out(items: &mut [Item]) -> Result<()> {
@@ -52,14 +37,13 @@ pub fn lay_out(items: &mut [Item]) -> Result<()> {
 }
 
 /// The impls that hold if the struct's fields are elements.
-pub fn element(declared: &ItemStruct, written: &Written) -> TokenStream {
+pub fn element(declared: &ItemStruct, impls: &[ItemImpl]) -> TokenStream {
     let name = &declared.ident;
     if declared.generics.lifetimes().next().is_some() {
         return quote!();
     }
-    let has = |wanted: &str| {
-        derives(&declared.attrs, wanted) || written.0.iter().any(|(of, ty)| of == wanted && ty == name)
-    };
+    let has =
+        |wanted| derives(&declared.attrs, wanted) || impls.iter().any(|item| is_impl_of(item, wanted, name));
     let (generics, arguments, clause) = declared.generics.split_for_impl();
     let predicates = clause.iter().flat_map(|clause| &clause.predicates).collect::<Vec<_>>();
     let fields: Vec<_> = declared.fields.iter().map(|field| &field.ty).collect();
@@ -82,17 +66,23 @@ pub fn element(declared: &ItemStruct, written: &Written) -> TokenStream {
         quote!(::parlane::Element),
         quote!(#copy + ::core::marker::Send + ::core::marker::Sync + 'static),
     );
-    let members = declared.fields.members();
+    let members: Vec<_> = declared.fields.members().collect();
+    let values: Vec<_> = (0..members.len()).map(|i| local(&format!("__field{i}"))).collect();
     quote! {
         #impls
-        // SAFETY: its fields are elements, and `of_struct` holds the description to rustc's own layout.
+        // SAFETY: its fields are elements, and `of_struct` holds the description to rustc's own layout. A name or a
+        // macro may mean something else here than in the struct, so the closure holds the fields to these types.
         #quiet
         unsafe #header {
-            const TYPE: &'static ::parlane::__private::Type =
+            const TYPE: &'static ::parlane::__private::Type = {
+                let _: fn(&Self) = |Self { #(#members: #values),* }| {
+                    #(let _: *const #fields = &raw const *#values;)*
+                };
                 &::parlane::__private::Type::of_struct::<Self>(
-                &[#(<#fields as ::parlane::Element>::TYPE),*],
-                &[#(::core::mem::offset_of!(Self, #members)),*],
-            );
+                    &[#(<#fields as ::parlane::Element>::TYPE),*],
+                    &[#(::core::mem::offset_of!(Self, #members)),*],
+                )
+            };
         }
     }
 }

@@ -1,0 +1,78 @@
+//! In each of these Rust finds another item than the one that has the name in the module, or in the prelude.
+#![allow(unused)]
+
+#[parlane::kernels]
+mod unimported {
+    mod geometry {
+        pub trait Vector {
+            fn reverse(&mut self);
+        }
+
+        impl Vector for [i32; 2] {
+            fn reverse(&mut self) {
+                *self = [-self[0], -self[1]];
+            }
+        }
+    }
+
+    #[kernel]
+    pub fn reverses(pair: &mut [i32; 2]) {
+        pair.reverse();
+    }
+}
+
+#[parlane::kernels]
+mod renamed {
+    use std::f64 as f32;
+
+    #[kernel]
+    pub fn digits() -> u32 {
+        f32::MANTISSA_DIGITS
+    }
+}
+
+#[parlane::kernels]
+mod pointer {
+    pub struct Metres(pub f32);
+
+    impl core::ops::Deref for Metres {
+        type Target = f32;
+
+        fn deref(&self) -> &f32 {
+            &self.0
+        }
+    }
+
+    pub fn unreached(x: Metres) -> f32 {
+        x.exp()
+    }
+}
+
+fn beside_a_trait() {
+    trait Special {
+        fn erf(self) -> f32;
+    }
+
+    impl Special for f32 {
+        fn erf(self) -> f32 {
+            100.0
+        }
+    }
+
+    let _ = parlane::vectorized!(|x: &f32| x.erf(), &[0.0]);
+}
+
+fn beside_a_module() {
+    mod f32 {
+        pub const EPSILON: f32 = 0.001;
+
+        pub fn from(_: u8) -> f32 {
+            100.0
+        }
+    }
+
+    let _ = parlane::vectorized!(|x: &f32| x * f32::EPSILON, &[0.0]);
+    let _ = parlane::vectorized!(|x: &u8| f32::from(*x), &[0]);
+}
+
+fn main() {}

@@ -1,0 +1,114 @@
+//! Every function of a `#[kernels]` module has parlane's math, whether or not a kernel reaches it.
+
+use parlane::{Device, Result, Tensor, kernels, transform, vectorized};
+
+use crate::common::{Suite, tensor};
+use crate::{agree, tests};
+
+pub fn add(suite: &mut Suite) {
+    tests!(suite, GENERATED: unreached_helpers_have_a_kernels_math, direct_calls_have_a_kernels_math);
+}
+
+macro_rules! record {
+    ({ $key:literal: $value:expr }) => {
+        $value
+    };
+}
+
+#[kernels]
+mod k {
+    #[kernel]
+    pub fn exp(x: &f32) -> f32 {
+        x.exp()
+    }
+
+    pub fn by_method(x: f32) -> f32 {
+        x.exp()
+    }
+
+    pub fn by_path(x: f32) -> f32 {
+        f32::exp(x)
+    }
+
+    type Real = f32;
+    static TABLE: [(&str, fn(f32) -> f32); 1] = [("exp", Real::exp)];
+
+    pub fn by_constant(x: f32) -> f32 {
+        TABLE[0].1(x)
+    }
+
+    /// No kernel could be like this.
+    pub fn on_the_heap(x: f32) -> f32 {
+        vec![Box::new(x).exp()].into_iter().sum()
+    }
+
+    pub fn behind_a_lock(x: f32) -> f32 {
+        std::sync::RwLock::new(x).read().unwrap().exp()
+    }
+
+    pub fn in_other_syntax(x: f32) -> f32 {
+        record!({ "value": x.exp() })
+    }
+
+    /// The optimiser would fold these with more precision.
+    #[kernel]
+    pub fn powers(a: &f32, b: &f32) -> [f64; 2] {
+        [f64::from(10f32.powi(-40) * a), 0.1f64.powi(-5) * f64::from(*b)]
+    }
+}
+
+#[kernels]
+mod beside_a_trait {
+    #[allow(dead_code, reason = "only its name is under test")]
+    trait Exp {
+        fn exp(self) -> Self;
+    }
+
+    pub fn by_method(x: f32) -> f32 {
+        x.exp()
+    }
+
+    pub fn in_a_macro(x: f32) -> f32 {
+        let y = x.exp();
+        assert!(x.exp() == y);
+        y
+    }
+
+    #[kernel]
+    pub fn in_a_guard(a: &f32, b: &f32) -> bool {
+        let y = (a + b).exp();
+        matches!(a + b, x if x.exp() == y)
+    }
+}
+
+fn arguments() -> Vec<f32> {
+    (0..2000).map(|i| i as f32 * 5e-3).collect()
+}
+
+fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
+    let x = arguments();
+    let mut out = Tensor::zeros(device, x.len())?;
+    transform(device, &mut out, vectorized!(k::exp, &tensor(device, &x)))?;
+    let launched = out.to_vec()?;
+    let helpers = [
+        k::by_method,
+        k::by_path,
+        k::by_constant,
+        k::on_the_heap,
+        k::behind_a_lock,
+        k::in_other_syntax,
+        beside_a_trait::by_method,
+        beside_a_trait::in_a_macro,
+    ];
+    for (i, helper) in helpers.into_iter().enumerate() {
+        assert!(x.iter().map(|&x| helper(x)).eq(launched.iter().copied()), "helper {i}");
+    }
+    assert!(x.iter().map(|x| x.exp()).ne(launched), "std has the same bits, so this shows nothing");
+    Ok(())
+}
+
+fn direct_calls_have_a_kernels_math(device: &Device) -> Result<()> {
+    agree!(device, k::powers, [1.0], [1.0]);
+    agree!(device, beside_a_trait::in_a_guard, arguments(), [0.0]);
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! Programs that could make a kernel touch memory that is not its own.
+
+use parlane::{
+    Device, Grid, Index, Result, Tensor, View, kernels, parallel_reduce, reduce, transform, vectorized,
+};
+
+use crate::common::{Suite, large_memory, tensor};
+use crate::tests;
+
+pub fn add(suite: &mut Suite) {
+    tests!(suite, GENERATED: an_empty_array_raises_the_alignment);
+    tests!(suite, GENERATED_ON_THE_CPU: past_the_reach_of_narrow_indices);
+    #[cfg(debug_assertions)]
+    tests!(suite, GENERATED: exhaustiveness_is_not_trusted);
+}
+
+#[kernels]
+mod k {
+    use parlane::prelude::*;
+
+    pub struct Bytes {
+        pub values: [u8; 8],
+        pub align: [u64; 0],
+    }
+
+    pub struct Words {
+        pub values: [u32; 3],
+        pub align: [u64; 0],
+    }
+
+    #[kernel]
+    pub fn bytes(at: Index<2>) -> Bytes {
+        Bytes { values: [at[1] as u8; 8], align: [] }
+    }
+
+    #[kernel]
+    pub fn words(at: Index<2>) -> Words {
+        Words { values: [1, 2, at[1] as u32], align: [] }
+    }
+
+    #[kernel]
+    pub fn turned(x: &Words) -> Words {
+        Words { values: [x.values[2], x.values[0], x.values[1]], align: [] }
+    }
+}
+
+/// The constant is 0 to rustc, which so finds the match exhaustive. A kernel leaves the assertion out.
+#[cfg(debug_assertions)]
+#[kernels]
+mod unsure {
+    const ZERO: u32 = {
+        let mut value = 1;
+        debug_assert!({
+            value = 0;
+            true
+        });
+        value
+    };
+
+    #[kernel]
+    pub fn write(own: &mut [u32; 4], i: usize, tag: u32) {
+        match (tag, own.get_mut(i)) {
+            (ZERO, None) => {}
+            (1.., None) => {}
+            (_, Some(element)) => *element = 1,
+        }
+    }
+}
+
+fn an_empty_array_raises_the_alignment(device: &Device) -> Result<()> {
+    assert_eq!(parallel_reduce(device, [100, 2], vectorized!(k::bytes), reduce::Sum)?.values, [100; 8]);
+    assert_eq!(
+        parallel_reduce(device, [5000, 2], vectorized!(k::words), reduce::Sum)?.values,
+        [10_000, 20_000, 5000]
+    );
+    let words: Vec<_> = (0..100).map(|i| k::Words { values: [i, 2 * i, 3 * i], align: [] }).collect();
+    let mut out = Tensor::zeros(device, words.len())?;
+    transform(device, &mut out, vectorized!(k::turned, &tensor(device, &words)))?;
+    assert!(out.to_vec()?.iter().map(|x| x.values).eq(words.iter().map(|x| k::turned(x).values)));
+    Ok(())
+}
+
+#[cfg(debug_assertions)]
+fn exhaustiveness_is_not_trusted(device: &Device) -> Result<()> {
+    let mut own = Tensor::zeros(device, 1)?;
+    let outcome = parlane::parallel_for(device, 1, vectorized!(unsure::write, &mut own, 5, 0))
+        .and_then(|()| own.to_vec());
+    assert!(matches!(outcome, Err(parlane::Error::Fault { .. })), "{outcome:?}");
+    Ok(())
+}
+
+/// Each grid spans just under 2 GiB.
+fn past_the_reach_of_narrow_indices(device: &Device) -> Result<()> {
+    let _turn = large_memory();
+    let mut bytes = vec![0u8; (1 << 31) + 64];
+    let (first, step) = (3 - bytes.as_ptr().addr() % 4, (1 << 31) - 2);
+    bytes[first + step] = 7;
+    let mut out = [0; 64];
+    let ends = View::from_strided(&bytes, first, 2, &[step as isize])?;
+    transform(device, &mut out, vectorized!(|i: &usize, grid: Grid<u8, 1>| grid[[*i]], &[1; 64], ends))?;
+    assert_eq!(out, [7; 64]);
+
+    // The first lanes are idle, and would lie before the row.
+    bytes[..2].copy_from_slice(&[8, 9]);
+    let rows = View::from_strided(&bytes, step - 1, [2, 2], &[1 - step as isize, 1])?;
+    let shifted = vectorized!(
+        |at: Index<1>, grid: Grid<u8, 2>, back: usize| grid
+            .get([1, at[0].wrapping_sub(back)])
+            .map_or(0, |x| *x),
+        rows,
+        5
+    );
+    transform(device, &mut out, shifted)?;
+    assert_eq!(out[4..8], [0, 8, 9, 0]);
+    Ok(())
+}
