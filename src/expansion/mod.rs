@@ -10,12 +10,17 @@ pub mod in_module {
         unimplemented, unreachable,
     };
 
-    pub use super::math::{OtherFunction as _, OtherReceiver as _};
+    pub use super::math::OtherFunction as _;
+}
+
+/// The traits that are in scope in a rewritten method call, and nowhere else, since some have the names of math functions.
+pub mod in_math_call {
+    pub use super::math::{KnownPointer as _, OtherPointer as _, OtherProbe as _, OtherReceiver as _};
 }
 
 /// The traits that the body of a closure in `vectorized!` has in scope, whatever is around it.
 pub mod in_closure {
-    pub use super::math::{OtherFunction as _, OtherReceiver as _};
+    pub use super::math::OtherFunction as _;
     pub use crate::{Float as _, Int as _, Number as _, Scalar as _};
 }
 

@@ -13,6 +13,17 @@ mod combiner {
 }
 
 #[parlane::kernels]
+mod launched_combiner {
+    pub fn add(a: u32, b: u32) -> u32 {
+        a + b
+    }
+
+    pub fn launch() -> parlane::Result<()> {
+        parlane::parallel_for(&parlane::Device::cpu(), 1, __fold_add::bind(&mut [0], &[1], &[2]))
+    }
+}
+
+#[parlane::kernels]
 mod attribute {
     use core::prelude::v1::test as serde;
 }

@@ -81,7 +81,7 @@ mod k {
             (0..5).map(|x| x * a).take(b).rev().nth(1),
             (0..5).map(|x| 60 / (x + 1)).take(b).rev().chain(20..23).last(),
             cut_off,
-            Some(calls),
+            Some(calls + u32::from((0..a).any(|x| x == 3))),
         ];
         found.map(|found| found.unwrap_or(99))
     }

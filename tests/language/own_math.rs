@@ -37,6 +37,43 @@ mod k {
         TABLE[0].1(x)
     }
 
+    const FULL: fn(f32) -> f32 = core::primitive::f32::exp;
+
+    pub fn by_promoted(x: f32) -> f32 {
+        let table: &'static [fn(f32) -> f32] = &[f32::exp, FULL];
+        table[usize::from(x < 0.3)](x)
+    }
+
+    pub fn generic<T: parlane::Float>(x: T) -> T {
+        [x].iter().fold(T::ZERO, |_, x| x.exp())
+    }
+
+    /// Its methods have the names of math functions.
+    pub struct Journal(Vec<f32>);
+
+    impl Journal {
+        fn log(&mut self, entry: Option<f32>) {
+            self.0.extend(entry);
+        }
+
+        fn exp(self) -> f32 {
+            self.0.iter().filter(|x| x.exp() > 0.0).map(|x| x.exp()).sum()
+        }
+    }
+
+    pub fn beside_other_methods(x: f32) -> f32 {
+        let (mut journal, mut all, mut reads) = (Journal(Vec::new()), [x], 0);
+        journal.log(None);
+        journal.log(x.into());
+        let first = all[{
+            reads += 1;
+            0
+        }]
+        .exp();
+        assert_eq!((reads, first), (1, all.iter_mut().map(|x| x.exp()).sum()));
+        journal.exp()
+    }
+
     /// No kernel could be like this.
     pub fn on_the_heap(x: f32) -> f32 {
         vec![Box::new(x).exp()].into_iter().sum()
@@ -69,15 +106,36 @@ mod beside_a_trait {
     }
 
     pub fn in_a_macro(x: f32) -> f32 {
-        let y = x.exp();
-        assert!(x.exp() == y);
-        y
+        vec![x.exp()].remove(0)
     }
 
     #[kernel]
     pub fn in_a_guard(a: &f32, b: &f32) -> bool {
         let y = (a + b).exp();
         matches!(a + b, x if x.exp() == y)
+    }
+}
+
+#[kernels]
+mod in_a_trait {
+    pub trait Real {
+        fn exp(self) -> Self;
+        fn sqrt(self) -> Self;
+    }
+
+    impl Real for f32 {
+        fn exp(self) -> f32 {
+            self.exp()
+        }
+
+        fn sqrt(self) -> f32 {
+            -f32::sqrt(self)
+        }
+    }
+
+    #[kernel]
+    pub fn roots(a: &f32, b: &f32) -> [f32; 2] {
+        [a.sqrt(), Real::sqrt(*b)]
     }
 }
 
@@ -94,11 +152,15 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
         k::by_method,
         k::by_path,
         k::by_constant,
+        k::by_promoted,
+        k::generic,
+        k::beside_other_methods,
         k::on_the_heap,
         k::behind_a_lock,
         k::in_other_syntax,
         beside_a_trait::by_method,
         beside_a_trait::in_a_macro,
+        in_a_trait::Real::exp,
     ];
     for (i, helper) in helpers.into_iter().enumerate() {
         assert!(x.iter().map(|&x| helper(x)).eq(launched.iter().copied()), "helper {i}");
@@ -108,6 +170,7 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
 }
 
 fn direct_calls_have_a_kernels_math(device: &Device) -> Result<()> {
+    agree!(device, in_a_trait::roots, [4.0], [9.0]);
     agree!(device, k::powers, [1.0], [1.0]);
     agree!(device, beside_a_trait::in_a_guard, arguments(), [0.0]);
     Ok(())

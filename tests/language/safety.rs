@@ -5,7 +5,7 @@ use parlane::{
 };
 
 use crate::common::{Suite, large_memory, tensor};
-use crate::tests;
+use crate::{agree, tests};
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: an_empty_array_raises_the_alignment);
@@ -36,6 +36,20 @@ mod k {
     #[kernel]
     pub fn words(at: Index<2>) -> Words {
         Words { values: [1, 2, at[1] as u32], align: [] }
+    }
+
+    const TABLE: [Words; 12] = {
+        let (mut table, mut i) = ([Words { values: [0; 3], align: [] }; 12], 0);
+        while i < 12 {
+            table[i].values = [i as u32, 100 + i as u32, 200 + i as u32];
+            i += 1;
+        }
+        table
+    };
+
+    #[kernel]
+    pub fn looks_up(row: &usize, column: &usize) -> u32 {
+        TABLE[*row].values[*column]
     }
 
     #[kernel]
@@ -73,6 +87,7 @@ fn an_empty_array_raises_the_alignment(device: &Device) -> Result<()> {
         parallel_reduce(device, [5000, 2], vectorized!(k::words), reduce::Sum)?.values,
         [10_000, 20_000, 5000]
     );
+    agree!(device, k::looks_up, [0, 1, 5, 11], [0, 1, 2]);
     let words: Vec<_> = (0..100).map(|i| k::Words { values: [i, 2 * i, 3 * i], align: [] }).collect();
     let mut out = Tensor::zeros(device, words.len())?;
     transform(device, &mut out, vectorized!(k::turned, &tensor(device, &words)))?;

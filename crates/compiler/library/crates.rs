@@ -103,6 +103,11 @@ pub mod core {
         }
     }
 
+    pub mod primitive {
+        pub type f32 = super::f32;
+        pub type f64 = super::f64;
+    }
+
     pub mod num {
         pub type TryFromIntError = ConversionError;
     }

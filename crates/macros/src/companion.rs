@@ -87,26 +87,14 @@ impl Companion {
         quote!((#(#types,)*))
     }
 
-    /// The type and its impls. `dense_grids` says that the code needs its grids contiguous.
-    pub fn expand(&self, overloads: &[Overload], dense_grids: bool) -> TokenStream {
+    /// The type, with only its `DEF`. `dense_grids` says that the code needs its grids contiguous.
+    pub fn declare(&self, overloads: &[Overload], dense_grids: bool) -> TokenStream {
         let Self { attrs, vis, name, bounds, output, .. } = self;
         let types: Vec<_> = self.lists.iter().map(|list| &list.name).collect();
-        let (ty, values) = (self.ty(), self.values());
-        let buffers: Vec<_> = self.of_kind(Kind::is_buffer).map(|(name, _)| name).collect();
-        let value_names = self.of_kind(|kind| kind == Kind::Value).map(|(name, _)| name);
-        let count = buffers.len();
-        let inputs = self.of_kind(|kind| !matches!(kind, Kind::Index(_))).map(
-            |(name, Param { kind, element, .. })| match kind {
-                Kind::Value => quote!(#name: #element),
-                _ if kind.writes() => quote!(#name: impl ::parlane::ArgMut<'__a, Element = #element>),
-                _ => quote!(#name: impl ::parlane::Arg<'__a, Element = #element>),
-            },
-        );
+        let (header, values, count) =
+            (self.header(self.ty()), self.values(), self.of_kind(Kind::is_buffer).count());
         let pick = self
             .pick(overloads.iter().map(|overload| (&overload.types[..], self.def(overload, dense_grids))));
-        let inherent = self.header(ty.clone());
-        let kernels =
-            [ty.clone(), quote!(&mut #ty)].map(|target| self.header(quote!(::parlane::Kernel for #target)));
         quote! {
             #attrs
             #[allow(non_camel_case_types, dead_code, private_bounds, clippy::type_complexity)]
@@ -115,11 +103,34 @@ impl Companion {
                 bound: ::parlane::__private::Bound<'__a, (#name<'static, #(#types),*>, #(#types),*), #output, #values, #count>,
             }
 
-            #[allow(dead_code, non_snake_case, private_bounds, private_interfaces, clippy::too_many_arguments)]
-            #inherent {
+            #[allow(dead_code, non_snake_case, private_bounds, private_interfaces)]
+            #header {
                 #[doc(hidden)]
                 pub const DEF: &'static ::parlane::__private::Def = #pick;
+            }
+        }
+    }
 
+    /// As `declare`, with what binds and launches it.
+    pub fn expand(&self, overloads: &[Overload], dense_grids: bool) -> TokenStream {
+        let (declared, ty, output) = (self.declare(overloads, dense_grids), self.ty(), &self.output);
+        let buffers: Vec<_> = self.of_kind(Kind::is_buffer).map(|(name, _)| name).collect();
+        let value_names = self.of_kind(|kind| kind == Kind::Value).map(|(name, _)| name);
+        let inputs = self.of_kind(|kind| !matches!(kind, Kind::Index(_))).map(
+            |(name, Param { kind, element, .. })| match kind {
+                Kind::Value => quote!(#name: #element),
+                _ if kind.writes() => quote!(#name: impl ::parlane::ArgMut<'__a, Element = #element>),
+                _ => quote!(#name: impl ::parlane::Arg<'__a, Element = #element>),
+            },
+        );
+        let inherent = self.header(ty.clone());
+        let kernels =
+            [ty.clone(), quote!(&mut #ty)].map(|target| self.header(quote!(::parlane::Kernel for #target)));
+        quote! {
+            #declared
+
+            #[allow(dead_code, non_snake_case, private_bounds, private_interfaces, clippy::too_many_arguments)]
+            #inherent {
                 #[doc(hidden)]
                 #[inline(always)]
                 pub fn bind(#(#inputs),*) -> Self {

@@ -128,9 +128,11 @@ impl<'a> Lowerer<'a, '_> {
         }
         let mut values = Vec::new();
         flatten(value, &mut values)?;
-        self.element(ty)
-            .ok()
-            .filter(|_| !values.is_empty() && values.iter().all(|value| value.ty == values[0].ty))?;
+        // A table has no padding, which an empty array can give even a struct of one scalar type.
+        let (size, first) = (self.element(ty).ok()?.size(), values.first()?.ty);
+        if values.iter().any(|value| value.ty != first) || size != values.len() * first.size() {
+            return None;
+        }
         let (source, memories) = (Source::Table(values), &self.ir.function.memories);
         let memory = memories.iter().position(|known| known.source == source).map(Memory);
         let memory = memory.unwrap_or_else(|| self.memory("table", source));
@@ -240,7 +242,7 @@ impl<'a> Lowerer<'a, '_> {
         self.count_step()?;
         match (&place.at, value) {
             (At::Value(_), _) | (At::Either(..), Value::Function(_)) => self.error(
-                "kernels cannot assign here: a variable or a field that holds a slice, a grid, a `&mut` or a closure keeps its first value; keep an index instead"),
+                "kernels cannot assign here: a variable or a field that holds a slice, a grid, a `&mut` or a closure keeps its first value, as does what a `move` closure has captured; keep an index instead, or drop the `move`"),
             (_, Value::Absent | Value::Function(_)) => Ok(()),
             (At::Fields(_), Value::Scalar(_)) => unreachable!("a scalar has no fields"),
             (At::Slots { columns, index }, &Value::Scalar(atom)) => {

@@ -14,7 +14,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
 
-use super::spell::Speller;
+use super::spell::{Speller, enclosed, ours};
 use crate::program::Program;
 use crate::resolve::{Adt, Def, MACROS, Namespace, Route, ScopeId};
 use crate::scalar::Scalar;
@@ -22,7 +22,6 @@ use crate::tokens::mentions;
 use crate::types::claim::{Claim, Fact};
 use crate::types::{Head, Ty};
 
-/// Errors in what it writes point at the user's token, and lints pass over it.
 struct Writer<'p, 'a> {
     speller: Speller<'p, 'a>,
     span: Span,
@@ -63,16 +62,13 @@ pub fn around_closure(program: &Program<'_>, root: ScopeId, claim: &Claim) -> Op
 
 /// The receiver of a method that borrows an iterator, with a check that no method of that name takes it in an earlier way.
 pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
-    let (span, confirm) = (Span::call_site().located_at(name.span()), quote!(::parlane::__private::confirm));
+    let (span, confirm) = (ours(name), quote!(::parlane::__private::confirm));
+    let receiver = enclosed(receiver);
     let by_value = quote_spanned!(span=> #confirm::unclaimed(#confirm::like(__iterator).#name()););
     // `len` takes `&self` and leaves its receiver usable, and the others take `&mut self`.
     let (function, argument, by_reference) = match name == "len" {
-        true => (quote!(lent), quote_spanned!(span=> &(#receiver)), quote!()),
-        false => (
-            quote!(given),
-            quote!(#receiver),
-            quote_spanned!(span=> #confirm::unclaimed(__iterator.#name());),
-        ),
+        true => (quote!(lent), quote_spanned!(span=> &#receiver), quote!()),
+        false => (quote!(given), receiver, quote_spanned!(span=> #confirm::unclaimed(__iterator.#name());)),
     };
     quote_spanned! {span=>
         #confirm::#function(#argument, |__iterator| {
@@ -144,10 +140,7 @@ fn first_names(tokens: TokenStream, names: &mut BTreeSet<Ident>) {
 
 impl<'p, 'a> Writer<'p, 'a> {
     fn new(program: &'p Program<'a>, from: ScopeId, span: Span) -> Self {
-        Self {
-            speller: Speller { program, from, is_nested: false },
-            span: Span::call_site().located_at(span),
-        }
+        Self { speller: Speller { program, from, is_nested: false }, span: ours(&span) }
     }
 
     fn item(&self, statements: TokenStream) -> TokenStream {

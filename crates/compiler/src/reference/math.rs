@@ -6,20 +6,19 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Expr, parse_quote};
 
 use super::Call;
+use super::spell::{enclosed, ours};
 use crate::closure::peel;
 use crate::program::Program;
-use crate::resolve::ScopeId;
-use crate::scalar::Scalar;
+use crate::resolve::Home;
 use crate::tokens::{is_math, mentions};
-use crate::types::tree::Instance;
-use crate::types::{Checker, Env, Ty};
+use crate::types::{Checker, params};
 
 /// The math functions that take a second number.
 const BINARY: [&str; 5] = ["atan2", "hypot", "log", "powf", "powi"];
@@ -28,10 +27,7 @@ const BINARY: [&str; 5] = ["atan2", "hypot", "log", "powf", "powi"];
 pub fn of_float(expr: &Expr, derefs: usize) -> Option<TokenStream> {
     match expr {
         Expr::MethodCall(syn::ExprMethodCall { receiver, method, args, .. }) => {
-            let receiver = (0..derefs).fold(peel(receiver).clone(), |inner, _| match inner {
-                Expr::Binary(_) | Expr::Cast(_) => parse_quote!(*(#inner)),
-                _ => parse_quote!(*#inner),
-            });
+            let receiver = (0..derefs).fold(enclosed(receiver), |inner, _| quote!(*#inner));
             Some(quote_spanned!(expr.span()=> ::parlane::Float::#method(#receiver, #args)))
         }
         Expr::Path(syn::ExprPath { qself, path, .. }) => {
@@ -46,31 +42,8 @@ pub fn of_float(expr: &Expr, derefs: usize) -> Option<TokenStream> {
 
 /// For any other that has the name of one. It means what it did, unless that was a method of `f32` or `f64`.
 pub fn of_any_type(expr: &Expr) -> Option<TokenStream> {
-    // Lints pass over what a macro has written.
-    let ours = |name: &syn::Ident| Span::call_site().located_at(name.span());
     match expr {
-        Expr::MethodCall(syn::ExprMethodCall { attrs, receiver, method, turbofish: None, args, .. })
-            if is_math(method) && args.len() == usize::from(BINARY.iter().any(|name| method == name)) =>
-        {
-            let span = ours(method);
-            let wrap = quote_spanned!(span=> ::parlane::__private::math::Receiver);
-            let receiver = match peel(receiver) {
-                Expr::Path(_)
-                | Expr::Field(_)
-                | Expr::Index(_)
-                | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => {
-                    quote_spanned!(span=> (*#wrap(&#receiver).with_parlane_math()))
-                }
-                value => quote_spanned!(span=> #wrap(#value).with_parlane_math()),
-            };
-            Some(quote_spanned! {span=>
-                #(#attrs)* ({
-                    #[allow(unused_imports)]
-                    use ::parlane::__private::math::OtherPointer as _;
-                    #receiver.#method(#args)
-                })
-            })
-        }
+        Expr::MethodCall(call) if may_be_math(call) => Some(method_of_any_type(call)),
         Expr::Path(syn::ExprPath { qself, path, .. }) if qself.is_some() || path.segments.len() > 1 => {
             // Rust's own floats have no `erf`.
             let last = path.segments.last().filter(|last| is_math(&last.ident) && last.ident != "erf")?;
@@ -86,81 +59,104 @@ pub fn of_any_type(expr: &Expr) -> Option<TokenStream> {
     }
 }
 
-/// Only rustc knows whether such a method comes before that of a float, so `of_any_type` must leave these alone.
-pub fn names_in_traits(program: &Program<'_>) -> Vec<syn::Ident> {
-    let items = &program.items;
-    let traits = (0..items.traits.len()).filter(|&id| items.is_users_trait(id));
-    let name = |item: &syn::TraitItem| match item {
-        syn::TraitItem::Fn(method) if method.sig.receiver().is_some() && is_math(&method.sig.ident) => {
-            Some(method.sig.ident.clone())
-        }
-        _ => None,
-    };
-    traits.flat_map(|id| &items.traits[id].item.items).filter_map(name).collect()
+fn may_be_math(call: &syn::ExprMethodCall) -> bool {
+    is_math(&call.method)
+        && call.turbofish.is_none()
+        && call.args.len() == usize::from(BINARY.iter().any(|name| call.method == name))
+        && !call.args.iter().any(|arg| matches!(peel(arg), Expr::Closure(_)))
 }
 
-/// `of_any_type` lends a receiver by `&`, which does not suit every method of the module's that has a math name.
-/// So this checks the functions that may call one, as far as they can be, and gives what their calls name.
-pub(super) fn check_own_methods(program: &Program<'_>) -> HashMap<usize, Call> {
-    let items = &program.items;
-    let functions =
-        || items.functions.iter().enumerate().filter(|(_, function)| !items.in_library(function.home.scope));
-    let own: Vec<_> = functions()
-        .filter(|(_, function)| function.sig.receiver().is_some() && is_math(&function.sig.ident))
-        .map(|(_, function)| function.sig.ident.clone())
-        .chain(names_in_traits(program))
-        .collect();
-    let mut calls = HashMap::new();
-    for (id, function) in functions()
-        .filter(|(_, function)| !own.is_empty() && mentions(function.block, &|name| own.contains(name)))
-    {
-        let outer = function.home.owner.map(|owner| &items.impls[owner].item.generics);
-        let params = outer.into_iter().chain([&function.sig.generics]).flat_map(|generics| &generics.params);
-        let args: Vec<_> = params
-            .filter_map(|param| match param {
-                syn::GenericParam::Type(_) => Some(Ty::Scalar(Scalar::F32)),
-                syn::GenericParam::Const(_) => Some(Ty::Const(1)),
-                syn::GenericParam::Lifetime(_) => None,
-            })
-            .collect();
-        // The types that were made up for a generic function may not be floats at all.
-        let is_sure = args.is_empty() && !function.home.in_trait;
-        // No kernel needs this instance, so it may well be outside the language.
-        let _ = program.body(&Instance { id, args });
-        calls.extend(
-            program.notes.take().calls.into_iter().filter(|&(_, call)| is_sure || call == Call::Other),
-        );
-    }
-    calls
-}
-
-/// What `of_any_type` writes cannot run while compiling. So this has the checker resolve the paths in such code.
-pub(super) fn check_constant_paths(program: &Program<'_>) -> HashMap<usize, Call> {
-    struct Paths<'p, 'a>(&'p Program<'a>, ScopeId);
-    impl<'a> Visit<'a> for Paths<'_, 'a> {
-        fn visit_expr(&mut self, expr: &'a Expr) {
-            if matches!(expr, Expr::Path(path) if path.path.segments.last().is_some_and(|last| is_math(&last.ident)))
-            {
-                Checker::new(self.0, Env::new(self.1)).look_at(expr);
+fn method_of_any_type(
+    syn::ExprMethodCall { attrs, receiver, method, args, .. }: &syn::ExprMethodCall,
+) -> TokenStream {
+    let (span, whole) = (ours(method), enclosed(receiver));
+    let math = quote_spanned!(span=> ::parlane::__private::math);
+    let is_place = matches!(
+        peel(receiver),
+        Expr::Path(_)
+            | Expr::Field(_)
+            | Expr::Index(_)
+            | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. })
+    );
+    let call = if is_place {
+        let [place, argument, read] =
+            ["place", "argument", "read"].map(|name| syn::Ident::new(&format!("__{name}"), span));
+        let probe = quote_spanned!(span=> #math::Probe(::core::marker::PhantomData));
+        let declared = args.first().map(|_| quote_spanned!(span=> let #argument = #probe;));
+        let passed = args.first().map(|arg| quote_spanned!(span=> #argument.pass(#arg)));
+        // Nothing is moved or borrowed by code that ends in an endless loop.
+        quote_spanned! {span=>
+            let #place = #probe;
+            #declared
+            #[allow(unused_assignments)]
+            if false {
+                #place.learn(&#whole);
+                loop {}
             }
-            visit::visit_expr(self, expr);
+            #[allow(unstable_name_collisions)]
+            match #place.float_reader() {
+                ::core::option::Option::None => #whole.#method(#passed),
+                ::core::option::Option::Some(#read) => #read(&#whole).#method(#passed),
+            }
         }
-
-        fn visit_block(&mut self, block: &'a syn::Block) {
-            visit::visit_block(&mut Paths(self.0, self.0.items.block_scope(block).unwrap_or(self.1)), block);
-        }
-
-        /// It is among the program's items itself.
-        fn visit_item(&mut self, _: &'a syn::Item) {}
+    } else {
+        quote_spanned!(span=> #math::Receiver(#whole).with_parlane_math().#method(#args))
+    };
+    quote_spanned! {span=>
+        #(#attrs)* ({
+            #[allow(unused_imports)]
+            use ::parlane::__private::in_math_call::*;
+            #call
+        })
     }
+}
+
+/// What `of_any_type` makes of a path is no constant. So this has the checker resolve those that it can.
+pub(super) fn check_paths(program: &Program<'_>) -> HashMap<usize, Call> {
     let items = &program.items;
+    let visitor = |home: Home, generics| {
+        let outer = home.owner.map(|owner| &items.impls[owner].item.generics);
+        let params = outer.into_iter().chain(generics).flat_map(params).map(|(name, _)| name).collect();
+        Paths { program, home, params }
+    };
     for constant in items.consts.iter().filter(|constant| !items.in_library(constant.home.scope)) {
-        Paths(program, constant.home.scope).visit_expr(constant.value);
+        visitor(constant.home, None).visit_expr(constant.value);
     }
     for function in items.functions.iter().filter(|function| !items.in_library(function.home.scope)) {
-        if function.sig.constness.is_some() || mentions(function.block, &|word| word == "const") {
-            Paths(program, function.home.scope).visit_block(function.block);
-        }
+        visitor(function.home, Some(&function.sig.generics)).visit_block(function.block);
     }
     program.notes.take().calls.into_iter().filter(|(_, call)| matches!(call, Call::Math { .. })).collect()
+}
+
+struct Paths<'p, 'a> {
+    program: &'p Program<'a>,
+    home: Home,
+    params: Vec<&'a syn::Ident>,
+}
+
+impl<'a> Visit<'a> for Paths<'_, 'a> {
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        let is_generic =
+            |name: &syn::Ident| self.params.contains(&name) || name == "Self" && self.home.in_trait;
+        if matches!(expr, Expr::Path(path) if path.path.segments.last().is_some_and(|last| is_math(&last.ident)))
+            && !mentions(expr, &is_generic)
+        {
+            // `Self` is a float only in an impl without parameters.
+            let home = if self.params.is_empty() { self.home } else { Home::free(self.home.scope) };
+            if let Ok(checker) = Checker::inside(self.program, home, None, &[]) {
+                checker.look_at(expr);
+            }
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_block(&mut self, block: &'a syn::Block) {
+        let outer = self.home.scope;
+        self.home.scope = self.program.items.block_scope(block).unwrap_or(outer);
+        visit::visit_block(self, block);
+        self.home.scope = outer;
+    }
+
+    /// It is among the program's items itself.
+    fn visit_item(&mut self, _: &'a syn::Item) {}
 }

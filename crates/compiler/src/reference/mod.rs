@@ -31,8 +31,6 @@ pub struct Notes {
     copies: HashMap<usize, Vec<Vec<usize>>>,
     /// A macro call that is a statement is checked as a copy too, which is an expression.
     statements: HashMap<usize, usize>,
-    /// The math names that a trait of the module has too.
-    math_of_traits: Vec<syn::Ident>,
     claims: Vec<Claim>,
     claimed: HashSet<(ScopeId, Fact)>,
     /// The items that confirm the claims, by the place where they go.
@@ -80,10 +78,7 @@ impl Notes {
     /// What was noted while the module's kernels were compiled.
     pub(crate) fn of(program: &Program<'_>) -> Self {
         let mut notes = program.notes.take();
-        notes.math_of_traits = math::names_in_traits(program);
-        let unreached = math::check_own_methods(program);
-        notes.calls =
-            math::check_constant_paths(program).into_iter().chain(unreached).chain(notes.calls).collect();
+        notes.calls = math::check_paths(program).into_iter().chain(notes.calls).collect();
         let copies = program.copies.take();
         for (at, arguments) in copies.arguments {
             notes.copies.insert(at, arguments.into_iter().map(pieces).collect());
@@ -234,7 +229,6 @@ impl VisitMut for Rewriter {
                 *call.receiver = Expr::Verbatim(confirm::borrowed_iterator(&call.receiver, &call.method));
                 None
             }
-            (None, Expr::MethodCall(call)) if self.notes.math_of_traits.contains(&call.method) => None,
             (None, _) if !self.is_const => math::of_any_type(expr),
             _ => None,
         };

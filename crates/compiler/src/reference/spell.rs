@@ -1,11 +1,24 @@
 //! Writes a type or a trait as Rust code in some scope of the user's module can name it.
 
-use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 
+use crate::closure::peel;
 use crate::program::Program;
 use crate::resolve::{Def, Namespace, Route, ScopeId};
 use crate::types::{Head, Ty};
+
+/// Errors in code with this span point at the user's token, and lints pass over it.
+pub fn ours(at: &impl Spanned) -> Span {
+    Span::call_site().located_at(at.span())
+}
+
+/// The expression in parentheses that no lint finds needless, and without the user's own.
+pub fn enclosed(expr: &syn::Expr) -> TokenStream {
+    let inner = peel(expr);
+    quote_spanned!(ours(expr)=> (#inner))
+}
 
 /// Each method gives `None` for what has no name there.
 #[derive(Clone, Copy)]

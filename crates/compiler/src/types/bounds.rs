@@ -33,8 +33,8 @@ const PRELUDE: [&str; 14] = [
 ];
 
 /// Rust's traits that the library lacks but that bounds often name, and all the items of those.
-const COMMON: [&str; 6] = ["Any", "Debug", "Display", "Hash", "Into", "Unpin"];
-const COMMON_ITEMS: [&str; 5] = ["fmt", "hash", "hash_slice", "into", "type_id"];
+const COMMON: [&str; 8] = ["Any", "Debug", "Display", "Hash", "Into", "Product", "Sum", "Unpin"];
+const COMMON_ITEMS: [&str; 7] = ["fmt", "hash", "hash_slice", "into", "product", "sum", "type_id"];
 
 /// The bounds that sort numbers, each with those that it implies. A parameter is of the first that it has.
 const SORTS: [&[&str]; 5] =

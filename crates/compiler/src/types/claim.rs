@@ -7,7 +7,7 @@
 use proc_macro2::Span;
 use syn::Ident;
 
-use super::select::Found;
+use super::select::{Found, is_floats};
 use super::special::RESUMABLE;
 use super::{Checker, Head, Table, Ty};
 use crate::reference::Call;
@@ -122,7 +122,7 @@ impl Checker<'_, '_> {
             self.claim(span, Fact::NoMethod { receiver: receiver.clone(), name: name.clone(), contested });
         }
         // At one step of the search, an inherent item comes before all others.
-        if is_users && implements.is_none() {
+        if is_users && implements.is_none() || is_floats(items, owner) && self.takes_inherent(&this, name) {
             return Ok(());
         }
         let of_users_trait = implements.filter(|&id| items.is_users_trait(id));

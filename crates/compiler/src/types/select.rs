@@ -6,10 +6,17 @@ use super::claim::{Fact, Search};
 use super::tree::Instance;
 use super::written::{self, angled};
 use super::{Checker, Head, Ty};
-use crate::resolve::{Def, Home, text};
+use crate::resolve::{Def, Home, Items, text};
+use crate::scalar::Scalar;
+use crate::tokens::mentions;
 
 /// An item of an `impl`, with the arguments of that `impl`.
 pub type Found = (Def, Vec<Ty>);
+
+/// Whether it is the library's impl for both floats.
+pub(super) fn is_floats(items: &Items<'_>, owner: usize) -> bool {
+    !items.is_users_impl(owner) && mentions(&items.impls[owner].item.generics, &|bound| bound == "Float")
+}
 
 impl<'a> Checker<'a, '_> {
     /// Gives an `impl` fresh arguments, and keeps them if `fits` accepts it and they meet its bounds.
@@ -100,6 +107,16 @@ impl<'a> Checker<'a, '_> {
         Ok(env.self_ty.expect("an impl has one"))
     }
 
+    /// Whether an item of that name in the impl that `is_floats` comes before a trait's. Rust's floats have all but two of
+    /// them themselves, and a generic parameter has only those of its bounds.
+    pub(super) fn takes_inherent(&self, ty: &Ty, name: &Ident) -> bool {
+        let ty = self.table.shallow(ty);
+        ty.scalar().is_some_and(Scalar::is_float)
+            && name != "erf"
+            && name != "PI"
+            && !self.generic_arguments().contains(&ty)
+    }
+
     /// The one item of that name that fits, if there is any. `fits` holds the impl to `ty`.
     pub(super) fn choose(
         &mut self,
@@ -108,7 +125,15 @@ impl<'a> Checker<'a, '_> {
         fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
     ) -> Result<Option<Found>> {
         let items = &self.program.items;
-        let mut found = self.candidates(&text(name), fits)?;
+        let is_inherent =
+            |checker: &mut Self, owner, def| Ok(is_floats(items, owner) && fits(checker, owner, def)?);
+        let mut found = match self.takes_inherent(ty, name) {
+            true => self.candidates(&text(name), &is_inherent)?,
+            false => Vec::new(),
+        };
+        if found.is_empty() {
+            found = self.candidates(&text(name), fits)?;
+        }
         let of_users_trait = |&(owner, _): &(usize, Def)| {
             items.impls[owner].implements.is_some_and(|id| items.is_users_trait(id))
         };

@@ -167,6 +167,10 @@ fn companion(function: &ItemFn, kernel: Kernel, manifest: Option<&Manifest>) -> 
     };
     let (overloads, code): (Vec<_>, Vec<_>) =
         overloads.iter().map(|compiled| overload::generate(&companion, compiled, manifest)).unzip();
+    // A combiner's code takes another frame than a kernel's, so nothing may launch it.
+    if fold::is_combiner(name) {
+        return companion.declare(&overloads, false);
+    }
     let code = companion.pick(overloads.iter().map(|overload| &overload.types[..]).zip(code));
     let (item, header) = (companion.expand(&overloads, false), companion.header(companion.ty()));
     quote! {
