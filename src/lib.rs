@@ -128,7 +128,7 @@ pub mod prelude {
 pub mod __private {
     pub use crate::cpu::{combiner, is_optimised, lanes, may_lack_ispc};
     pub use crate::element::{ScalarType, Type};
-    pub use crate::expansion::{around_closure, confirm, in_closure, in_math_call, in_module, math};
+    pub use crate::expansion::{around_closure, confirm, in_closure, in_module, math};
     pub use crate::kernel::{
         Bound, Call, CudaBody, Def, Entry, Frame, Param, ParamKind, Probe, Site, Stack, Traits,
     };

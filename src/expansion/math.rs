@@ -1,16 +1,14 @@
-//! Gives parlane's math to a call whose types the macro does not know, and leaves every other call as it was.
+//! Gives parlane's math to a call whose types the macro does not know. The compiler's `reference::unchecked` says when
+//! it writes which form.
 //!
-//! An inherent method comes before a trait's, and here exists only for the cases that are to change.
-//!
-//! - A value: `f().exp()` becomes `Receiver(f()).with_parlane_math().exp()`.
-//! - A place must stay one, so `x.exp()` asks a [`Probe`] of its type, and then makes either call.
-//! - A pointer finds the methods of [`KnownPointer`] or [`OtherPointer`] before those of its float.
-//! - A path: `f32::exp` becomes `Functions(f32::exp, f32::exp).or_if_same(Float::exp)`.
+//! An inherent method comes before a trait's, and here exists only for the cases that are to change. The traits
+//! leave every other case as it was.
 
 #![allow(missing_docs, reason = "the module's documentation covers every item")]
 
 use std::cell::{Ref, RefMut};
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock, MutexGuard, RwLockReadGuard, RwLockWriteGuard};
@@ -19,31 +17,116 @@ use super::confirm::any;
 use crate::Float;
 use crate::number::math_methods;
 
-/// A float with Rust's own methods. A generic `Float` has parlane's already.
-pub trait Real: Float {}
+/// Only a float itself counts as one, since a trait in scope may give a pointer a method of that name.
+pub struct Bare;
 
-impl Real for f32 {}
-impl Real for f64 {}
+/// Pointers to a float count too.
+pub struct Pointed;
 
-pub struct Receiver<T>(pub T);
+/// A float, or any pointers to one. `Depth` counts those, in nested tuples. A generic `Float` has parlane's math already.
+pub trait LeadsToFloat<Depth> {
+    type Float: Float;
 
-impl<F: Real> Receiver<F> {
+    fn float(&self) -> Self::Float;
+}
+
+impl<T: Deref<Target: LeadsToFloat<Depth>>, Depth> LeadsToFloat<(Depth,)> for T {
+    type Float = <T::Target as LeadsToFloat<Depth>>::Float;
+
     #[inline(always)]
-    pub fn with_parlane_math(self) -> Methods<F> {
-        Methods(self.0)
+    fn float(&self) -> Self::Float {
+        T::Target::float(self)
+    }
+}
+
+/// Those of them that are sure to have no math method but the float's.
+#[diagnostic::on_unimplemented(
+    message = "parlane cannot tell whether this is a method of `{Self}`, or math on the float behind it",
+    label = "take the number out, as in `(*x).exp()`, or name the type, as in `Type::exp(x)`"
+)]
+pub trait OnlyFloat<Reach> {}
+
+macro_rules! floats {
+    ($($ty:ty),*; $($pointer:ty),*) => {
+        $(impl LeadsToFloat<()> for $ty {
+            type Float = Self;
+
+            #[inline(always)]
+            fn float(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<Reach> OnlyFloat<Reach> for $ty {})*
+
+        $(impl<T: OnlyFloat<Pointed>> OnlyFloat<Pointed> for $pointer {})*
+    };
+}
+floats!(
+    f32, f64;
+    &T, &mut T, Box<T>, Rc<T>, Arc<T>, Ref<'_, T>, RefMut<'_, T>, LazyLock<T>,
+    MutexGuard<'_, T>, RwLockReadGuard<'_, T>, RwLockWriteGuard<'_, T>
+);
+
+/// A receiver that is a value, a reference to one that is a place, or a [`Probe`] of its type.
+pub struct Receiver<T, Depth>(pub T, pub PhantomData<Depth>);
+
+impl<T: LeadsToFloat<Depth>, Depth> Receiver<T, Depth> {
+    #[inline(always)]
+    pub fn given_math<Reach>(self, _: Reach) -> Methods<T::Float>
+    where
+        T: OnlyFloat<Reach>,
+    {
+        Methods(self.0.float())
+    }
+}
+
+impl<T: LeadsToFloat<Depth>, Depth> Receiver<&T, Depth> {
+    /// The result is dereferenced, and `ManuallyDrop` is the plainest wrapper that can be.
+    #[inline(always)]
+    pub fn lent_math<Reach>(self, _: Reach) -> ManuallyDrop<Methods<T::Float>>
+    where
+        T: OnlyFloat<Reach>,
+    {
+        ManuallyDrop::new(Methods(T::float(self.0)))
+    }
+}
+
+impl<T: LeadsToFloat<Depth>, Depth> Receiver<Probe<T>, Depth> {
+    #[inline(always)]
+    pub fn math_reader<Reach>(self, _: Reach) -> Option<impl FnOnce(&T) -> Methods<T::Float>>
+    where
+        T: OnlyFloat<Reach>,
+    {
+        Some(|receiver: &T| Methods(T::float(receiver)))
     }
 }
 
 pub trait OtherReceiver<T> {
-    fn with_parlane_math(self) -> T;
+    fn given_math(self, reach: impl Sized) -> T;
+    fn lent_math(self, reach: impl Sized) -> T;
 }
 
-impl<T> OtherReceiver<T> for Receiver<T> {
+impl<T> OtherReceiver<T> for Receiver<T, ()> {
     #[inline(always)]
-    fn with_parlane_math(self) -> T {
+    fn given_math(self, _: impl Sized) -> T {
+        self.0
+    }
+
+    #[inline(always)]
+    fn lent_math(self, _: impl Sized) -> T {
         self.0
     }
 }
+
+pub trait OtherProbe<T: ?Sized>: Sized {
+    #[inline(always)]
+    fn math_reader(self, _: impl Sized) -> Option<fn(&T) -> NoFloat> {
+        None
+    }
+}
+
+impl<T: ?Sized> OtherProbe<T> for Receiver<Probe<T>, ()> {}
 
 /// Stands for a type that is inferred.
 pub struct Probe<T: ?Sized>(pub PhantomData<fn(&T)>);
@@ -60,59 +143,12 @@ impl<T> Probe<T> {
     }
 }
 
-impl<F: Real> Probe<F> {
-    #[inline(always)]
-    pub fn float_reader(self) -> Option<impl FnOnce(&F) -> Methods<F>> {
-        Some(|value: &F| Methods(*value))
-    }
-}
-
-pub trait OtherProbe<T: ?Sized>: Sized {
-    #[inline(always)]
-    fn float_reader(self) -> Option<fn(&T) -> NoFloat> {
-        None
-    }
-}
-
-impl<T: ?Sized> OtherProbe<T> for Probe<T> {}
-
 /// A float with parlane's methods.
+#[derive(Clone, Copy)]
 pub struct Methods<F>(F);
 
 /// Has methods of the same names for any types, in the call that is never made.
 pub struct NoFloat;
-
-/// No type has it. It exists for its message.
-#[diagnostic::on_unimplemented(
-    message = "through a `{Self}` this would be Rust's math, where a `#[kernels]` module has parlane's",
-    label = "take the number out first, as in `(*x).exp()`"
-)]
-pub trait Refused {}
-
-/// What `self` can be in a method that takes `&self`, and is found just before the float's.
-pub trait LeadsTo<F> {
-    fn float(this: &Self) -> F;
-}
-
-impl<F: Real> LeadsTo<F> for F {
-    #[inline(always)]
-    fn float(this: &Self) -> F {
-        *this
-    }
-}
-
-macro_rules! pointers {
-    ($($pointer:ty),*) => {$(
-        impl<F: Real> LeadsTo<F> for $pointer {
-            #[inline(always)]
-            fn float(this: &Self) -> F {
-                **this
-            }
-        }
-    )*};
-}
-pointers!(&mut F, Box<F>, Rc<F>, Arc<F>, Ref<'_, F>, RefMut<'_, F>, LazyLock<F>);
-pointers!(MutexGuard<'_, F>, RwLockReadGuard<'_, F>, RwLockWriteGuard<'_, F>);
 
 macro_rules! methods {
     ($($name:ident($($arg:ident: $ty:tt)?) -> $output:tt;)*) => {
@@ -128,23 +164,6 @@ macro_rules! methods {
                 any()
             }
         )*}
-
-        pub trait KnownPointer<F: Real>: LeadsTo<F> {$(
-            #[inline(always)]
-            fn $name(&self $(, $arg: methods!(@type $ty))?) -> methods!(@type $output) {
-                F::$name(Self::float(self) $(, $arg)?)
-            }
-        )*}
-
-        /// Refuses any other pointer to a float. With `&self` these could hide a method of the pointer's own.
-        pub trait OtherPointer<F: Real> {$(
-            fn $name(&mut self $(, _: methods!(@type $ty))?) -> methods!(@type $output)
-            where
-                Self: Refused,
-            {
-                any()
-            }
-        )*}
     };
     (@type Self) => { F };
     (@type (Self, Self)) => { (F, F) };
@@ -152,9 +171,6 @@ macro_rules! methods {
     (@any $ty:tt) => { impl Sized };
 }
 math_methods!();
-
-impl<F: Real, T: LeadsTo<F>> KnownPointer<F> for T {}
-impl<F: Real, T: Deref<Target = F>> OtherPointer<F> for T {}
 
 /// Each function has a type of its own, so the two are the same only if their types are.
 pub struct Functions<A, B>(pub A, pub B);

@@ -2,6 +2,7 @@
 
 pub mod confirm;
 pub mod math;
+mod sort;
 
 /// What each `#[kernels]` module imports. The macros are those that kernels have.
 pub mod in_module {
@@ -10,17 +11,14 @@ pub mod in_module {
         unimplemented, unreachable,
     };
 
-    pub use super::math::OtherFunction as _;
-}
-
-/// The traits that are in scope in a rewritten method call, and nowhere else, since some have the names of math functions.
-pub mod in_math_call {
-    pub use super::math::{KnownPointer as _, OtherPointer as _, OtherProbe as _, OtherReceiver as _};
+    pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
+    pub use super::sort::StableSort as _;
 }
 
 /// The traits that the body of a closure in `vectorized!` has in scope, whatever is around it.
 pub mod in_closure {
-    pub use super::math::OtherFunction as _;
+    pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
+    pub use super::sort::StableSort as _;
     pub use crate::{Float as _, Int as _, Number as _, Scalar as _};
 }
 

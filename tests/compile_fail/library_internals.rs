@@ -40,4 +40,25 @@ mod effects_in_a_sort {
     }
 }
 
+#[parlane::kernels]
+mod tag {
+    enum Either {
+        Left(bool),
+        Right,
+    }
+
+    impl core::ops::Deref for Either {
+        type Target = (bool,);
+
+        fn deref(&self) -> &(bool,) {
+            &(true,)
+        }
+    }
+
+    #[kernel]
+    pub fn reads_an_enums_part(x: &bool) -> bool {
+        (if *x { Either::Left(false) } else { Either::Right }).0
+    }
+}
+
 fn main() {}

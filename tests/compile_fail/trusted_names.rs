@@ -13,13 +13,32 @@ mod combiner {
 }
 
 #[parlane::kernels]
+mod nested_combiner {
+    fn outer() {
+        #[kernel]
+        fn __fold_inner() {}
+    }
+}
+
+#[parlane::kernels]
+mod generated_module {
+    mod __code {}
+}
+
+macro_rules! launch_a_combiner {
+    () => {
+        parlane::parallel_for(&parlane::Device::cpu(), 1, __fold_add::bind(&mut [0], &[1], &[2]))
+    };
+}
+
+#[parlane::kernels]
 mod launched_combiner {
     pub fn add(a: u32, b: u32) -> u32 {
         a + b
     }
 
     pub fn launch() -> parlane::Result<()> {
-        parlane::parallel_for(&parlane::Device::cpu(), 1, __fold_add::bind(&mut [0], &[1], &[2]))
+        launch_a_combiner!()
     }
 }
 

@@ -210,6 +210,13 @@ mod k {
         }
     }
 
+    #[allow(dead_code, reason = "the rewritten `sort_unstable` must not find it")]
+    trait Sort {
+        fn sort(&mut self) {}
+    }
+
+    impl Sort for [Key; 33] {}
+
     /// The zeros are equal, and Rust sorts this many in an unstable way.
     #[kernel]
     pub fn keeps_equal_keys_in_order(a: &i32, b: &i32) -> u64 {

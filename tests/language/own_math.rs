@@ -15,6 +15,10 @@ macro_rules! record {
     };
 }
 
+trait Activation {
+    const FUNCTION: fn(f32) -> f32;
+}
+
 #[kernels]
 mod k {
     #[kernel]
@@ -31,10 +35,10 @@ mod k {
     }
 
     type Real = f32;
-    static TABLE: [(&str, fn(f32) -> f32); 1] = [("exp", Real::exp)];
+    static NAMED: (&str, fn(f32) -> f32) = ("exp", Real::exp);
 
     pub fn by_constant(x: f32) -> f32 {
-        TABLE[0].1(x)
+        NAMED.1(x)
     }
 
     const FULL: fn(f32) -> f32 = core::primitive::f32::exp;
@@ -56,6 +60,10 @@ mod k {
             self.0.extend(entry);
         }
 
+        fn powf(&mut self, _: f32) -> &mut Self {
+            self
+        }
+
         fn exp(self) -> f32 {
             self.0.iter().filter(|x| x.exp() > 0.0).map(|x| x.exp()).sum()
         }
@@ -64,13 +72,19 @@ mod k {
     pub fn beside_other_methods(x: f32) -> f32 {
         let (mut journal, mut all, mut reads) = (Journal(Vec::new()), [x], 0);
         journal.log(None);
-        journal.log(x.into());
+        let entry = x.into();
+        journal.log(entry);
         let first = all[{
             reads += 1;
             0
         }]
         .exp();
         assert_eq!((reads, first), (1, all.iter_mut().map(|x| x.exp()).sum()));
+        // The guard lives until the statement ends.
+        let lock = std::sync::Mutex::new(journal);
+        let (len, is_free) = (lock.lock().unwrap().powf(x).0.len(), lock.try_lock().is_ok());
+        assert_eq!((len, is_free), (1, false));
+        let journal = lock.into_inner().unwrap();
         journal.exp()
     }
 
@@ -84,7 +98,44 @@ mod k {
     }
 
     pub fn in_other_syntax(x: f32) -> f32 {
-        record!({ "value": x.exp() })
+        const FUNCTION: fn(f32) -> f32 = record!({ "value": f32::exp });
+        record!({ "value": x.exp() }).max(FUNCTION(x))
+    }
+
+    pub struct Exponential;
+
+    impl super::Activation for Exponential {
+        const FUNCTION: fn(f32) -> f32 = f32::exp;
+    }
+
+    pub static CLOSURE: fn(f32) -> f32 = |x| x.exp();
+
+    pub trait Wide {
+        type Float;
+    }
+
+    impl Wide for f32 {
+        type Float = f64;
+    }
+
+    #[kernel]
+    pub fn widened(a: &f32, b: &f32) -> f64 {
+        <f32 as Wide>::Float::exp((a + b).into())
+    }
+
+    trait Erf {
+        fn erf(self) -> f32;
+    }
+
+    impl Erf for f32 {
+        fn erf(self) -> f32 {
+            42.0
+        }
+    }
+
+    #[allow(unstable_name_collisions, reason = "the name is under test")]
+    pub fn own_erf(x: f32) -> f32 {
+        x.erf()
     }
 
     /// The optimiser would fold these with more precision.
@@ -154,6 +205,8 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
         k::by_constant,
         k::by_promoted,
         k::generic,
+        k::Exponential::FUNCTION,
+        k::CLOSURE,
         k::beside_other_methods,
         k::on_the_heap,
         k::behind_a_lock,
@@ -171,6 +224,8 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
 
 fn direct_calls_have_a_kernels_math(device: &Device) -> Result<()> {
     agree!(device, in_a_trait::roots, [4.0], [9.0]);
+    assert_eq!(k::own_erf(0.5), 42.0);
+    agree!(device, k::widened, [100.0], [0.0]);
     agree!(device, k::powers, [1.0], [1.0]);
     agree!(device, beside_a_trait::in_a_guard, arguments(), [0.0]);
     Ok(())

@@ -111,13 +111,13 @@ fn past_the_reach_of_narrow_indices(device: &Device) -> Result<()> {
     let (first, step) = (3 - bytes.as_ptr().addr() % 4, (1 << 31) - 2);
     bytes[first + step] = 7;
     let mut out = [0; 64];
-    let ends = View::from_strided(&bytes, first, 2, &[step as isize])?;
+    let ends = View::from_strided(&bytes, first, 2, [step as isize])?;
     transform(device, &mut out, vectorized!(|i: &usize, grid: Grid<u8, 1>| grid[[*i]], &[1; 64], ends))?;
     assert_eq!(out, [7; 64]);
 
     // The first lanes are idle, and would lie before the row.
     bytes[..2].copy_from_slice(&[8, 9]);
-    let rows = View::from_strided(&bytes, step - 1, [2, 2], &[1 - step as isize, 1])?;
+    let rows = View::from_strided(&bytes, step - 1, [2, 2], [1 - step as isize, 1])?;
     let shifted = vectorized!(
         |at: Index<1>, grid: Grid<u8, 2>, back: usize| grid
             .get([1, at[0].wrapping_sub(back)])

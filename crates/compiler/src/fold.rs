@@ -5,7 +5,7 @@
 //! stores anything, so the runtime can let the first be the output too.
 
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, FnArg, Ident, Item, ItemFn, Result, ReturnType, Type, parse_quote};
+use syn::{FnArg, Ident, Item, ItemFn, ReturnType, Type, parse_quote};
 
 use crate::resolve::{is_for_tests, text};
 use crate::signature::peel;
@@ -24,29 +24,18 @@ pub fn combiner_name(function: &Ident) -> Ident {
 }
 
 /// Adds the combiners to a module, and to those inside it.
-///
-/// # Errors
-///
-/// If a function of the user's has such a name, and so would be taken for one.
-pub fn add_combiners(items: &mut Vec<Item>) -> Result<()> {
+pub fn add_combiners(items: &mut Vec<Item>) {
     let mut added = Vec::new();
     for item in items.iter_mut() {
         match item {
-            Item::Fn(function) if is_combiner(&function.sig.ident) => {
-                return Err(Error::new_spanned(
-                    &function.sig.ident,
-                    "names that start like this are parlane's; choose another",
-                ));
-            }
             Item::Fn(function) => added.extend(combiner(function)),
             Item::Mod(syn::ItemMod { attrs, content: Some((_, inner)), .. }) if !is_for_tests(attrs) => {
-                add_combiners(inner)?
+                add_combiners(inner)
             }
             _ => {}
         }
     }
     items.append(&mut added);
-    Ok(())
 }
 
 fn combiner(function: &ItemFn) -> Option<Item> {

@@ -10,6 +10,7 @@ use crate::companion::primitive;
 
 /// A block that binds the closure's kernel to `args`.
 pub fn expand(written: &ExprClosure, args: TokenStream) -> Result<TokenStream> {
+    crate::reserved::refuse(quote!(#written))?;
     let mut items = closure::items(written)?;
     let compiled = parlane_compiler::compile(&mut items, Some(written))?;
     compiled.notes.apply(&mut items);

@@ -214,10 +214,11 @@ impl Companion {
             let name = name.unraw().to_string();
             quote_spanned!(element.span()=> ::parlane::__private::Param::of::<#element>(#name, ::parlane::__private::ParamKind::#kind))
         });
+        let def = crate::reserved::def();
         quote! {{
             #(#aliases)*
             #items
-            const __DEF: &::parlane::__private::Def = &::parlane::__private::Def {
+            const #def: &::parlane::__private::Def = &::parlane::__private::Def {
                 name: #name,
                 params: &[#(#params),*],
                 cpu: ::parlane::__private::Def::entries(&[#(#entries),*]),
@@ -227,7 +228,7 @@ impl Companion {
                 sites: &[#(#sites),*],
                 traits: #traits,
             };
-            __DEF
+            #def
         }}
     }
 }

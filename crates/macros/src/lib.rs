@@ -5,6 +5,7 @@ mod companion;
 mod fold;
 mod foreign;
 mod kernels;
+mod reserved;
 mod vectorized;
 
 use proc_macro::TokenStream;

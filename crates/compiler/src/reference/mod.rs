@@ -8,10 +8,12 @@ mod confirm;
 mod macros;
 mod math;
 mod spell;
+mod unchecked;
 
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
+use quote::format_ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lit, parse_quote};
 
@@ -31,6 +33,7 @@ pub struct Notes {
     copies: HashMap<usize, Vec<Vec<usize>>>,
     /// A macro call that is a statement is checked as a copy too, which is an expression.
     statements: HashMap<usize, usize>,
+    math_of_traits: Vec<syn::Ident>,
     claims: Vec<Claim>,
     claimed: HashSet<(ScopeId, Fact)>,
     /// The items that confirm the claims, by the place where they go.
@@ -79,6 +82,7 @@ impl Notes {
     pub(crate) fn of(program: &Program<'_>) -> Self {
         let mut notes = program.notes.take();
         notes.calls = math::check_paths(program).into_iter().chain(notes.calls).collect();
+        notes.math_of_traits = unchecked::names_in_traits(program);
         let copies = program.copies.take();
         for (at, arguments) in copies.arguments {
             notes.copies.insert(at, arguments.into_iter().map(pieces).collect());
@@ -141,8 +145,9 @@ impl Rewriter {
     }
 }
 
+/// The runtime's `StableSort` has these.
 fn make_stable(sort: &mut syn::Ident) {
-    *sort = syn::Ident::new(&sort.to_string().replace("_unstable", ""), sort.span());
+    *sort = format_ident!("__parlane_{sort}", span = sort.span());
 }
 
 impl VisitMut for Rewriter {
@@ -229,7 +234,10 @@ impl VisitMut for Rewriter {
                 *call.receiver = Expr::Verbatim(confirm::borrowed_iterator(&call.receiver, &call.method));
                 None
             }
-            (None, _) if !self.is_const => math::of_any_type(expr),
+            (None, Expr::MethodCall(call)) if !self.is_const => {
+                unchecked::method(call, &self.notes.math_of_traits)
+            }
+            (None, Expr::Path(function)) if !self.is_const => unchecked::path(function),
             _ => None,
         };
         if let Some(tokens) = rewritten {

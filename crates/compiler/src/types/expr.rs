@@ -262,7 +262,9 @@ impl<'a> Checker<'a, '_> {
 
     fn field(&mut self, field: &'a syn::ExprField) -> Result<Expr<'a>> {
         let (base, ty) = self.behind_references(&field.base)?;
-        let Some(index) = self.field_index(&ty, 0, &field.member) else {
+        // An enum has no fields but through `Deref`, which kernels lack.
+        let index = self.field_index(&ty, 0, &field.member).filter(|_| self.program.as_enum(&ty).is_none());
+        let Some(index) = index else {
             return Err(Error::new_spanned(&field.member, format!("`{}` has no such field", self.show(&ty))));
         };
         let field_ty = self.fields(&ty, 0)?.swap_remove(index);

@@ -13,6 +13,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Item, ItemFn, ItemMod, Result, parse_quote};
 
 use crate::companion::Companion;
+use crate::reserved;
 
 pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> {
     if !options.is_empty() {
@@ -30,7 +31,8 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
     // rustc has applied `cfg` already.
     let mut unapplied = module.attrs.iter().filter(|attr| !attr.path().is_ident("cfg"));
     unapplied.try_for_each(parlane_compiler::check_attribute)?;
-    fold::add_combiners(items)?;
+    reserved::refuse(quote!(#(#items)*))?;
+    fold::add_combiners(items);
     // The module stays even so, for rustc to report its own errors in it.
     let (kernels, error) = match parlane_compiler::compile(items, None) {
         Ok(compiled) => {

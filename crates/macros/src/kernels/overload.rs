@@ -18,15 +18,16 @@ pub fn generate(
 ) -> (Overload, TokenStream) {
     let (rust, ispc, cuda) = (compiled.rust(), compiled.ispc(), compiled.cuda(&kernel.params));
     let run: TokenStream = rust.parse().expect("the emitter prints Rust");
+    let module = crate::reserved::code();
     let paths =
         [("Scalar", "SCALAR"), ("RustPortable", "PORTABLE"), ("RustAvx2", "AVX2"), ("RustAvx512", "AVX512")];
-    let table = |module: TokenStream| {
+    let table = |inside: TokenStream| {
         let names = paths.map(|(backend, entry)| (format_ident!("{backend}"), format_ident!("{entry}")));
-        Vec::from(names.map(|(backend, entry)| quote!((::parlane::Backend::#backend, #module::#entry))))
+        Vec::from(names.map(|(backend, entry)| quote!((::parlane::Backend::#backend, #inside::#entry))))
     };
     let (mut entries, pairs) = match is_combiner(&kernel.name) {
-        true => (table(quote!(__code::rows)), table(quote!(__code::pairs))),
-        false => (table(quote!(__code)), Vec::new()),
+        true => (table(quote!(#module::rows)), table(quote!(#module::pairs))),
+        false => (table(quote!(#module)), Vec::new()),
     };
     let (key, name) = (ispc.as_ref().map(|ispc| ispc.key()).unwrap_or_default(), &kernel.name);
     let linked = match manifest.filter(|manifest| manifest.generated.contains(&key)) {
@@ -35,7 +36,7 @@ pub fn generate(
                 let (function, backend) =
                     (format_ident!("ispc_{}", isa.name()), format_ident!("Ispc{}", format!("{isa:?}")));
                 entries.push(
-                    quote!((::parlane::Backend::#backend, ::core::option::Option::Some(__code::#function))),
+                    quote!((::parlane::Backend::#backend, ::core::option::Option::Some(#module::#function))),
                 );
                 let symbol = manifest.symbol(isa, &key);
                 quote!(#[link_name = #symbol] pub fn #function(frame: *const u64, count: usize) -> u64;)
@@ -55,7 +56,7 @@ pub fn generate(
     let items = quote! {
         #[allow(warnings, unconditional_panic, arithmetic_overflow, overflowing_literals, unreachable_pub)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
-        mod __code {
+        mod #module {
             #run
             #linked
         }

@@ -1,0 +1,133 @@
+//! Gives parlane's math to the code that no kernel reaches.
+//!
+//! That may be outside the kernel language, so what has the name of a math function is rewritten in a way that leaves
+//! the choice to rustc. Unless it was a float's, it then means what it did, or fails to build. The runtime's
+//! `expansion::math` has the other half.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Expr, ExprMethodCall, Ident};
+
+use super::spell::{enclosed, ours};
+use crate::closure::peel;
+use crate::program::Program;
+use crate::tokens::is_math;
+
+/// The math functions that take a second number.
+const BINARY: [&str; 5] = ["atan2", "hypot", "log", "powf", "powi"];
+
+/// Whether `f32` and `f64` have a math function of that name themselves.
+fn is_rusts(name: &Ident) -> bool {
+    is_math(name) && name != "erf"
+}
+
+/// The math names that a trait of the module has too. No other trait in scope can have one.
+pub fn names_in_traits(program: &Program<'_>) -> Vec<Ident> {
+    let names = parlane_math::NAMES.iter().map(|name| format_ident!("{name}"));
+    names.filter(|name| program.items.traits.iter().any(|declared| declared.declares(name))).collect()
+}
+
+pub fn path(function: &syn::ExprPath) -> Option<TokenStream> {
+    let name = &function.path.segments.last()?.ident;
+    let choose = |function, ty| {
+        quote_spanned! {ours(name)=>
+            ::parlane::__private::math::Functions(#function, ::core::primitive::#ty::#name)
+                .or_if_same(<::core::primitive::#ty as ::parlane::Float>::#name)
+        }
+    };
+    let is_associated = function.qself.is_some() || function.path.segments.len() > 1;
+    (is_associated && is_rusts(name))
+        .then(|| [quote!(f32), quote!(f64)].into_iter().fold(function.to_token_stream(), choose))
+}
+
+pub fn method(call: &ExprMethodCall, names_in_traits: &[Ident]) -> Option<TokenStream> {
+    let ExprMethodCall { attrs, receiver, method, turbofish, args, .. } = call;
+    let fits = is_rusts(method)
+        && turbofish.as_ref().is_none_or(|list| list.args.is_empty())
+        && args.len() == usize::from(BINARY.iter().any(|name| method == name))
+        && args.iter().all(may_be_number);
+    if !fits {
+        return None;
+    }
+    let (span, whole) = (ours(method), enclosed(receiver));
+    let math = quote_spanned!(span=> ::parlane::__private::math);
+    let reach = if names_in_traits.contains(method) { quote!(#math::Bare) } else { quote!(#math::Pointed) };
+    let wrapped = |inner| quote_spanned!(span=> #math::Receiver(#inner, ::core::marker::PhantomData));
+    let call = if !may_be_place(receiver) {
+        let given = wrapped(whole);
+        quote_spanned!(span=> #given.given_math(#reach).#method(#args))
+    } else if is_plain(receiver) && args.iter().all(is_plain) {
+        let probed = wrapped(quote_spanned!(span=> __receiver));
+        either_call(call, quote_spanned!(span=> #probed.math_reader(#reach)))
+    } else {
+        // This fails to build if the method needs more than a `&` of the place.
+        let lent = wrapped(quote_spanned!(span=> &#whole));
+        quote_spanned!(span=> (*#lent.lent_math(#reach)).#method(#args))
+    };
+    Some(quote!(#(#attrs)* #call))
+}
+
+/// Keeps the call as it is, for whatever is no float. Temporaries would end early in its branch, so it must have none.
+fn either_call(
+    ExprMethodCall { receiver, method, args, .. }: &ExprMethodCall,
+    reader: TokenStream,
+) -> TokenStream {
+    let (span, receiver) = (ours(method), enclosed(receiver));
+    let probe = quote_spanned!(span=> ::parlane::__private::math::Probe(::core::marker::PhantomData));
+    let declared = args.first().map(|_| quote_spanned!(span=> let __argument = #probe;));
+    let passed = args.first().map(|arg| quote_spanned!(span=> __argument.pass(#arg)));
+    // Nothing is moved or borrowed by code that ends in an endless loop.
+    quote_spanned! {span=>
+        ({
+            let __receiver = #probe;
+            #declared
+            if false {
+                __receiver.learn(&#receiver);
+                loop {}
+            }
+            match #reader {
+                ::core::option::Option::None => #receiver.#method(#passed),
+                ::core::option::Option::Some(__read) => __read(&#receiver).#method(#passed),
+            }
+        })
+    }
+}
+
+fn may_be_number(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Int(_) | syn::Lit::Float(_)),
+        Expr::Macro(invocation) => {
+            !["format", "format_args", "vec"].iter().any(|name| invocation.mac.path.is_ident(name))
+        }
+        other => !matches!(
+            other,
+            Expr::Array(_)
+                | Expr::Closure(_)
+                | Expr::Range(_)
+                | Expr::Reference(_)
+                | Expr::Struct(_)
+                | Expr::Tuple(_)
+        ),
+    }
+}
+
+fn may_be_place(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Unary(unary) => matches!(unary.op, syn::UnOp::Deref(_)),
+        other => matches!(other, Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Macro(_)),
+    }
+}
+
+/// Whether it makes no temporary, but for the operands that an operator consumes.
+fn is_plain(expr: &Expr) -> bool {
+    let is_plain_place = |base: &Expr| may_be_place(base) && is_plain(base);
+    match peel(expr) {
+        Expr::Path(_) | Expr::Lit(_) => true,
+        Expr::Field(field) => is_plain_place(&field.base),
+        Expr::Index(indexed) => is_plain_place(&indexed.expr) && is_plain(&indexed.index),
+        Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => is_plain_place(expr),
+        Expr::Unary(syn::ExprUnary { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => is_plain(expr),
+        Expr::Binary(binary) => is_plain(&binary.left) && is_plain(&binary.right),
+        _ => false,
+    }
+}

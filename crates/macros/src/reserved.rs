@@ -1,0 +1,27 @@
+//! The names of what the macros declare beside the user's code. Users' types are repeated where these are in scope.
+
+use parlane_compiler::fold::is_combiner;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use syn::ext::IdentExt;
+use syn::{Error, Ident, Result};
+
+/// The module of an overload's generated code.
+pub fn code() -> Ident {
+    Ident::new("__code", Span::call_site())
+}
+
+/// The constant that describes an overload.
+pub fn def() -> Ident {
+    Ident::new("__DEF", Span::call_site())
+}
+
+/// Refuses each use of one of them, or of a combiner's name.
+pub fn refuse(tokens: TokenStream) -> Result<()> {
+    tokens.into_iter().try_for_each(|token| match token {
+        TokenTree::Group(group) => refuse(group.stream()),
+        TokenTree::Ident(name) if is_combiner(&name) || [code(), def()].contains(&name.unraw()) => {
+            Err(Error::new(name.span(), "this name is parlane's; choose another"))
+        }
+        _ => Ok(()),
+    })
+}
