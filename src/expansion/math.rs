@@ -30,7 +30,7 @@ pub trait LeadsToFloat<Depth> {
     fn float(&self) -> Self::Float;
 }
 
-impl<T: Deref<Target: LeadsToFloat<Depth>>, Depth> LeadsToFloat<(Depth,)> for T {
+impl<T: ?Sized + Deref<Target: LeadsToFloat<Depth>>, Depth> LeadsToFloat<(Depth,)> for T {
     type Float = <T::Target as LeadsToFloat<Depth>>::Float;
 
     #[inline(always)]
@@ -81,7 +81,7 @@ impl<T: LeadsToFloat<Depth>, Depth> Receiver<T, Depth> {
     }
 }
 
-impl<T: LeadsToFloat<Depth>, Depth> Receiver<&T, Depth> {
+impl<T: ?Sized + LeadsToFloat<Depth>, Depth> Receiver<&T, Depth> {
     /// The result is dereferenced, and `ManuallyDrop` is the plainest wrapper that can be.
     #[inline(always)]
     pub fn lent_math<Reach>(self, _: Reach) -> ManuallyDrop<Methods<T::Float>>
@@ -92,7 +92,7 @@ impl<T: LeadsToFloat<Depth>, Depth> Receiver<&T, Depth> {
     }
 }
 
-impl<T: LeadsToFloat<Depth>, Depth> Receiver<Probe<T>, Depth> {
+impl<T: ?Sized + LeadsToFloat<Depth>, Depth> Receiver<Probe<T>, Depth> {
     #[inline(always)]
     pub fn math_reader<Reach>(self, _: Reach) -> Option<impl FnOnce(&T) -> Methods<T::Float>>
     where
@@ -180,10 +180,25 @@ impl<A> Functions<A, A> {
     pub fn or_if_same<F>(self, ours: F) -> F {
         ours
     }
+
+    pub fn refuse_if_same(self)
+    where
+        A: Refused,
+    {
+    }
 }
 
-pub trait OtherFunction<A> {
+/// No type has it. It exists for its message.
+#[diagnostic::on_unimplemented(
+    message = "in a constant this would be Rust's math, where a `#[kernels]` module has parlane's",
+    label = "name the trait, as in `parlane::Float::exp`"
+)]
+pub trait Refused {}
+
+pub trait OtherFunction<A>: Sized {
     fn or_if_same<F>(self, ours: F) -> A;
+
+    fn refuse_if_same(self) {}
 }
 
 impl<A, B> OtherFunction<A> for Functions<A, B> {

@@ -35,6 +35,28 @@ mod k {
         checked(*x, None)
     }
 
+    #[kernel]
+    pub fn repeats_a_guard(x: &u32) -> u32 {
+        let mut calls = 0;
+        let mut count = || {
+            calls += 1;
+            false
+        };
+        let _ = matches!(*x, 4 | 0..=9 if count());
+        calls
+    }
+
+    #[kernel]
+    pub fn changes_what_it_consumes(x: &u32) -> u32 {
+        let mut range = 0..*x;
+        let sum = || {
+            range.start += 1;
+            range.sum()
+        };
+        range = 0..100;
+        sum()
+    }
+
     pub struct Even(u32);
 
     impl Clone for Even {

@@ -48,6 +48,22 @@ mod pointer {
     }
 }
 
+type Real = f32;
+
+#[parlane::kernels]
+mod constant {
+    pub const FUNCTION: fn(f32) -> f32 = super::Real::exp;
+
+    pub fn in_a_macro(x: f32) -> Vec<f32> {
+        vec![{
+            macro_rules! exp {
+                ($x:expr) => { $x.exp() };
+            }
+            exp!(x)
+        }]
+    }
+}
+
 fn beside_a_trait() {
     trait Special {
         fn erf(self) -> f32;

@@ -199,6 +199,59 @@ mod k {
         [first + second, pair.0, switched ^ before]
     }
 
+    struct Cursor<'a> {
+        at: &'a i32,
+        steps: i32,
+    }
+
+    enum Single {
+        Only { first: i32, second: i32 },
+    }
+
+    /// A closure captures places, and the variables around those can change while it lives.
+    #[kernel]
+    #[allow(unused_assignments, unused_labels, reason = "they are under test")]
+    pub fn captures_places(a: &i32, b: &i32) -> [i32; 7] {
+        let (near, far) = ([*a, 2], [*b, 20]);
+        let (mut current, mut next) = (&near, &far);
+        let get = |i: usize| current[i];
+        core::mem::swap(&mut current, &mut next);
+
+        let mut cursor = Cursor { at: a, steps: 0 };
+        let mut step = || {
+            cursor.steps += 1;
+            *cursor.at
+        };
+        cursor.at = b;
+        let stepped = step();
+
+        let mut chosen = a;
+        (0..2).for_each(|_| chosen = if *chosen < 3 { b } else { a });
+
+        let (mut range, mut round) = (0..*a & 7, 0);
+        let sum = || range.sum::<i32>();
+        let summed = loop {
+            if round == *b & 3 {
+                break sum();
+            }
+            range = 0..100;
+            round += 1;
+        };
+
+        let (first, second);
+        Single::Only { second, first } = Single::Only { first: *a, second: *b };
+        let rounded = 'cast: { 16777217.000000001 } as f32 as i32;
+        [
+            get(0) ^ current[1],
+            stepped,
+            cursor.steps ^ *cursor.at,
+            *chosen,
+            summed,
+            first ^ (second >> 1),
+            rounded - 16777218,
+        ]
+    }
+
     #[derive(PartialEq, PartialOrd)]
     pub struct Key(f32);
 
@@ -270,6 +323,8 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::chooses, values, values);
     agree!(device, k::counts_calls, values, values);
     agree!(device, k::has_its_own_methods, values, values);
+    assert_eq!(k::captures_places(&0, &0)[6], 0, "the literal has another type than Rust gives it");
+    agree!(device, k::captures_places, values, values);
     agree!(device, k::reads_places_late, values[..16], values);
     agree!(device, k::keeps_equal_keys_in_order, values[..4], values[..2]);
     agree!(device, k::is_not_ambiguous, values, values);

@@ -15,6 +15,10 @@ macro_rules! record {
     };
 }
 
+macro_rules! statements {
+    ($($tokens:tt)*) => {{ $($tokens)* }};
+}
+
 trait Activation {
     const FUNCTION: fn(f32) -> f32;
 }
@@ -100,6 +104,17 @@ mod k {
     pub fn in_other_syntax(x: f32) -> f32 {
         const FUNCTION: fn(f32) -> f32 = record!({ "value": f32::exp });
         record!({ "value": x.exp() }).max(FUNCTION(x))
+    }
+
+    pub fn among_statements(x: f32) -> f32 {
+        statements! { let mut y = 0.0; if x >= 0.0 { y += x.exp(); } y }
+    }
+
+    pub fn launching(x: f32) -> f32 {
+        let mut out = [0.0];
+        parlane::transform(&parlane::Device::cpu(), &mut out, parlane::vectorized!(|x: f32| x.exp(), x))
+            .unwrap();
+        out[0]
     }
 
     pub struct Exponential;
@@ -205,6 +220,8 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
         k::by_constant,
         k::by_promoted,
         k::generic,
+        k::among_statements,
+        k::launching,
         k::Exponential::FUNCTION,
         k::CLOSURE,
         k::beside_other_methods,

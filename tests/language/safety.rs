@@ -9,7 +9,8 @@ use crate::{agree, tests};
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: an_empty_array_raises_the_alignment);
-    tests!(suite, GENERATED_ON_THE_CPU: past_the_reach_of_narrow_indices);
+    tests!(suite, GENERATED_ON_THE_CPU: past_the_reach_of_narrow_indices, the_library_keeps_its_own_methods);
+    tests!(suite: an_early_return_is_no_overwrite);
     #[cfg(debug_assertions)]
     tests!(suite, GENERATED: exhaustiveness_is_not_trusted);
 }
@@ -79,6 +80,55 @@ mod unsure {
             (_, Some(element)) => *element = 1,
         }
     }
+}
+
+macro_rules! local_trait {
+    ($name:ident) => {
+        #[allow(dead_code, reason = "only the kernel compiler could take it for another")]
+        trait $name {
+            fn min(self, other: usize) -> usize;
+        }
+    };
+}
+
+#[kernels]
+mod impostor {
+    #[allow(dead_code, reason = "no kernel may reach it")]
+    fn unreached() {
+        local_trait!(Ord);
+        impl Ord for usize {
+            fn min(self, other: usize) -> usize {
+                other
+            }
+        }
+    }
+
+    #[kernel]
+    pub fn write(own: &mut [u32; 1], count: usize) {
+        own.iter_mut().take(count).for_each(|element| *element = 1);
+    }
+
+    #[kernel]
+    pub fn returns_early(y: &mut u32, x: &u32) {
+        *y = match *x {
+            0 => return,
+            1 => 5,
+            _ => 7,
+        };
+    }
+}
+
+fn the_library_keeps_its_own_methods(device: &Device) -> Result<()> {
+    let mut all = [[0]; 4];
+    parlane::parallel_for(device, 1, vectorized!(impostor::write, &mut all[..1], 4))?;
+    assert_eq!(all, [[1], [0], [0], [0]]);
+    Ok(())
+}
+
+/// A kernel that overwrites its output clears the faults that had spoiled it.
+fn an_early_return_is_no_overwrite() -> Result<()> {
+    assert_eq!(impostor::returns_early::DEF.traits.overwrites, 0);
+    Ok(())
 }
 
 fn an_empty_array_raises_the_alignment(device: &Device) -> Result<()> {

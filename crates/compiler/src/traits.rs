@@ -94,11 +94,29 @@ fn own_word(function: &Function, stmt: &Stmt) -> Option<usize> {
 
 /// Whether every item that does not fault runs a statement among these that passes the test.
 fn always(stmts: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
-    let leaves = |stmt: &Stmt| ir::any(std::slice::from_ref(stmt), |stmt| matches!(stmt, Stmt::Break(_)));
-    stmts.iter().take_while(|stmt| matches!(stmt, Stmt::Block(..)) || !leaves(stmt)).any(|stmt| match stmt {
-        Stmt::Block(_, body) => always(body, test),
-        Stmt::If(_, then, otherwise) => always(then, test) && always(otherwise, test),
-        _ => test(stmt),
+    for stmt in stmts {
+        let passes = match stmt {
+            Stmt::Block(_, body) => always(body, test),
+            Stmt::If(_, then, otherwise) => always(then, test) && always(otherwise, test),
+            _ => test(stmt),
+        };
+        if passes || may_leave(stmt) {
+            return passes;
+        }
+    }
+    false
+}
+
+/// Whether it has a `Break` of a block around it.
+fn may_leave(stmt: &Stmt) -> bool {
+    let mut inner = Vec::new();
+    ir::any(std::slice::from_ref(stmt), |stmt| match stmt {
+        Stmt::Block(label, _) => {
+            inner.push(*label);
+            false
+        }
+        Stmt::Break(label) => !inner.contains(label),
+        _ => false,
     })
 }
 

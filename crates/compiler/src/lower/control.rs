@@ -82,7 +82,7 @@ impl<'a> Lowerer<'a, '_> {
                 )
             }
             _ if binds(condition) => self.labelled(DONE, ty, |this| {
-                this.provided(condition, &mut |this| {
+                this.provided(condition, false, &mut |this| {
                     this.value(then).and_then(|value| this.jump(DONE, value))
                 })?;
                 otherwise(this)
@@ -94,18 +94,24 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    /// Runs `then` where the condition holds, with the names that it binds.
-    fn provided(&mut self, condition: &Expr<'a>, then: &mut dyn FnMut(&mut Self) -> Flow<()>) -> Flow<()> {
+    /// Runs `then` where the condition holds, with the names that it binds. `repeats` says that Rust may evaluate the
+    /// condition several times.
+    fn provided(
+        &mut self,
+        condition: &Expr<'a>,
+        repeats: bool,
+        then: &mut dyn FnMut(&mut Self) -> Flow<()>,
+    ) -> Flow<()> {
         match &condition.kind {
             Kind::Let(pat, value) => {
-                let place = self.place(value, pat.borrows())?;
+                let place = self.part_of_guard(repeats, |this| this.place(value, pat.borrows()))?;
                 self.matching(pat, &place, then)
             }
             Kind::And(left, right) if binds(condition) => {
-                self.provided(left, &mut |this| this.provided(right, then))
+                self.provided(left, repeats, &mut |this| this.provided(right, repeats, then))
             }
             _ => {
-                let holds = self.value(condition)?.atom();
+                let holds = self.part_of_guard(repeats, |this| this.value(condition))?.atom();
                 self.when(holds, then)
             }
         }
@@ -144,9 +150,9 @@ impl<'a> Lowerer<'a, '_> {
                     match &arm.guard {
                         None if i + 1 == arms.len() => return take(this, arm, Fit::Exhaustive),
                         None => this.matching(&arm.pat, &place, finish)?,
-                        Some(guard) => {
-                            this.matching(&arm.pat, &place, |this| this.provided(guard, &mut finish))?
-                        }
+                        Some(guard) => this.matching(&arm.pat, &place, |this| {
+                            this.provided(guard, arm.pat.has_alternatives(), &mut finish)
+                        })?,
                     }
                 }
                 Err(this.unreachable())

@@ -48,6 +48,21 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
+    /// Lowers a part of a guard. Rust `repeats` one for each alternative of the pattern that matches.
+    pub(super) fn part_of_guard<T>(
+        &mut self,
+        repeats: bool,
+        lower: impl FnOnce(&mut Self) -> Flow<T>,
+    ) -> Flow<T> {
+        let changes = self.changes();
+        match self.observed(|stmt| repeats && changes(stmt), lower) {
+            (_, true) => {
+                self.error("write each alternative as an arm of its own, since their guard changes something")
+            }
+            (result, false) => result,
+        }
+    }
+
     /// Looks at the loop behind a `take(0)`, and throws its code away.
     pub(super) fn can_be_cut_off(&mut self, closure: &Value<'a>) -> Flow<()> {
         let changes = self.changes();

@@ -4,7 +4,7 @@ use std::mem;
 use std::rc::Rc;
 
 use super::pattern::Fit;
-use super::value::{At, Function, Place, Value};
+use super::value::{Function, Place, Value};
 use super::{Flow, Frame, Lowerer, MAX_NESTING, MAX_OPERATIONS, MAX_STEPS};
 use crate::ir::{Atom, Const, Op};
 use crate::resolve::{Def, Namespace, attribute};
@@ -256,64 +256,16 @@ impl<'a> Lowerer<'a, '_> {
     fn assign(&mut self, place: &Expr<'a>, value: &Value<'a>) -> Flow<()> {
         match &place.kind {
             Kind::Discard => Ok(()),
-            Kind::Build { fields, .. } => fields.iter().try_for_each(|(index, field)| self.assign(field, &value.part(*index))),
+            Kind::Build { variant, fields, .. } => {
+                let is_enum = self.program.as_enum(&self.resolve(&place.ty)).is_some();
+                let all = if is_enum { value.part(1 + variant) } else { value.clone() };
+                fields.iter().try_for_each(|(index, field)| self.assign(field, &all.part(*index)))
+            }
             _ if place.is_place() => {
-                self.note_refill(place)?;
                 self.place(place, true).and_then(|place| self.store(&place, value))
             }
             _ => self.error("kernels assign to variables, fields and elements, and to tuples, arrays and structs of those"),
         }
-    }
-
-    /// A closure that is not `move` still takes what it consumes, and the variable can then get a new value. Ours
-    /// all refer to their variables, so calling one after that must be refused.
-    fn note_refill(&mut self, place: &Expr<'a>) -> Flow<()> {
-        let mut root = place;
-        while let Kind::Field(base, _) = &root.kind {
-            root = base;
-        }
-        if let Kind::Local(local) = root.kind
-            && !self.frame.body.in_library
-            && !self.is_copy(&self.resolve(&place.ty))?
-        {
-            self.refilled.extend(self.frame.locals[local].clone());
-        }
-        Ok(())
-    }
-
-    fn call_closure(
-        &mut self,
-        code: &Closure<'a>,
-        frame: &Frame<'a>,
-        args: Vec<Value<'a>>,
-    ) -> Flow<Value<'a>> {
-        let since = self.refilled.get(frame.refills..).unwrap_or_default();
-        let mut captured = code.uses.iter().filter_map(|&local| frame.locals[local].as_ref());
-        if captured.any(|place| since.iter().any(|other| Rc::ptr_eq(place, other))) {
-            return self.error(
-                "a variable that this closure took has been assigned to since; write `move` before it",
-            );
-        }
-        let before = self.refilled.len();
-        let result = self.call_in(frame.clone(), code, args);
-        // What a closure assigns to, it has borrowed.
-        self.refilled.truncate(before);
-        result
-    }
-
-    fn closure(&mut self, code: &Rc<Closure<'a>>) -> Flow<Value<'a>> {
-        let mut frame = Frame { refills: self.refilled.len(), ..self.frame.clone() };
-        if code.is_move {
-            for &local in &code.uses {
-                if let Some(place) = frame.locals[local]
-                    .as_mut()
-                    .filter(|place| matches!(place.at, At::Slots { .. } | At::Fields(_)))
-                {
-                    *place = Rc::new(Place::of(place.ty.clone(), self.load(place)?));
-                }
-            }
-        }
-        Ok(Value::Function(Rc::new(Function::Closure(Rc::clone(code), frame))))
     }
 
     pub(super) fn call_library(
@@ -332,7 +284,7 @@ impl<'a> Lowerer<'a, '_> {
         let Value::Function(function) = function else { return Err(self.unreachable()) };
         match &**function {
             Function::Item(instance) => self.call_item(instance, args),
-            Function::Closure(code, frame) => self.call_closure(code, frame, args),
+            Function::Closure(code, frame) => self.call_in(frame.clone(), code, args),
             Function::LoopBody { code, frame, exits } => {
                 let iterators = self.exits.split_off(*exits);
                 let result = self.call_in(frame.clone(), code, args);

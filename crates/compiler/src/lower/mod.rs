@@ -3,6 +3,7 @@
 //! It inlines every call, takes aggregates apart, and folds what is constant as it goes. What an
 //! operation of Rust means is decided here, or in the library, and never in an emitter.
 
+mod capture;
 mod control;
 mod effects;
 mod expr;
@@ -78,13 +79,11 @@ fn reached<T>(flow: Flow<T>) -> syn::Result<Option<T>> {
 pub struct Frame<'a> {
     body: Rc<Body<'a>>,
     locals: Vec<Option<Rc<Place<'a>>>>,
-    /// In a closure: the length of `Lowerer::refilled` when it was made.
-    refills: usize,
 }
 
 impl<'a> Frame<'a> {
     fn new(body: Rc<Body<'a>>) -> Self {
-        Self { locals: vec![None; body.locals.len()], body, refills: 0 }
+        Self { locals: vec![None; body.locals.len()], body }
     }
 }
 
@@ -98,8 +97,6 @@ struct Lowerer<'a, 'p> {
     exits: Vec<merge::Exit<'a>>,
     /// The functions that are being inlined.
     calls: Vec<Instance>,
-    /// The variables that have been given a value which is not `Copy`, in order.
-    refilled: Vec<Rc<Place<'a>>>,
     /// The innermost expression in the user's own code.
     source: Option<&'a syn::Expr>,
     nesting: usize,
@@ -117,7 +114,6 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             frame,
             exits: Vec::new(),
             calls: Vec::new(),
-            refilled: Vec::new(),
             source: None,
             nesting: 0,
             steps: 0,

@@ -1,17 +1,19 @@
 //! Finds the expressions in a macro's arguments, so that they can be rewritten.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Group, TokenStream, TokenTree};
+use quote::{ToTokens, TokenStreamExt, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
-use syn::{Expr, Token};
+use syn::{Error, Expr, Ident, Result};
 
+use crate::closure::peel;
 use crate::copies::matches_arguments;
 use crate::grouping;
+use crate::tokens::is_math;
 
-/// Lets `rewrite` change each of them, in the order of the source.
-pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) {
-    let name = &invocation.path.segments.last().expect("a path has a segment").ident;
+/// Lets `rewrite` change each of them, in the order of the source. A math call that is in none is an error.
+pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) -> Result<()> {
+    let name = invocation.path.segments.last().expect("a path has a segment").ident.clone();
     if name == "matches"
         && let Ok(mut test) = invocation.parse_body_with(matches_arguments)
     {
@@ -19,46 +21,50 @@ pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&
         let Expr::Let(syn::ExprLet { pat, expr, .. }) = test else { unreachable!("it stays one") };
         invocation.tokens = quote!(#expr, #pat);
     } else if name != "stringify" {
-        invocation.tokens = rewritten(invocation.tokens.clone(), rewrite);
+        // A closure there is compiled as a kernel in its turn.
+        let mut rewrite = |expr: &mut Expr| {
+            if name != "vectorized" || !matches!(peel(expr), Expr::Closure(_)) {
+                rewrite(expr);
+            }
+        };
+        invocation.tokens = rewritten(invocation.tokens.clone(), &mut rewrite)?;
     }
+    Ok(())
 }
 
-/// Of a macro's own syntax nothing is known, so this takes for an expression whatever parses as one up to a separator.
-fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> TokenStream {
-    let ends_an_argument = |input: ParseStream<'_>| {
-        input.is_empty()
-            || input.peek(Token![,])
-            || input.peek(Token![;])
-            || input.peek(Token![=>])
-            || input.peek(Token![:])
-    };
+/// Of a macro's own syntax nothing is known, so this takes for an expression whatever parses as one.
+fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result<TokenStream> {
     let arguments = |input: ParseStream<'_>| {
         let mut tokens = TokenStream::new();
         while !input.is_empty() {
             let ahead = input.fork();
-            match grouping::expr(&ahead) {
-                Ok(mut expr) if ends_an_argument(&ahead) => {
-                    input.advance_to(&ahead);
-                    rewrite(&mut expr);
-                    expr.to_tokens(&mut tokens);
+            if let Ok(mut expr) = grouping::expr(&ahead) {
+                input.advance_to(&ahead);
+                rewrite(&mut expr);
+                expr.to_tokens(&mut tokens);
+                continue;
+            }
+            match input.parse()? {
+                TokenTree::Group(group) => tokens.append(rewritten_group(&group, rewrite)?),
+                // The name after it starts no expression.
+                TokenTree::Punct(mark) if "$.".contains(mark.as_char()) && input.peek(Ident) => {
+                    let name: Ident = input.parse()?;
+                    if is_math(&name) && input.peek(syn::token::Paren) {
+                        let message = "parlane cannot give this call its math; compute it outside the macro";
+                        return Err(Error::new(name.span(), message));
+                    }
+                    tokens.extend(quote!(#mark #name));
                 }
-                _ => tokens.extend([match input.parse()? {
-                    TokenTree::Group(group) => rewritten_group(&group, rewrite).into(),
-                    other => other,
-                }]),
+                other => tokens.append(other),
             }
         }
         Ok(tokens)
     };
-    arguments.parse2(tokens.clone()).unwrap_or(tokens)
+    arguments.parse2(tokens)
 }
 
-fn rewritten_group(group: &Group, rewrite: &mut impl FnMut(&mut Expr)) -> Group {
-    // As in `grouping`, invisible brackets would be lost.
-    let needs_brackets = group.delimiter() == Delimiter::None
-        && matches!(syn::parse2(group.stream()), Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_)));
-    let delimiter = if needs_brackets { Delimiter::Parenthesis } else { group.delimiter() };
-    let mut new = Group::new(delimiter, rewritten(group.stream(), rewrite));
+fn rewritten_group(group: &Group, rewrite: &mut impl FnMut(&mut Expr)) -> Result<Group> {
+    let mut new = Group::new(group.delimiter(), rewritten(group.stream(), rewrite)?);
     new.set_span(group.span());
-    new
+    Ok(new)
 }

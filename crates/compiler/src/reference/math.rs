@@ -103,7 +103,7 @@ impl<'a> Visit<'a> for Paths<'_, 'a> {
         let arguments = self.program.arguments(invocation, |input| {
             input.parse::<TokenStream>()?;
             let mut found = Vec::new();
-            rewrite_arguments(&mut invocation.clone(), &mut |argument| found.push(argument.clone()));
+            rewrite_arguments(&mut invocation.clone(), &mut |argument| found.push(argument.clone()))?;
             Ok(found)
         });
         arguments.into_iter().flatten().for_each(|argument| self.visit_expr(argument));

@@ -237,7 +237,7 @@ impl VisitMut for Rewriter {
             (None, Expr::MethodCall(call)) if !self.is_const => {
                 unchecked::method(call, &self.notes.math_of_traits)
             }
-            (None, Expr::Path(function)) if !self.is_const => unchecked::path(function),
+            (None, Expr::Path(function)) => unchecked::path(function, self.is_const),
             _ => None,
         };
         if let Some(tokens) = rewritten {
@@ -252,11 +252,14 @@ impl VisitMut for Rewriter {
         if copies.len() == 0 && !mentions(&invocation.tokens, &is_math) {
             return;
         }
-        macros::rewrite_arguments(invocation, &mut |argument| {
+        let outcome = macros::rewrite_arguments(invocation, &mut |argument| {
             let originals = pieces(argument).into_iter().zip(copies.next().into_iter().flatten()).collect();
             let outer = self.originals.replace(originals);
             self.visit_expr_mut(argument);
             self.originals = outer;
         });
+        if let Err(error) = outcome {
+            self.notes.checks.entry(Place::Outermost).or_default().extend(error.into_compile_error());
+        }
     }
 }

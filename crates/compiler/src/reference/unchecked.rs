@@ -11,7 +11,7 @@ use syn::{Expr, ExprMethodCall, Ident};
 use super::spell::{enclosed, ours};
 use crate::closure::peel;
 use crate::program::Program;
-use crate::tokens::is_math;
+use crate::tokens::{is_math, mentions};
 
 /// The math functions that take a second number.
 const BINARY: [&str; 5] = ["atan2", "hypot", "log", "powf", "powi"];
@@ -21,23 +21,43 @@ fn is_rusts(name: &Ident) -> bool {
     is_math(name) && name != "erf"
 }
 
-/// The math names that a trait of the module has too. No other trait in scope can have one.
+/// The math names that a trait in scope may have too: one of the module, or inside its impl one from outside.
 pub fn names_in_traits(program: &Program<'_>) -> Vec<Ident> {
-    let names = parlane_math::NAMES.iter().map(|name| format_ident!("{name}"));
-    names.filter(|name| program.items.traits.iter().any(|declared| declared.declares(name))).collect()
+    let items = &program.items;
+    let unseen =
+        || items.impls.iter().filter(|owner| owner.item.trait_.is_some() && owner.implements.is_none());
+    let may_supply = |item: &syn::ItemImpl, name: &Ident| {
+        mentions(&item.self_ty, &|ty| ty == "f32" || ty == "f64")
+            || item
+                .items
+                .iter()
+                .any(|member| matches!(member, syn::ImplItem::Fn(method) if method.sig.ident == *name))
+    };
+    let is_contested = |name: &Ident| {
+        items.traits.iter().any(|declared| declared.declares(name))
+            || unseen().any(|owner| may_supply(owner.item, name))
+    };
+    parlane_math::NAMES.iter().map(|name| format_ident!("{name}")).filter(is_contested).collect()
 }
 
-pub fn path(function: &syn::ExprPath) -> Option<TokenStream> {
-    let name = &function.path.segments.last()?.ident;
-    let choose = |function, ty| {
-        quote_spanned! {ours(name)=>
-            ::parlane::__private::math::Functions(#function, ::core::primitive::#ty::#name)
-                .or_if_same(<::core::primitive::#ty as ::parlane::Float>::#name)
-        }
-    };
+/// In code that runs while compiling no choice can be made, so there a float's function is refused.
+pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<TokenStream> {
     let is_associated = function.qself.is_some() || function.path.segments.len() > 1;
-    (is_associated && is_rusts(name))
-        .then(|| [quote!(f32), quote!(f64)].into_iter().fold(function.to_token_stream(), choose))
+    let name = Some(&function.path.segments.last()?.ident).filter(|name| is_associated && is_rusts(name))?;
+    let (span, floats) = (ours(name), [quote!(::core::primitive::f32), quote!(::core::primitive::f64)]);
+    let pair = quote_spanned!(span=> ::parlane::__private::math::Functions);
+    if is_const {
+        return Some(quote_spanned! {span=>
+            ({
+                let __function = #function;
+                let _ = || { #(#pair(&__function, &#floats::#name).refuse_if_same();)* };
+                __function
+            })
+        });
+    }
+    Some(floats.iter().fold(function.to_token_stream(), |function, ty| {
+        quote_spanned!(span=> #pair(#function, #ty::#name).or_if_same(<#ty as ::parlane::Float>::#name))
+    }))
 }
 
 pub fn method(call: &ExprMethodCall, names_in_traits: &[Ident]) -> Option<TokenStream> {
@@ -51,7 +71,9 @@ pub fn method(call: &ExprMethodCall, names_in_traits: &[Ident]) -> Option<TokenS
     }
     let (span, whole) = (ours(method), enclosed(receiver));
     let math = quote_spanned!(span=> ::parlane::__private::math);
-    let reach = if names_in_traits.contains(method) { quote!(#math::Bare) } else { quote!(#math::Pointed) };
+    let reach = if names_in_traits.contains(method) { "Bare" } else { "Pointed" };
+    let reach = Ident::new(reach, span);
+    let reach = quote_spanned!(span=> #math::#reach);
     let wrapped = |inner| quote_spanned!(span=> #math::Receiver(#inner, ::core::marker::PhantomData));
     let call = if !may_be_place(receiver) {
         let given = wrapped(whole);

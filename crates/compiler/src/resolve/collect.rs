@@ -31,7 +31,7 @@ impl<'a> Items<'a> {
 
     fn add(&mut self, scope: ScopeId, visit: impl FnOnce(&mut Collector<'a, '_>)) -> Result<()> {
         let impls = self.impls.len();
-        let mut collector = Collector { items: self, scope, error: None };
+        let mut collector = Collector { items: self, scope, beside_macro: false, error: None };
         visit(&mut collector);
         collector.error.map_or(Ok(()), Err)?;
         (scope..self.scopes.len()).try_for_each(|scope| self.check_imports(scope))?;
@@ -66,6 +66,11 @@ impl<'a> Items<'a> {
                 }
                 _ => continue,
             };
+            // rustc refuses any other, unless it has found another trait than we have.
+            let is_declared = |id: usize| matches!(def, Def::Alias(_)) || self.traits[id].declares(name);
+            if !self.impls[id].implements.is_none_or(is_declared) {
+                continue;
+            }
             if item.trait_.is_none() {
                 self.visibilities.insert(def, (scope, vis));
             }
@@ -116,6 +121,8 @@ impl<'a> Items<'a> {
 struct Collector<'a, 'i> {
     items: &'i mut Items<'a>,
     scope: ScopeId,
+    /// Whether a block around has a macro that may declare items, and so give any name another meaning.
+    beside_macro: bool,
     error: Option<Error>,
 }
 
@@ -203,9 +210,18 @@ impl<'a> Collector<'a, '_> {
             Some((path, _)) if path.segments.last().is_some_and(|last| last.ident == "Drop") => {
                 self.refuse(path, "kernels have no destructors; call a method instead");
             }
+            // It is then as one outside the module.
+            _ if self.beside_macro => {}
             _ => self.items.impls.push(Impl { scope: self.scope, item, implements: None }),
         }
     }
+}
+
+/// Whether it is one of the macros that kernels have.
+fn is_standard(invocation: &syn::Macro) -> bool {
+    let route = Route::of(&invocation.path);
+    MACROS.iter().any(|name| route.names[route.names.len() - 1] == name)
+        && (route.names.len() == 1 || route.starts_in_known_crate())
 }
 
 /// Why an item of a kind that kernels lack is refused.
@@ -286,7 +302,7 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
 
     /// A macro's arguments are parsed only where a kernel reaches them, and can have attributes too.
     fn visit_macro(&mut self, invocation: &'a syn::Macro) {
-        if MACROS.iter().any(|name| invocation.path.segments.last().is_some_and(|last| last.ident == name))
+        if is_standard(invocation)
             && let Some(mark) = crate::tokens::find_mark(invocation.tokens.clone(), '#')
         {
             self.refuse(mark, "kernels have no attributes inside a macro's arguments; use a `let` before it");
@@ -294,6 +310,9 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
     }
 
     fn visit_block(&mut self, block: &'a syn::Block) {
+        let is_unknown = |stmt: &syn::Stmt| matches!(stmt, syn::Stmt::Macro(call) if !is_standard(&call.mac));
+        let outer = self.beside_macro;
+        self.beside_macro |= !self.items.in_library(self.scope) && block.stmts.iter().any(is_unknown);
         if block.stmts.iter().any(|stmt| matches!(stmt, syn::Stmt::Item(_))) {
             let scope = Scope { block: Some(block), ..Scope::default() };
             let inner = self.nested(scope, |collector| visit::visit_block(collector, block));
@@ -301,6 +320,7 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
         } else {
             visit::visit_block(self, block);
         }
+        self.beside_macro = outer;
     }
 
     fn visit_attribute(&mut self, attr: &'a syn::Attribute) {

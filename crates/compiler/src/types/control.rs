@@ -22,8 +22,12 @@ impl<'a> Checker<'a, '_> {
             }
             E::Block(block) => {
                 let ty = self.expected(expect);
-                self.breakable(block.label.as_ref(), ty.clone(), None, |checker| {
-                    checker.block(&block.block, &ty)
+                self.breakable(block.label.as_ref(), ty.clone(), None, |checker| match expect {
+                    Expect::CastTo(_) => {
+                        let value = checker.statements(&block.block, |checker, tail| checker.expr(tail, expect))?;
+                        checker.unify(&ty, &value.ty).map(|()| value)
+                    }
+                    _ => checker.block(&block.block, &ty),
                 })
             }
             E::If(branch) => {

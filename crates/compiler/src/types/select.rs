@@ -72,9 +72,15 @@ impl<'a> Checker<'a, '_> {
         };
         for &(owner, def) in items.associated.get(name).into_iter().flatten().filter(is_visible) {
             let mark = self.table.mark();
-            found.extend(
-                self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?.map(|_| (owner, def)),
-            );
+            // The library's unchecked reads count on its own `len` and `min`, whatever rustc made of a user's impl.
+            let is_allowed = |checker: &Self| {
+                !in_library
+                    || !items.is_users_impl(owner)
+                    || checker.env.self_ty.as_ref().is_some_and(|this| checker.is_users_type(this))
+            };
+            let accepted = self
+                .try_impl(owner, &|checker, owner| Ok(fits(checker, owner, def)? && is_allowed(checker)))?;
+            found.extend(accepted.map(|_| (owner, def)));
             self.table.undo(mark);
         }
         // The library's catch-all impls stand for derived ones, so a hand-written one comes first.

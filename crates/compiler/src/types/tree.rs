@@ -200,17 +200,26 @@ impl Pat<'_> {
         }
     }
 
+    /// Whether it has a `|`.
+    pub fn has_alternatives(&self) -> bool {
+        self.any_alternatives(&|_| true)
+    }
+
     /// Whether it has a `|` whose sides bind names.
     pub fn has_binding_alternatives(&self) -> bool {
+        self.any_alternatives(&|alternatives| {
+            let mut locals = Vec::new();
+            alternatives.locals(&mut locals);
+            !locals.is_empty()
+        })
+    }
+
+    fn any_alternatives(&self, test: &impl Fn(&Self) -> bool) -> bool {
         match self {
             Self::Wild | Self::Compare(_) => false,
-            Self::Bind { inner, .. } | Self::Deref(inner) => inner.has_binding_alternatives(),
-            Self::Fields(_, fields) => fields.iter().any(|(_, field)| field.has_binding_alternatives()),
-            Self::Or(_) => {
-                let mut locals = Vec::new();
-                self.locals(&mut locals);
-                !locals.is_empty()
-            }
+            Self::Bind { inner, .. } | Self::Deref(inner) => inner.any_alternatives(test),
+            Self::Fields(_, fields) => fields.iter().any(|(_, field)| field.any_alternatives(test)),
+            Self::Or(_) => test(self),
         }
     }
 

@@ -57,6 +57,8 @@ pub fn generate(
         #[allow(warnings, unconditional_panic, arithmetic_overflow, overflowing_literals, unreachable_pub)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         mod #module {
+            // A crate can have a primitive's name, and would come before it in a path.
+            use ::core::primitive::*;
             #run
             #linked
         }
