@@ -57,6 +57,25 @@ mod k {
         sum()
     }
 
+    #[kernel]
+    pub fn changes_a_moved_array(x: &u32, i: usize) -> u32 {
+        let mut all = [*x; 16];
+        let mut add = move || {
+            all[i] += 100;
+            all[i]
+        };
+        add()
+    }
+
+    #[kernel]
+    pub fn changes_an_array_beside_a_slice(x: &u32, table: &[u32], i: usize) -> u32 {
+        let mut both = Some((table, [*x; 16]));
+        if let Some((_, all)) = &mut both {
+            all[i] = 100;
+        }
+        both.map_or(0, |(_, all)| all[i])
+    }
+
     pub struct Even(u32);
 
     impl Clone for Even {

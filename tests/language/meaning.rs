@@ -208,6 +208,26 @@ mod k {
         Only { first: i32, second: i32 },
     }
 
+    /// `T` is not `Copy` here, so the closure takes it.
+    fn first_of<T>(mut value: T, other: T) -> T {
+        let taken = || value;
+        value = other;
+        let _ = value;
+        taken()
+    }
+
+    #[kernel]
+    pub fn captures_by_type_and_pattern(a: &i32, b: &i32) -> [i32; 2] {
+        let mut pair = (0, a);
+        let mut add = || {
+            let (ref mut sum, &term) = pair;
+            *sum += term;
+        };
+        pair.1 = b;
+        add();
+        [first_of(*a, *b), pair.0 ^ (*pair.1 >> 1)]
+    }
+
     /// A closure captures places, and the variables around those can change while it lives.
     #[kernel]
     #[allow(unused_assignments, unused_labels, reason = "they are under test")]
@@ -325,6 +345,7 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::has_its_own_methods, values, values);
     assert_eq!(k::captures_places(&0, &0)[6], 0, "the literal has another type than Rust gives it");
     agree!(device, k::captures_places, values, values);
+    agree!(device, k::captures_by_type_and_pattern, values, values);
     agree!(device, k::reads_places_late, values[..16], values);
     agree!(device, k::keeps_equal_keys_in_order, values[..4], values[..2]);
     agree!(device, k::is_not_ambiguous, values, values);

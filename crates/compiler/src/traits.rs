@@ -35,7 +35,7 @@ pub struct Stack {
 
 impl Stack {
     /// An optimiser needs places for the values that are in use at once. Without one each statement has its own, and
-    /// more for copies of its operands. In such a build the test kernels take under half of what these factors give.
+    /// more for copies of its operands. Masked 64-bit stores take the most: 76 bytes a lane, over both bodies.
     fn of(function: &Function, plan: Option<&Plan>) -> Self {
         let (statements, arrays) =
             (ir::size(&function.body) + function.prologue.len(), function.array_bytes());
@@ -46,7 +46,7 @@ impl Stack {
         let held = 32 * plan.live();
         // Rust's gangs widen a byte to 32 bits, and have a body for whole gangs and one for the rest.
         let (lanes, widened) = (plan.width(Isa::Avx512), 8 * arrays);
-        let gangs = [lanes * (held + widened), lanes * (64 * plan.size + 4 * widened)];
+        let gangs = [lanes * (held + widened), lanes * (128 * plan.size + 4 * widened)];
         Self {
             scalar,
             rust: [0, 1].map(|build| scalar[build] + if plan.as_loop.is_some() { 0 } else { gangs[build] }),

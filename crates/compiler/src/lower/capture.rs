@@ -27,6 +27,7 @@ enum Access {
 #[derive(Default)]
 struct Usage {
     consumes: bool,
+    assignments: usize,
     /// The fields that lead to each part which it writes.
     written: Vec<Vec<usize>>,
 }
@@ -47,14 +48,15 @@ impl<'a> Lowerer<'a, '_> {
             self.examine(&code.value, Access::Take, &mut usages)?;
         }
         for (local, place) in variables.into_iter().filter(|_| code.is_move || is_examined) {
-            let Usage { consumes, written } = usages.remove(&local).unwrap_or_default();
-            if consumes && !written.is_empty() {
+            let Usage { consumes, assignments, written } = usages.remove(&local).unwrap_or_default();
+            // What the closure changes stays in the variable, where only an assignment outside it could show that.
+            if consumes && !written.is_empty() && self.assignments_to(local)? > assignments {
                 let name = &frame.body.locals[local].name;
                 return self.error(format!(
                     "a kernel's closure cannot both change and consume `{name}`; move that into a `let mut` inside it"
                 ));
             }
-            let at = if code.is_move || consumes {
+            let at = if code.is_move || consumes && written.is_empty() {
                 At::Value(self.load(&place)?)
             } else {
                 self.with_references_copied(&place, &written.iter().map(Vec::as_slice).collect::<Vec<_>>())?
@@ -62,6 +64,13 @@ impl<'a> Lowerer<'a, '_> {
             frame.locals[local] = Some(Rc::new(Place::new(place.ty.clone(), at)));
         }
         Ok(Value::Function(Rc::new(Function::Closure(Rc::clone(code), frame))))
+    }
+
+    /// How many the whole function has.
+    fn assignments_to(&self, local: usize) -> Flow<usize> {
+        let mut usages = Usages::new();
+        self.examine(&self.frame.body.code.value, Access::Take, &mut usages)?;
+        Ok(usages.remove(&local).unwrap_or_default().assignments)
     }
 
     /// The place, with a copy of each shared reference in it that the closure does not write.
@@ -75,7 +84,7 @@ impl<'a> Lowerer<'a, '_> {
         {
             return Ok(place.at.clone());
         }
-        if place.ty.pointee().is_some() || self.program.as_enum(&place.ty).is_some() {
+        if place.ty.pointee().is_some() {
             return self.load(place).map(At::Value);
         }
         let fields = (0..self.part_types(&place.ty)?.len()).map(|i| {
@@ -90,6 +99,7 @@ impl<'a> Lowerer<'a, '_> {
         if let Some((local, fields)) = as_fields(expr) {
             let usage = usages.entry(local).or_default();
             usage.consumes |= access == Access::Take && self.is_moved(&expr.ty)?;
+            usage.assignments += usize::from(access == Access::Assign);
             usage.written.extend(writes.then_some(fields));
             return Ok(());
         }
@@ -145,10 +155,11 @@ impl<'a> Lowerer<'a, '_> {
                 }
                 vec![taken(&inner.value)]
             }
-            Kind::Let(pat, value) => self.matched(value, [&**pat])?,
+            Kind::Let(pat, value) => vec![self.matched(value, &[pat], usages)?],
             Kind::Match(value, arms) => {
                 let rest = arms.iter().flat_map(|arm| arm.guard.iter().chain([&arm.value])).map(taken);
-                self.matched(value, arms.iter().map(|arm| &arm.pat))?.into_iter().chain(rest).collect()
+                let pats: Vec<_> = arms.iter().map(|arm| &arm.pat).collect();
+                rest.chain([self.matched(value, &pats, usages)?]).collect()
             }
             Kind::Block(stmts, tail) => {
                 let mut parts: Vec<_> = tail.as_deref().map(taken).into_iter().collect();
@@ -158,10 +169,9 @@ impl<'a> Lowerer<'a, '_> {
                         Stmt::Let { pat, value, otherwise } => {
                             parts.extend(
                                 value
-                                    .iter()
-                                    .map(|value| self.matched(value, [pat]))
-                                    .collect::<Flow<Vec<_>>>()?
-                                    .concat(),
+                                    .as_ref()
+                                    .map(|value| self.matched(value, &[pat], usages))
+                                    .transpose()?,
                             );
                             parts.extend(otherwise.iter().map(taken));
                         }
@@ -173,27 +183,57 @@ impl<'a> Lowerer<'a, '_> {
         parts.into_iter().try_for_each(|(part, access)| self.examine(part, access, usages))
     }
 
-    /// What matching a value against these patterns does with it.
+    /// What matching a value against these patterns does with it. It notes the parts of a variable that they write.
     fn matched<'e>(
         &self,
         value: &'e Expr<'a>,
-        pats: impl IntoIterator<Item = &'e Pat<'a>>,
-    ) -> Flow<Vec<(&'e Expr<'a>, Access)>> {
-        let (mut locals, mut borrows) = (Vec::new(), false);
+        pats: &[&Pat<'a>],
+        usages: &mut Usages,
+    ) -> Flow<(&'e Expr<'a>, Access)> {
+        let Some((variable, fields)) = as_fields(value) else {
+            return Ok((
+                value,
+                if pats.iter().any(|pat| pat.borrows()) { Access::Write } else { Access::Read },
+            ));
+        };
+        let (usage, mut bound) = (usages.entry(variable).or_default(), Vec::new());
         for pat in pats {
-            pat.locals(&mut locals);
-            borrows |= pat.borrows();
+            self.note_borrows(pat, &self.resolve(&value.ty), fields.clone(), usage)?;
+            pat.locals(&mut bound);
         }
-        let moves = locals.into_iter().map(|local| self.is_moved(&self.frame.body.locals[local].ty));
-        let access =
-            if moves.collect::<Flow<Vec<_>>>()?.contains(&true) { Access::Take } else { Access::Read };
-        Ok([(value, access)].into_iter().chain(borrows.then_some((value, Access::Write))).collect())
+        for local in bound {
+            usage.consumes |= self.is_moved(&self.frame.body.locals[local].ty)?;
+        }
+        Ok((value, Access::Read))
     }
 
-    /// Whether taking a value of that type moves it. A `&mut` is borrowed anew, and no variable that holds one changes.
+    /// Notes where the pattern binds a `&mut` into the part that `fields` lead to.
+    fn note_borrows(&self, pat: &Pat<'a>, ty: &Ty, mut fields: Vec<usize>, usage: &mut Usage) -> Flow<()> {
+        match pat {
+            _ if !pat.borrows() => {}
+            Pat::Fields(variant, inner) if ty.array().is_none() => {
+                let mut types = self.program.parts(ty)?;
+                if self.program.as_enum(ty).is_some() {
+                    fields.push(1 + variant);
+                    types = self.program.parts(&types[1 + variant])?;
+                }
+                for (i, pat) in inner {
+                    self.note_borrows(pat, &types[*i], [&fields[..], &[*i]].concat(), usage)?;
+                }
+            }
+            Pat::Or(cases) => {
+                cases.iter().try_for_each(|case| self.note_borrows(case, ty, fields.clone(), usage))?
+            }
+            _ => usage.written.push(fields),
+        }
+        Ok(())
+    }
+
+    /// Whether taking a value of that type may move it. A `&mut` is borrowed anew, and no variable that holds one changes.
     fn is_moved(&self, ty: &Ty) -> Flow<bool> {
         let ty = self.resolve(ty);
-        Ok(ty.head() != Some(Head::RefMut) && !self.is_copy(&ty)?)
+        let is_generic = ty.contains(&|part| self.frame.body.not_copy.contains(part));
+        Ok(ty.pointee().is_none() && (is_generic || !self.is_copy(&ty)?))
     }
 }
 

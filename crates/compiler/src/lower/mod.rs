@@ -18,6 +18,7 @@ mod place;
 mod standard;
 mod value;
 
+use std::collections::HashSet;
 use std::mem;
 use std::rc::Rc;
 
@@ -28,7 +29,7 @@ pub use self::kernel::{Lowered, kernel};
 pub use self::layout::Element;
 pub use self::value::Value;
 use self::value::{At, Place};
-use crate::ir::{self, Atom, Builder, Const, Fault, Site, Stmt};
+use crate::ir::{self, Atom, Builder, Const, Fault, Site, Slot, Stmt};
 use crate::program::Program;
 use crate::types::Ty;
 use crate::types::tree::{Body, Instance};
@@ -97,6 +98,8 @@ struct Lowerer<'a, 'p> {
     exits: Vec<merge::Exit<'a>>,
     /// The functions that are being inlined.
     calls: Vec<Instance>,
+    /// The slots that hold a copy of a value, so that it can be indexed. A write to one would be lost.
+    copies_of_values: HashSet<Slot>,
     /// The innermost expression in the user's own code.
     source: Option<&'a syn::Expr>,
     nesting: usize,
@@ -114,6 +117,7 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             frame,
             exits: Vec::new(),
             calls: Vec::new(),
+            copies_of_values: HashSet::new(),
             source: None,
             nesting: 0,
             steps: 0,

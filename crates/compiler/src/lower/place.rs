@@ -9,6 +9,10 @@ use crate::types::{Head, Ty};
 /// A run-time index into an array of up to this length is a chain of selects, which beats memory.
 pub const SHORT_ARRAY: usize = 8;
 
+const CANNOT_ASSIGN: &str = "kernels cannot assign here: a variable or a field that holds a slice, a grid, a `&mut` or a \
+                             closure keeps its first value, as does what a `move` closure has captured; keep an index \
+                             instead, or drop the `move`";
+
 impl<'a> Lowerer<'a, '_> {
     /// `base * scale + step`
     fn advance(&mut self, base: Atom, scale: usize, step: Atom) -> Atom {
@@ -96,6 +100,9 @@ impl<'a> Lowerer<'a, '_> {
                     Some(table) => table,
                     None => self.variable(&place.ty, None, Some(value))?,
                 };
+                if let At::Slots { columns, .. } = &stored.at {
+                    self.copies_of_values.extend(columns.iter());
+                }
                 if matches!(stored.at, At::Value(_)) {
                     return self.error(format!(
                         "an array of `{}` needs an index that is known while compiling",
@@ -240,9 +247,10 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn store(&mut self, place: &Place<'a>, value: &Value<'a>) -> Flow<()> {
         self.count_step()?;
+        let is_copy = matches!(&place.at, At::Slots { columns, .. } if columns.iter().any(|slot| self.copies_of_values.contains(slot)));
         match (&place.at, value) {
-            (At::Value(_), _) | (At::Either(..), Value::Function(_)) => self.error(
-                "kernels cannot assign here: a variable or a field that holds a slice, a grid, a `&mut` or a closure keeps its first value, as does what a `move` closure has captured; keep an index instead, or drop the `move`"),
+            _ if is_copy => self.error(CANNOT_ASSIGN),
+            (At::Value(_), _) | (At::Either(..), Value::Function(_)) => self.error(CANNOT_ASSIGN),
             (_, Value::Absent | Value::Function(_)) => Ok(()),
             (At::Fields(_), Value::Scalar(_)) => unreachable!("a scalar has no fields"),
             (At::Slots { columns, index }, &Value::Scalar(atom)) => {
@@ -260,15 +268,18 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(())
             }
             (At::Either(first, sides), Value::Scalar(_)) => {
-let [a, b] = (**sides).clone().map(|at| Place { at, ..place.clone() });
-let store = |this: &mut Self, side| this.store(side, value).map(|()| Value::unit());
-self.branch(*first, &Ty::unit(), |this| store(this, &a), |this| store(this, &b)).map(drop)
-}
-(_, Value::Ref(from)) => self.when(from.exists, |this| {
-let copy = this.load(from)?;
-this.store(&Place { ty: from.ty.clone(), ..place.clone() }, &copy)
-}),
-            (_, Value::Parts(parts)) => parts.iter().enumerate().try_for_each(|(i, part)| self.field(place, i).and_then(|field| self.store(&field, part))),
+                let [a, b] = (**sides).clone().map(|at| Place { at, ..place.clone() });
+                let store = |this: &mut Self, side| this.store(side, value).map(|()| Value::unit());
+                self.branch(*first, &Ty::unit(), |this| store(this, &a), |this| store(this, &b)).map(drop)
+            }
+            (_, Value::Ref(from)) => self.when(from.exists, |this| {
+                let copy = this.load(from)?;
+                this.store(&Place { ty: from.ty.clone(), ..place.clone() }, &copy)
+            }),
+            (_, Value::Parts(parts)) => parts
+                .iter()
+                .enumerate()
+                .try_for_each(|(i, part)| self.field(place, i).and_then(|field| self.store(&field, part))),
         }
     }
 }

@@ -278,6 +278,14 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    pub(super) fn arguments_without_copy(&self) -> Vec<Ty> {
+        let Def::Trait(copy) = self.program.library("core::marker::Copy", Namespace::Type) else {
+            unreachable!("it is a trait")
+        };
+        let lacks_it = |ty: &Ty| !matches!(ty, Ty::Const(_)) && !self.has_bound(ty, copy);
+        self.generic_arguments().into_iter().filter(lacks_it).collect()
+    }
+
     pub(super) fn has_bound(&self, on: &Ty, id: usize) -> bool {
         self.bounds.contains(&Bound { on: self.table.resolve(on), supplier: Supplier::Known(id) })
     }

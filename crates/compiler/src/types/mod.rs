@@ -215,7 +215,8 @@ impl<'a, 'p> Checker<'a, 'p> {
                 }
             }
         }
-        Ok(Body { code, locals: self.locals, callees: self.callees, table: self.table, in_library })
+        let not_copy = self.arguments_without_copy();
+        Ok(Body { code, not_copy, locals: self.locals, callees: self.callees, table: self.table, in_library })
     }
 
     fn in_library(&self) -> bool {

@@ -45,11 +45,11 @@ impl<'a> Checker<'a, '_> {
         receiver: &Ty,
     ) -> Result<Option<Vec<Expr<'a>>>> {
         let (ty, Some(arg)) = (self.table.shallow(receiver), call.args.first()) else { return Ok(None) };
-        if call.method == "expect"
-            && ["Option", "Result"].iter().any(|name| self.program.is(&ty, name))
-            && matches!(arg, syn::Expr::Lit(_))
-        {
-            return Ok(Some(Vec::new()));
+        if call.method == "expect" && ["Option", "Result"].iter().any(|name| self.program.is(&ty, name)) {
+            let message = "kernels have no text; write the message of `expect` as a literal";
+            return matches!(arg, syn::Expr::Lit(_))
+                .then(|| Some(Vec::new()))
+                .ok_or_else(|| Error::new_spanned(arg, message));
         }
         if call.method != "zip" || !self.program.is(&ty, "Iter") {
             return Ok(None);

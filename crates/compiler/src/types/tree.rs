@@ -22,6 +22,8 @@ pub struct Body<'a> {
     /// Gives the variables in the tree's types their values.
     pub table: Table,
     pub in_library: bool,
+    /// The generic arguments without the bound `Copy`. rustc takes them for moved, whatever they stand for.
+    pub not_copy: Vec<Ty>,
 }
 
 impl Body<'_> {

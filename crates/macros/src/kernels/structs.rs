@@ -72,10 +72,11 @@ pub fn element(declared: &ItemStruct, impls: &[ItemImpl]) -> TokenStream {
         #impls
         // SAFETY: its fields are elements, and `of_struct` holds the description to rustc's own layout. A name or a
         // macro may mean something else here than in the struct, so the closure holds the fields to these types.
+        // With `@`, no constant can take a variable's place.
         #quiet
         unsafe #header {
             const TYPE: &'static ::parlane::__private::Type = {
-                let _: fn(&Self) = |Self { #(#members: #values),* }| {
+                let _: fn(&Self) = |Self { #(#members: #values @ _),* }| {
                     #(let _: *const #fields = &raw const *#values;)*
                 };
                 &::parlane::__private::Type::of_struct::<Self>(
