@@ -51,17 +51,27 @@ impl Types {
                 format!("Struct{}", known + 1)
             }
             Type::Struct(ty_fields) => {
-                let sized = ty_fields.iter().enumerate().filter(|(_, field)| field.size() > 0);
-                let fields: String = sized.map(|(i, field)| format!(" {} f{i};", self.name(field))).collect();
+                // A field of size 0 is left out, so the next one and the struct take over its alignment.
+                let (mut fields, mut align) = (String::new(), 1);
+                for (i, field) in ty_fields.iter().enumerate() {
+                    align = field.align().max(align);
+                    if field.size() > 0 {
+                        fields += &format!(
+                            " alignas({}) {} f{i};",
+                            std::mem::replace(&mut align, 1),
+                            self.name(field)
+                        );
+                    }
+                }
                 self.structs.push(ty_fields);
-                let (name, size) = (format!("Struct{}", self.structs.len()), ty.size());
+                let (name, size, align) = (format!("Struct{}", self.structs.len()), ty.size(), ty.align());
                 // `each` lets an operator combine two of them field by field.
                 let each: String = (0..ty_fields.len())
                     .filter(|&i| ty_fields[i].size() > 0)
                     .map(|i| format!(" visit(f{i}, other.f{i});"))
                     .collect();
                 self.declarations += &format!(
-                    "struct {name} {{{fields}\n    template <typename F> __device__ void each(const {name}& other, F visit) {{{each} }}\n}};\nstatic_assert(sizeof({name}) == {size});\n"
+                    "struct alignas({align}) {name} {{{fields}\n    template <typename F> __device__ void each(const {name}& other, F visit) {{{each} }}\n}};\nstatic_assert(sizeof({name}) == {size});\n"
                 );
                 name
             }

@@ -228,6 +228,41 @@ mod k {
         [first_of(*a, *b), pair.0 ^ (*pair.1 >> 1)]
     }
 
+    fn read_before<'a>(cursor: &mut Cursor<'a>, next: &'a i32) -> i32 {
+        let mut step = || {
+            cursor.steps += 1;
+            *cursor.at
+        };
+        cursor.at = next;
+        step()
+    }
+
+    #[derive(Clone, Copy)]
+    struct Tagged<'a, T>(&'a T, i32);
+
+    fn tag(tagged: Tagged<'_, Single>) -> i32 {
+        let Tagged(&Single::Only { first, .. }, tag) = tagged;
+        tag + first
+    }
+
+    #[kernel]
+    pub fn captures_behind_references(a: &i32, b: &i32) -> [i32; 4] {
+        let mut inner = a;
+        let outer = &inner;
+        let read = || **outer;
+        inner = b;
+
+        let mut cursor = Cursor { at: a, steps: 0 };
+        let before = read_before(&mut cursor, b);
+
+        // It is not `Copy`, since its argument is not.
+        let single = Single::Only { first: 0, second: 0 };
+        let mut tagged = Tagged(&single, *a);
+        let taken = || tag(tagged);
+        tagged = Tagged(&single, *b);
+        [read() ^ (*inner >> 1), before, cursor.steps ^ *cursor.at, taken() ^ (tagged.1 >> 1)]
+    }
+
     /// A closure captures places, and the variables around those can change while it lives.
     #[kernel]
     #[allow(unused_assignments, unused_labels, reason = "they are under test")]
@@ -346,6 +381,7 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     assert_eq!(k::captures_places(&0, &0)[6], 0, "the literal has another type than Rust gives it");
     agree!(device, k::captures_places, values, values);
     agree!(device, k::captures_by_type_and_pattern, values, values);
+    agree!(device, k::captures_behind_references, values, values);
     agree!(device, k::reads_places_late, values[..16], values);
     agree!(device, k::keeps_equal_keys_in_order, values[..4], values[..2]);
     agree!(device, k::is_not_ambiguous, values, values);

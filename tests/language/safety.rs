@@ -8,7 +8,7 @@ use crate::common::{Suite, large_memory, tensor};
 use crate::{agree, tests};
 
 pub fn add(suite: &mut Suite) {
-    tests!(suite, GENERATED: an_empty_array_raises_the_alignment);
+    tests!(suite, GENERATED: an_empty_array_raises_the_alignment, slices_of_arrays_stay_inside);
     tests!(suite, GENERATED_ON_THE_CPU: past_the_reach_of_narrow_indices, the_library_keeps_its_own_methods);
     tests!(suite: an_early_return_is_no_overwrite);
     #[cfg(debug_assertions)]
@@ -37,6 +37,37 @@ mod k {
     #[kernel]
     pub fn words(at: Index<2>) -> Words {
         Words { values: [1, 2, at[1] as u32], align: [] }
+    }
+
+    pub struct Gap {
+        pub first: u8,
+        pub align: [u32; 0],
+        pub second: u8,
+        pub third: u64,
+    }
+
+    #[kernel]
+    pub fn gap() -> Gap {
+        Gap { first: 1, align: [], second: 2, third: 3 }
+    }
+
+    #[kernel]
+    pub fn chooses_a_tail(row: &[u32; 4], start: &usize) -> [u32; 2] {
+        const OTHER: [u32; 4] = [1, 2, 3, 4];
+        let tail: &[u32] = if row[0] > 0 { &row[*start..] } else { &OTHER[*start..] };
+        [tail[0], tail[tail.len() - 1]]
+    }
+
+    /// The index becomes a constant only after lowering.
+    #[kernel]
+    pub fn guards_a_far_index(len: &usize, i: &usize) -> [u32; 2] {
+        let (mut all, mut far) = ([7; 4], 0);
+        far += 100;
+        all[*i] = 9;
+        if let Some(element) = all[..*len].get_mut(far) {
+            *element = 1;
+        }
+        [all[*len], all[..*len].get(far).map_or(0, |element| *element)]
     }
 
     const TABLE: [Words; 12] = {
@@ -131,12 +162,20 @@ fn an_early_return_is_no_overwrite() -> Result<()> {
     Ok(())
 }
 
+fn slices_of_arrays_stay_inside(device: &Device) -> Result<()> {
+    agree!(device, k::chooses_a_tail, [[10, 11, 12, 13], [0; 4]], [0, 1, 2, 3]);
+    agree!(device, k::guards_a_far_index, [0, 1, 2], [0, 1, 3]);
+    Ok(())
+}
+
 fn an_empty_array_raises_the_alignment(device: &Device) -> Result<()> {
     assert_eq!(parallel_reduce(device, [100, 2], vectorized!(k::bytes), reduce::Sum)?.values, [100; 8]);
     assert_eq!(
         parallel_reduce(device, [5000, 2], vectorized!(k::words), reduce::Sum)?.values,
         [10_000, 20_000, 5000]
     );
+    let gap = parallel_reduce(device, 100, vectorized!(k::gap), reduce::Sum)?;
+    assert_eq!((gap.first, gap.second, gap.third), (100, 200, 300));
     agree!(device, k::looks_up, [0, 1, 5, 11], [0, 1, 2]);
     let words: Vec<_> = (0..100).map(|i| k::Words { values: [i, 2 * i, 3 * i], align: [] }).collect();
     let mut out = Tensor::zeros(device, words.len())?;

@@ -341,6 +341,11 @@ impl Function {
         )
     }
 
+    /// An index can become such a constant after lowering, in a branch that no item takes.
+    pub fn is_past_the_end(&self, slot: Slot, index: Atom) -> bool {
+        index.as_const().is_some_and(|at| at.bits >= self.slots[slot.0].len as u64)
+    }
+
     /// Whether it may be computed where the program would not have, or not at all.
     pub fn can_speculate(&self, rhs: &Rhs) -> bool {
         match rhs {
@@ -355,7 +360,7 @@ impl Function {
             | Rhs::Width
             | Rhs::Live
             | Rhs::Any(_) => true,
-            Rhs::Get(_, index) => index.as_const().is_some(),
+            Rhs::Get(slot, index) => index.as_const().is_some() && !self.is_past_the_end(*slot, *index),
             Rhs::Load(access) => {
                 access.index.as_const().is_some()
                     && matches!(self.memories[access.memory.0].source, Source::Value { .. })

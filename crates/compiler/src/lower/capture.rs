@@ -4,7 +4,7 @@
 //! `move` a closure still takes what it consumes, and of `*r` it borrows only the target. The variable can then get
 //! another value while the closure lives. So those parts are copied when the closure is made.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::value::{At, Function, Place, Value};
@@ -28,26 +28,32 @@ enum Access {
 struct Usage {
     consumes: bool,
     assignments: usize,
-    /// The fields that lead to each part which it writes.
+    /// The way to each part that it may write, as indices into `Program::parts`. A reference has one part.
     written: Vec<Vec<usize>>,
+}
+
+/// A variable, or a part of it.
+struct Path {
+    local: usize,
+    steps: Vec<usize>,
+    /// Whether it lies in the variable itself, and not behind a reference there.
+    is_inside: bool,
 }
 
 type Usages = BTreeMap<usize, Usage>;
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn closure(&mut self, code: &Rc<Closure<'a>>) -> Flow<Value<'a>> {
-        let mut frame = self.frame.clone();
-        let is_stored = |place: &&Rc<Place<'a>>| matches!(place.at, At::Slots { .. } | At::Fields(_));
-        let stored =
-            |&local: &usize| Some((local, Rc::clone(frame.locals[local].as_ref().filter(is_stored)?)));
-        let variables: BTreeMap<_, _> = code.uses.iter().filter_map(stored).collect();
-        let mut usages = Usages::new();
+        let (mut frame, mut usages) = (self.frame.clone(), Usages::new());
         // The library's closures only borrow.
-        let is_examined = !code.is_move && !frame.body.in_library && !variables.is_empty();
+        let is_examined = !code.is_move && !frame.body.in_library;
         if is_examined {
             self.examine(&code.value, Access::Take, &mut usages)?;
         }
-        for (local, place) in variables.into_iter().filter(|_| code.is_move || is_examined) {
+        for local in BTreeSet::from_iter(code.uses.iter().copied()) {
+            let Some(place) = frame.locals[local].clone().filter(|_| code.is_move || is_examined) else {
+                continue;
+            };
             let Usage { consumes, assignments, written } = usages.remove(&local).unwrap_or_default();
             // What the closure changes stays in the variable, where only an assignment outside it could show that.
             if consumes && !written.is_empty() && self.assignments_to(local)? > assignments {
@@ -73,34 +79,40 @@ impl<'a> Lowerer<'a, '_> {
         Ok(usages.remove(&local).unwrap_or_default().assignments)
     }
 
-    /// The place, with a copy of each shared reference in it that the closure does not write.
+    /// The place, with a copy of each shared reference in it or behind it that the closure does not write.
     fn with_references_copied(&mut self, place: &Place<'a>, written: &[&[usize]]) -> Flow<At<'a>> {
-        let is_reference = |ty: &Ty| Ok(ty.head() == Some(Head::Ref));
         // Rust captures an array as a whole.
-        if matches!(place.at, At::Value(_))
-            || written.iter().any(|fields| fields.is_empty())
-            || place.ty.array().is_some()
-            || !self.any_part(&place.ty, &is_reference)?
+        if matches!(place.at, At::Value(Value::Absent))
+            || matches!(place.ty.head(), Some(Head::Array | Head::Slice))
+            || written.iter().any(|steps| steps.is_empty())
+            || !self.any_part(&place.ty, &|ty| Ok(ty.head() == Some(Head::Ref)))?
         {
             return Ok(place.at.clone());
         }
+        let inside =
+            |i: usize| written.iter().filter_map(|steps| steps.strip_prefix(&[i])).collect::<Vec<_>>();
         if place.ty.pointee().is_some() {
-            return self.load(place).map(At::Value);
+            let Value::Ref(target) = self.load(place)? else { return Ok(place.at.clone()) };
+            let at = self.with_references_copied(&target, &inside(0))?;
+            return Ok(At::Value(Place { at, ..(*target).clone() }.borrow()));
         }
-        let fields = (0..self.part_types(&place.ty)?.len()).map(|i| {
-            let inside: Vec<_> = written.iter().filter_map(|fields| fields.strip_prefix(&[i])).collect();
-            self.field(place, i).and_then(|field| self.with_references_copied(&field, &inside))
-        });
-        Ok(At::Fields(fields.collect::<Flow<_>>()?))
+        let fields = (0..self.part_types(&place.ty)?.len())
+            .map(|i| self.field(place, i).and_then(|field| self.with_references_copied(&field, &inside(i))))
+            .collect::<Flow<Rc<[_]>>>()?;
+        let as_value = |at: &At<'a>| if let At::Value(value) = at { Some(value.clone()) } else { None };
+        let values = fields.iter().map(as_value).collect::<Option<_>>();
+        Ok(values.map_or(At::Fields(fields), |values| At::Value(Value::Parts(values))))
     }
 
     fn examine(&self, expr: &Expr<'a>, access: Access, usages: &mut Usages) -> Flow<()> {
         let writes = matches!(access, Access::Write | Access::Assign);
-        if let Some((local, fields)) = as_fields(expr) {
-            let usage = usages.entry(local).or_default();
-            usage.consumes |= access == Access::Take && self.is_moved(&expr.ty)?;
-            usage.assignments += usize::from(access == Access::Assign);
-            usage.written.extend(writes.then_some(fields));
+        if let Some(Path { local, steps, is_inside }) = Path::of(expr) {
+            let (usage, takes) = (usages.entry(local).or_default(), access == Access::Take);
+            usage.consumes |= is_inside && takes && self.is_moved(&expr.ty)?;
+            usage.assignments += usize::from(is_inside && access == Access::Assign);
+            if writes || takes && self.can_write_through(&self.resolve(&expr.ty))? {
+                usage.written.push(steps);
+            }
             return Ok(());
         }
         // Nothing moves out of an element.
@@ -190,43 +202,50 @@ impl<'a> Lowerer<'a, '_> {
         pats: &[&Pat<'a>],
         usages: &mut Usages,
     ) -> Flow<(&'e Expr<'a>, Access)> {
-        let Some((variable, fields)) = as_fields(value) else {
+        let Some(path) = Path::of(value) else {
             return Ok((
                 value,
                 if pats.iter().any(|pat| pat.borrows()) { Access::Write } else { Access::Read },
             ));
         };
-        let (usage, mut bound) = (usages.entry(variable).or_default(), Vec::new());
+        let (usage, mut bound) = (usages.entry(path.local).or_default(), Vec::new());
         for pat in pats {
-            self.note_borrows(pat, &self.resolve(&value.ty), fields.clone(), usage)?;
+            self.note_borrows(pat, &self.resolve(&value.ty), &path.steps, usage)?;
             pat.locals(&mut bound);
         }
-        for local in bound {
+        for local in bound.into_iter().filter(|_| path.is_inside) {
             usage.consumes |= self.is_moved(&self.frame.body.locals[local].ty)?;
         }
         Ok((value, Access::Read))
     }
 
-    /// Notes where the pattern binds a `&mut` into the part that `fields` lead to.
-    fn note_borrows(&self, pat: &Pat<'a>, ty: &Ty, mut fields: Vec<usize>, usage: &mut Usage) -> Flow<()> {
+    /// Notes where the pattern binds a `&mut` into the part that `steps` lead to.
+    fn note_borrows(&self, pat: &Pat<'a>, ty: &Ty, steps: &[usize], usage: &mut Usage) -> Flow<()> {
         match pat {
-            _ if !pat.borrows() => {}
-            Pat::Fields(variant, inner) if ty.array().is_none() => {
-                let mut types = self.program.parts(ty)?;
+            Pat::Wild | Pat::Compare(_) => Ok(()),
+            Pat::Bind { by_ref, inner, .. } => {
+                if by_ref.map_or_else(|| self.can_write_through(ty), Ok)? {
+                    usage.written.push(steps.to_vec());
+                }
+                self.note_borrows(inner, ty, steps, usage)
+            }
+            Pat::Deref(inner) => self.note_borrows(inner, &ty.args()[0], &[steps, &[0]].concat(), usage),
+            Pat::Fields(variant, fields) => {
+                let (mut types, mut steps) = (self.part_types(ty)?, steps.to_vec());
                 if self.program.as_enum(ty).is_some() {
-                    fields.push(1 + variant);
-                    types = self.program.parts(&types[1 + variant])?;
+                    steps.push(1 + variant);
+                    types = self.part_types(&types[1 + variant])?;
                 }
-                for (i, pat) in inner {
-                    self.note_borrows(pat, &types[*i], [&fields[..], &[*i]].concat(), usage)?;
-                }
+                fields.iter().try_for_each(|(i, pat)| {
+                    self.note_borrows(pat, &types[*i], &[&steps[..], &[*i]].concat(), usage)
+                })
             }
-            Pat::Or(cases) => {
-                cases.iter().try_for_each(|case| self.note_borrows(case, ty, fields.clone(), usage))?
-            }
-            _ => usage.written.push(fields),
+            Pat::Or(cases) => cases.iter().try_for_each(|case| self.note_borrows(case, ty, steps, usage)),
         }
-        Ok(())
+    }
+
+    fn can_write_through(&self, ty: &Ty) -> Flow<bool> {
+        self.any_part(ty, &|part| Ok(part.head() == Some(Head::RefMut)))
     }
 
     /// Whether taking a value of that type may move it. A `&mut` is borrowed anew, and no variable that holds one changes.
@@ -241,13 +260,18 @@ fn taken<'e, 'a>(expr: &'e Expr<'a>) -> (&'e Expr<'a>, Access) {
     (expr, Access::Take)
 }
 
-/// The variable and the fields of it that the expression names, if that is all that it does.
-fn as_fields(expr: &Expr<'_>) -> Option<(usize, Vec<usize>)> {
-    match &expr.kind {
-        Kind::Local(local) => Some((*local, Vec::new())),
-        Kind::Field(base, field) => {
-            as_fields(base).map(|(local, fields)| (local, [fields, vec![*field]].concat()))
-        }
-        _ => None,
+impl Path {
+    /// What the expression names, if that is all that it does.
+    fn of(expr: &Expr<'_>) -> Option<Self> {
+        let (base, step, is_field) = match &expr.kind {
+            Kind::Local(local) => return Some(Self { local: *local, steps: Vec::new(), is_inside: true }),
+            Kind::Field(base, field) => (base, *field, true),
+            Kind::Deref(reference) => (reference, 0, false),
+            _ => return None,
+        };
+        let mut path = Self::of(base)?;
+        path.steps.push(step);
+        path.is_inside &= is_field;
+        Some(path)
     }
 }

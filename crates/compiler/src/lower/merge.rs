@@ -311,8 +311,10 @@ Ok(Place { exists: self.join_atoms(&exists, before, declarations), ..joined }.bo
             _ => {
                 let mut copies = Vec::new();
                 for &(hole, ref place) in places {
+                    // Of a slice the whole array is copied, since its window is joined below.
+                    let whole = Place { window: None, ..place.clone() };
                     let (mut loads, value) = self.nested(|this| {
-                        this.branch(place.exists, &place.ty, |this| this.load(place), |_| Ok(Value::Absent))
+                        this.branch(place.exists, &place.ty, |this| this.load(&whole), |_| Ok(Value::Absent))
                     })?;
                     self.holes[hole].append(&mut loads);
                     copies.extend(value.map(|value| Edge { hole, value }));

@@ -5,7 +5,7 @@
 use quote::ToTokens;
 
 use super::value::{Function, Place, Value};
-use super::{Flow, Lowerer};
+use super::{Flow, Lowerer, Stop};
 use crate::ir::{Atom, Op};
 use crate::resolve::{Def, LIBRARY, attribute, derives, deriving, is_impl_of};
 use crate::scalar::Scalar;
@@ -190,7 +190,10 @@ impl<'a> Lowerer<'a, '_> {
                 let is_made_so = !adt.is_enum
                     && !items.is_inside_block(adt.scope)
                     && adt.generics.lifetimes().count() == 0;
-                is_made_so || derives(adt.attrs, "Copy")
+                // The derive asks it of each argument, even of one that stands only behind a reference.
+                let all_arguments =
+                    ty.args().iter().try_fold(true, |all, arg| Ok::<_, Stop>(all && self.is_copy(arg)?))?;
+                all_arguments && (is_made_so || derives(adt.attrs, "Copy"))
             }
             Some(Head::RefMut | Head::Slice | Head::Fn) => false,
         };

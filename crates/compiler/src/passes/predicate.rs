@@ -183,7 +183,7 @@ impl Predicate<'_> {
     fn is_harmless(&self, arm: &[Stmt]) -> bool {
         let risky = |stmt: &Stmt| match stmt {
             Stmt::Let(_, rhs) => !self.ir.function.can_speculate(rhs) || self.ir.function.is_cold(stmt),
-            Stmt::Set(_, index, _) => index.as_const().is_none(),
+            Stmt::Set(slot, index, _) => !self.ir.function.can_speculate(&Rhs::Get(*slot, *index)),
             Stmt::Store(..) | Stmt::Check(..) | Stmt::Loop(_) => true,
             _ => false,
         };

@@ -85,6 +85,7 @@ impl Simplify {
                 self.held.insert(slot, Contents { zeroed: true, ..Contents::default() });
                 (stmt, true)
             }
+            Stmt::Set(slot, index, _) if self.ir.function.is_past_the_end(slot, index) => return true,
             Stmt::Set(slot, index, value) => {
                 let contents = self.held.entry(slot).or_default();
                 match index {
@@ -150,6 +151,9 @@ impl Simplify {
             Rhs::Op(op, args) => (self.ir.fold(*op, args), true),
             Rhs::Any(condition) => {
                 (Some(*condition).filter(|&condition| !function.is_varying(condition)), true)
+            }
+            Rhs::Get(slot, index) if function.is_past_the_end(*slot, *index) => {
+                (Some(Atom::zero(function.slots[slot.0].ty)), false)
             }
             Rhs::Get(slot, index @ Atom::Const(_)) => {
                 let zero = Atom::zero(function.slots[slot.0].ty);

@@ -9,10 +9,13 @@ use syn::{Error, Expr, Ident, Result};
 use crate::closure::peel;
 use crate::copies::matches_arguments;
 use crate::grouping;
-use crate::tokens::is_math;
+use crate::tokens::{is_math, mentions};
 
 /// Lets `rewrite` change each of them, in the order of the source. A math call that is in none is an error.
 pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) -> Result<()> {
+    if mentions(&*invocation, &|word| word == "macro_rules") {
+        return Err(Error::new_spanned(invocation, "parlane cannot give a macro its math; write a function"));
+    }
     let name = invocation.path.segments.last().expect("a path has a segment").ident.clone();
     if name == "matches"
         && let Ok(mut test) = invocation.parse_body_with(matches_arguments)
