@@ -19,6 +19,12 @@ macro_rules! statements {
     ($($tokens:tt)*) => {{ $($tokens)* }};
 }
 
+macro_rules! lambda {
+    ($x:ident => $value:expr) => {
+        |$x: f32| $value
+    };
+}
+
 trait Activation {
     const FUNCTION: fn(f32) -> f32;
 }
@@ -125,6 +131,8 @@ mod k {
 
     pub static CLOSURE: fn(f32) -> f32 = |x| x.exp();
 
+    pub static FROM_A_MACRO: fn(f32) -> f32 = lambda!(x => x.exp());
+
     pub trait Wide {
         type Float;
     }
@@ -224,6 +232,7 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
         k::launching,
         k::Exponential::FUNCTION,
         k::CLOSURE,
+        k::FROM_A_MACRO,
         k::beside_other_methods,
         k::on_the_heap,
         k::behind_a_lock,

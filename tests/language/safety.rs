@@ -10,7 +10,7 @@ use crate::{agree, tests};
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: an_empty_array_raises_the_alignment, slices_of_arrays_stay_inside);
     tests!(suite, GENERATED_ON_THE_CPU: past_the_reach_of_narrow_indices, the_library_keeps_its_own_methods);
-    tests!(suite: an_early_return_is_no_overwrite);
+    tests!(suite: an_early_return_is_no_overwrite, the_stack_has_room_for_uniform_values);
     #[cfg(debug_assertions)]
     tests!(suite, GENERATED: exhaustiveness_is_not_trusted);
 }
@@ -68,6 +68,13 @@ mod k {
             *element = 1;
         }
         [all[*len], all[..*len].get(far).map_or(0, |element| *element)]
+    }
+
+    #[kernel]
+    pub fn adds_uniform_values(x: &f32, terms: [f32; 200]) -> f32 {
+        let mut sum = *x;
+        let _ = terms.map(|term| sum += term);
+        sum
     }
 
     const TABLE: [Words; 12] = {
@@ -159,6 +166,13 @@ fn the_library_keeps_its_own_methods(device: &Device) -> Result<()> {
 /// A kernel that overwrites its output clears the faults that had spoiled it.
 fn an_early_return_is_no_overwrite() -> Result<()> {
     assert_eq!(impostor::returns_early::DEF.traits.overwrites, 0);
+    Ok(())
+}
+
+/// An optimiser spills each as a vector of 64 bytes.
+fn the_stack_has_room_for_uniform_values() -> Result<()> {
+    let stack = k::adds_uniform_values::DEF.traits.stack;
+    assert!(stack.rust[0].min(stack.ispc) >= 200 * 64);
     Ok(())
 }
 

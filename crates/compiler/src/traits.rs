@@ -46,11 +46,13 @@ impl Stack {
         let held = 32 * plan.live();
         // Rust's gangs widen a byte to 32 bits, and have a body for whole gangs and one for the rest.
         let (lanes, widened) = (plan.width(Isa::Avx512), 8 * arrays);
-        let gangs = [lanes * (held + widened), lanes * (128 * plan.size + 4 * widened)];
+        // `live` counts neither masks nor the uniform values that an optimiser spreads over a vector before the loop.
+        let hoisted = 128 * statements;
+        let gangs = [lanes * (held + widened) + hoisted, lanes * (128 * plan.size + 4 * widened)];
         Self {
             scalar,
             rust: [0, 1].map(|build| scalar[build] + if plan.as_loop.is_some() { 0 } else { gangs[build] }),
-            ispc: plan.ispc_width(Isa::Avx512) * (held + 2 * arrays),
+            ispc: plan.ispc_width(Isa::Avx512) * (held + 2 * arrays) + hoisted,
         }
     }
 }

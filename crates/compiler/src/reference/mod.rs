@@ -234,7 +234,8 @@ impl VisitMut for Rewriter {
                 *call.receiver = Expr::Verbatim(confirm::borrowed_iterator(&call.receiver, &call.method));
                 None
             }
-            (None, Expr::MethodCall(call)) if !self.is_const => {
+            // A macro may put its argument in a closure, even in a constant.
+            (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
                 unchecked::method(call, &self.notes.math_of_traits)
             }
             (None, Expr::Path(function)) => unchecked::path(function, self.is_const),
