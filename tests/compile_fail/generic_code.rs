@@ -71,6 +71,32 @@ mod k {
         first(&(Counted(*x), 0u8))
     }
 
+    trait Weigh {
+        fn weight(&self) -> i32 {
+            2
+        }
+    }
+
+    impl Weigh for Counted {}
+
+    impl Counted {
+        fn weight(self) -> i32 {
+            1
+        }
+    }
+
+    fn total<I: Iterator>(items: I) -> i32
+    where
+        I::Item: Weigh,
+    {
+        items.map(|item| item.weight()).sum()
+    }
+
+    #[kernel]
+    pub fn has_a_bound_on_an_item(x: &i32) -> i32 {
+        total([Counted(*x)].into_iter())
+    }
+
     trait Negate {
         fn reverse(&mut self) {}
     }

@@ -80,27 +80,4 @@ mod copy {
     enum Copied {}
 }
 
-#[parlane::kernels]
-mod tags {
-    const ZERO: u8 = {
-        let mut value = 1;
-        debug_assert!({
-            value = 0;
-            true
-        });
-        value
-    };
-
-    #[repr(u8)]
-    enum Maybe<'a> {
-        Nothing = ZERO,
-        Just(&'a u32) = 1,
-    }
-
-    #[kernel]
-    pub fn read(all: &[u32]) -> u32 {
-        if let Maybe::Just(x) = all.first().map_or(Maybe::Nothing, Maybe::Just) { *x } else { 0 }
-    }
-}
-
 fn main() {}

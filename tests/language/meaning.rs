@@ -263,6 +263,45 @@ mod k {
         [read() ^ (*inner >> 1), before, cursor.steps ^ *cursor.at, taken() ^ (tagged.1 >> 1)]
     }
 
+    trait Token {
+        fn next(&self) -> Self;
+        fn spend(self) -> i32;
+    }
+
+    impl Token for [i32; 1] {
+        fn next(&self) -> Self {
+            [self[0] ^ 50]
+        }
+
+        fn spend(self) -> i32 {
+            self[0]
+        }
+    }
+
+    /// The items are not `Copy` here.
+    fn spend_all(tokens: impl Iterator<Item = impl Token>) -> i32 {
+        let mut total = 0;
+        for mut token in tokens {
+            let next = token.next();
+            let spend = || token.spend();
+            token = next;
+            total += spend() ^ (token.spend() >> 1);
+        }
+        total
+    }
+
+    #[kernel]
+    pub fn captures_what_it_does_not_see(a: &i32, b: &i32) -> [i32; 2] {
+        let mut range = 0..*a & 7;
+        let end = || {
+            let end = range.end;
+            debug_assert!(range.count() < 8);
+            end
+        };
+        range = 0..*b & 63;
+        [end() * 64 + range.end, spend_all([[*a]].into_iter())]
+    }
+
     /// A closure captures places, and the variables around those can change while it lives.
     #[kernel]
     #[allow(unused_assignments, unused_labels, reason = "they are under test")]
@@ -382,6 +421,7 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::captures_places, values, values);
     agree!(device, k::captures_by_type_and_pattern, values, values);
     agree!(device, k::captures_behind_references, values, values);
+    agree!(device, k::captures_what_it_does_not_see, values, values);
     agree!(device, k::reads_places_late, values[..16], values);
     agree!(device, k::keeps_equal_keys_in_order, values[..4], values[..2]);
     agree!(device, k::is_not_ambiguous, values, values);

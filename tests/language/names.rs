@@ -6,7 +6,9 @@ use crate::common::Suite;
 use crate::{agree, gives, tests};
 
 pub fn add(suite: &mut Suite) {
-    tests!(suite, GENERATED: traits_are_found, fragments_keep_their_grouping);
+    tests!(suite, GENERATED: traits_are_found);
+    // A kernel that a macro writes has no ISPC code.
+    tests!(suite, DEVICES: fragments_keep_their_grouping);
     tests!(suite: a_closure_can_reuse_standard_names, a_module_can_have_a_primitives_name);
 }
 

@@ -171,7 +171,7 @@ fn an_early_return_is_no_overwrite() -> Result<()> {
 
 /// An optimiser spills each as a vector of 64 bytes.
 fn the_stack_has_room_for_uniform_values() -> Result<()> {
-    let stack = k::adds_uniform_values::DEF.traits.stack;
+    let stack = &k::adds_uniform_values::DEF.traits.stack;
     assert!(stack.rust[0].min(stack.ispc) >= 200 * 64);
     Ok(())
 }

@@ -251,7 +251,8 @@ impl<'a> Lowerer<'a, '_> {
     /// Whether taking a value of that type may move it. A `&mut` is borrowed anew, and no variable that holds one changes.
     fn is_moved(&self, ty: &Ty) -> Flow<bool> {
         let ty = self.resolve(ty);
-        let is_generic = ty.contains(&|part| self.frame.body.not_copy.contains(part));
+        let is_generic =
+            self.frame.body.not_copy.as_ref().is_none_or(|all| ty.contains(&|part| all.contains(part)));
         Ok(ty.pointee().is_none() && (is_generic || !self.is_copy(&ty)?))
     }
 }

@@ -1,12 +1,10 @@
 //! The bounds of the generic function that is being checked.
-//!
-//! Each instance is checked with its types filled in, and finds their own items. rustc checks the function once,
-//! and on a type parameter finds the items of its bounds first. It never finds an impl that holds for some
-//! instances only. This refuses a name on which the two could differ.
 
-use syn::{Error, Result, TypeParamBound};
+use syn::punctuated::Punctuated;
+use syn::visit::Visit;
+use syn::{Token, TypeParamBound};
 
-use super::claim::Search;
+use super::written::angled;
 use super::{Checker, Env, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, text};
 use crate::tokens::mentions;
@@ -34,37 +32,36 @@ const PRELUDE: [&str; 14] = [
 
 /// Rust's traits that the library lacks but that bounds often name, and all the items of those.
 const COMMON: [&str; 8] = ["Any", "Debug", "Display", "Hash", "Into", "Product", "Sum", "Unpin"];
-const COMMON_ITEMS: [&str; 7] = ["fmt", "hash", "hash_slice", "into", "product", "sum", "type_id"];
+pub(super) const COMMON_ITEMS: [&str; 7] = ["fmt", "hash", "hash_slice", "into", "product", "sum", "type_id"];
 
-/// The bounds that sort numbers, each with those that it implies. A parameter is of the first that it has.
-const SORTS: [&[&str]; 5] =
-    [&["Int", "Number", "Scalar"], &["Float", "Number", "Scalar"], &["Number", "Scalar"], &["Scalar"], &[]];
+/// Stands for a type that the function knows only by its bounds, and whose instance the checker cannot work out, such
+/// as an iterator's item. Any type may be that one.
+pub(super) const HIDDEN: Ty = Ty::Const(i128::MAX);
 
-/// A type that stands for a generic parameter of that sort. No impl names it, or takes it for another of them.
-fn placeholder(number: usize, sort: usize) -> Ty {
-    Ty::Const(i128::MIN + (number * SORTS.len() + sort) as i128)
-}
+/// The bounds that are known by their names to imply `Copy`.
+const COPIED: [&str; 5] = ["Copy", "Float", "Int", "Number", "Scalar"];
 
-/// What `placeholder` has added up, if the type is one.
-fn placeholder_number(ty: &Ty) -> Option<usize> {
-    let Ty::Const(value) = ty else { return None };
-    usize::try_from(value.abs_diff(i128::MIN)).ok()
-}
+struct BoundLists<'a>(Vec<&'a Punctuated<TypeParamBound, Token![+]>>);
 
-/// The bounds on numbers that the type meets, if it is a `placeholder`.
-pub(super) fn sorts_of_placeholder(ty: &Ty) -> Option<&'static [&'static str]> {
-    Some(SORTS[placeholder_number(ty)? % SORTS.len()])
+impl<'a> Visit<'a> for BoundLists<'a> {
+    fn visit_constraint(&mut self, constraint: &'a syn::Constraint) {
+        self.0.push(&constraint.bounds);
+    }
+
+    fn visit_type_impl_trait(&mut self, opaque: &'a syn::TypeImplTrait) {
+        self.0.push(&opaque.bounds);
+    }
 }
 
 /// That a type, which the function knows only as a parameter, implements a trait.
 #[derive(Clone, PartialEq)]
 pub(super) struct Bound {
-    on: Ty,
-    supplier: Supplier,
+    pub on: Ty,
+    pub supplier: Supplier,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Supplier {
+pub(super) enum Supplier {
     /// A trait of the module or of the library.
     Known(usize),
     /// One of Rust's own that the library lacks. On Rust's types its items agree with theirs.
@@ -92,15 +89,24 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn add_generics(&mut self, generics: &'a syn::Generics) {
+        let written = super::written::bounds(generics);
         for param in generics.type_params() {
-            self.local_type(&param.ident).into_iter().for_each(|on| self.add_list(&on, &param.bounds));
+            let Some(on) = self.local_type(&param.ident) else { continue };
+            // A parameter that only a bound determines is never inferred, and is left as `()`.
+            let on = if on == Ty::unit() { HIDDEN } else { on };
+            self.add_list(&on, &param.bounds);
+            self.has_hidden_types |= on == HIDDEN;
+            if !written
+                .iter()
+                .any(|(name, bound)| **name == param.ident && COPIED.iter().any(|known| bound.ident == known))
+            {
+                self.without_written_copy.push(on);
+            }
         }
         for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
-            // No value in a kernel has a type that cannot be worked out.
-            if let syn::WherePredicate::Type(predicate) = predicate
-                && let Ok(on) = self.ty(&predicate.bounded_ty)
-            {
-                self.add_list(&on, &predicate.bounds);
+            if let syn::WherePredicate::Type(predicate) = predicate {
+                let on = self.ty(&predicate.bounded_ty).ok().filter(|on| *on != Ty::unit());
+                self.add_list(&on.unwrap_or(HIDDEN), &predicate.bounds);
             }
         }
     }
@@ -110,8 +116,38 @@ impl<'a> Checker<'a, '_> {
             if let TypeParamBound::Trait(bound) = bound
                 && bound.path.segments.iter().all(|part| self.callable_bound(part).is_none())
             {
-                self.add_bound(on.clone(), self.supplier(&bound.path));
+                let supplier = self.supplier(&bound.path);
+                self.add_bound(on.clone(), supplier);
+                let mut arguments = bound.path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
+                let names_its_type =
+                    arguments.any(|argument| matches!(argument, syn::GenericArgument::AssocType(_)));
+                self.has_hidden_types |= !names_its_type && self.has_unlisted_type(supplier);
+                self.add_hidden(|lists| lists.visit_path(&bound.path));
             }
+        }
+    }
+
+    /// Whether the trait may have an associated type that the checker does not know of, such as `Item` or `Output`.
+    fn has_unlisted_type(&self, supplier: Supplier) -> bool {
+        let items = &self.program.items;
+        match supplier {
+            Supplier::Known(id) => {
+                let name = text(&items.traits[id].item.ident);
+                items.library(&format!("core::ops::{name}"), Namespace::Type) == Some(Def::Trait(id))
+                    && !name.ends_with("Assign")
+            }
+            Supplier::Common => false,
+            Supplier::Standard | Supplier::Foreign => true,
+        }
+    }
+
+    /// Adds the bounds of each `impl Trait` and `Name: Trait` in some syntax.
+    fn add_hidden(&mut self, visit: impl FnOnce(&mut BoundLists<'a>)) {
+        let mut lists = BoundLists(Vec::new());
+        visit(&mut lists);
+        for list in lists.0 {
+            self.has_hidden_types = true;
+            self.add_list(&HIDDEN, list);
         }
     }
 
@@ -138,6 +174,7 @@ impl<'a> Checker<'a, '_> {
             return;
         }
         self.bounds.push(bound);
+        self.has_hidden_types |= on == HIDDEN;
         let Supplier::Known(id) = supplier else { return };
         let declared = &self.program.items.traits[id];
         let inside = Env { self_ty: Some(on.clone()), ..Env::new(declared.scope) };
@@ -145,49 +182,22 @@ impl<'a> Checker<'a, '_> {
         self.add_list(&on, &declared.item.supertraits);
         self.add_generics(&declared.item.generics);
         for item in &declared.item.items {
-            if let syn::TraitItem::Type(associated) = item
-                && let Ok(ty) = self.associated_type(&on, &associated.ident, Some(id))
-            {
-                self.projections.push(ty.clone());
-                self.add_list(&ty, &associated.bounds);
+            match item {
+                syn::TraitItem::Type(associated) => {
+                    let known =
+                        (on != HIDDEN).then(|| self.associated_type(&on, &associated.ident, Some(id)).ok());
+                    let ty = known.flatten().unwrap_or(HIDDEN);
+                    self.has_hidden_types |= ty == HIDDEN;
+                    self.projections.push(ty.clone());
+                    self.add_list(&ty, &associated.bounds);
+                }
+                syn::TraitItem::Fn(method) => {
+                    self.add_hidden(|lists| lists.visit_return_type(&method.sig.output))
+                }
+                _ => {}
             }
         }
         self.env = outer;
-    }
-
-    /// Refuses the item of that impl, for that type, if a bound may give the name another meaning.
-    pub(super) fn refuse_bounds(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
-        let (items, this) = (&self.program.items, self.table.resolve(this));
-        let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
-        let is_choice =
-            |bound: &Bound| bound.on == this && Some(bound.supplier) == implements.map(Supplier::Known);
-        let competes = |bound: &Bound| match bound.supplier {
-            Supplier::Known(id) => {
-                (is_users || items.is_users_trait(id))
-                    && items.traits[id].declares(search.name)
-                    && !is_choice(bound)
-            }
-            Supplier::Standard => is_users && !self.bounds.iter().any(is_choice),
-            Supplier::Common => is_users && COMMON_ITEMS.iter().any(|name| search.name == name),
-            Supplier::Foreign => !self.bounds.iter().any(is_choice),
-        };
-        let is_searched = |bound: &&Bound| search.types.iter().any(|ty| self.table.resolve(ty) == bound.on);
-        match self.bounds.iter().filter(is_searched).find(|bound| competes(bound)) {
-            None if is_users && !self.bounds.iter().any(is_choice) => {
-                self.refuse_special(search, owner, &this)
-            }
-            None if !is_users => self.refuse_unbounded_clone(search, &this),
-            None => Ok(()),
-            Some(bound) => Err(Error::new(
-                search.name.span(),
-                format!(
-                    "a bound on `{}` may give `{}` another meaning here; write the bound's trait and its impl in \
-                     the module, and name the item in full: `<T as Trait>::{1}`",
-                    self.show(&bound.on),
-                    search.name,
-                ),
-            )),
-        }
     }
 
     /// The arguments that the function knows only as parameters. A type that equals one may or may not be that one.
@@ -203,87 +213,25 @@ impl<'a> Checker<'a, '_> {
             .collect()
     }
 
-    /// Refuses an impl that fits this instance alone, if another would fit them all.
-    fn refuse_special(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
-        let (arguments, name) = (self.generic_arguments(), text(search.name));
-        if arguments.is_empty() || self.is_written_in_full() {
-            return Ok(());
-        }
-        let general = self.generalised(this, &arguments, &mut 0);
-        let is_general = |checker: &mut Self, other, _| {
-            Ok(other == owner && checker.is_self(&general) && checker.implies_bounds(owner, &arguments))
-        };
-        if general == *this || !self.candidates(&name, &is_general)?.is_empty() {
-            return Ok(());
-        }
-        let searched = self.generalised(&self.table.resolve(&search.types[0]), &arguments, &mut 0);
-        let types: Vec<_> = searched.behind().flat_map(|ty| ty.receivers()).collect();
-        let is_rival =
-            |checker: &mut Self, other, _| Ok(other != owner && types.iter().any(|ty| checker.is_self(ty)));
-        if self.candidates(&name, &is_rival)?.is_empty() {
-            return Ok(());
-        }
-        let message = format!(
-            "in generic code Rust may pass over the `{name}` that `{}` has, for one that other types have too; \
-             rename one, or add a bound that gives it",
-            self.show(this)
-        );
-        Err(Error::new(search.name.span(), message))
+    /// Whether that type may be one that the function knows only by its bounds.
+    pub(super) fn may_be_generic(&self, ty: &Ty) -> bool {
+        self.has_hidden_types || self.generic_arguments().contains(&self.table.resolve(ty))
     }
 
-    /// Among an impl's names, with placeholders in its arguments: whether the function's bounds imply all of the impl's.
-    fn implies_bounds(&self, owner: usize, arguments: &[Ty]) -> bool {
-        let items = &self.program.items;
-        let generics = &items.impls[owner].item.generics;
-        let is_plain = |predicate: &syn::WherePredicate| match predicate {
-            syn::WherePredicate::Type(syn::PredicateType { bounded_ty: syn::Type::Path(ty), .. }) => {
-                generics.type_params().any(|param| ty.path.is_ident(&param.ident))
-            }
-            other => !matches!(other, syn::WherePredicate::Type(_)),
-        };
-        let is_implied = |(param, bound): (&syn::Ident, &syn::PathSegment)| {
-            let ty = self.table.resolve(&self.local_type(param).expect("`is_plain` has seen to that"));
-            let Some(number) = placeholder_number(&ty) else {
-                return !ty.contains(&|part| placeholder_number(part).is_some());
-            };
-            let on = &arguments[number / SORTS.len() % arguments.len()];
-            let is_it = |id: usize| items.traits[id].item.ident == bound.ident && self.has_bound(on, id);
-            bound.ident == "Sized" || (0..items.traits.len()).any(is_it)
-        };
-        generics.where_clause.iter().flat_map(|clause| &clause.predicates).all(is_plain)
-            && super::written::bounds(generics).into_iter().all(is_implied)
-    }
-
-    /// Without a bound that makes a type `Clone`, Rust clones the reference to it. Only a hand-written `clone` shows that.
-    fn refuse_unbounded_clone(&self, search: &Search<'_>, this: &Ty) -> Result<()> {
-        let items = &self.program.items;
-        let Def::Trait(clone) = self.program.library("core::clone::Clone", Namespace::Type) else {
-            unreachable!("it is a trait")
-        };
-        let lacks_it = |argument: &Ty| {
-            !matches!(argument, Ty::Const(_))
-                && this.contains(&|part| part == argument)
-                && !self.has_bound(argument, clone)
-        };
-        if search.name == "clone"
-            && items.associated["clone"].iter().any(|&(owner, _)| items.is_users_impl(owner))
-            && self.table.shallow(&search.types[0]).pointee().is_some()
-            && this.scalar().is_none()
-            && !self.has_bound(this, clone)
-            && self.generic_arguments().iter().any(lacks_it)
-        {
-            let message = "without the bound `Clone` on each generic parameter, Rust may clone only the reference; add it";
-            return Err(Error::new(search.name.span(), message));
-        }
-        Ok(())
-    }
-
-    pub(super) fn arguments_without_copy(&self) -> Vec<Ty> {
+    /// The types that rustc may take for moved, though they are `Copy`. `None` stands for all.
+    pub(super) fn arguments_without_copy(&self) -> Option<Vec<Ty>> {
         let Def::Trait(copy) = self.program.library("core::marker::Copy", Namespace::Type) else {
             unreachable!("it is a trait")
         };
-        let lacks_it = |ty: &Ty| !matches!(ty, Ty::Const(_)) && !self.has_bound(ty, copy);
-        self.generic_arguments().into_iter().filter(lacks_it).collect()
+        let arguments = self.generic_arguments();
+        // Where two parameters have one argument, the bounds of either are found for both.
+        let is_shared = |ty: &Ty| arguments.iter().filter(|other| *other == ty).count() > 1;
+        let is_doubtful = |ty: &Ty| {
+            is_shared(ty) && (self.without_written_copy.contains(ty) || self.projections.contains(ty))
+        };
+        let lacks_it =
+            |ty: &&Ty| !matches!(ty, Ty::Const(_)) && (!self.has_bound(ty, copy) || is_doubtful(ty));
+        (!self.has_hidden_types).then(|| arguments.iter().filter(lacks_it).cloned().collect())
     }
 
     pub(super) fn has_bound(&self, on: &Ty, id: usize) -> bool {
@@ -301,29 +249,5 @@ impl<'a> Checker<'a, '_> {
     /// Whether the expression is a path that names no generic parameter.
     pub(super) fn is_written_in_full(&self) -> bool {
         matches!(self.source, Some(syn::Expr::Path(path)) if !mentions(path, &|name| self.may_name_parameter(name)))
-    }
-
-    /// The type with a placeholder for each part that is among the arguments.
-    fn generalised(&self, ty: &Ty, arguments: &[Ty], ambiguous: &mut usize) -> Ty {
-        let Some(first) = arguments.iter().position(|argument| argument == ty) else {
-            let parts: Vec<_> =
-                ty.args().iter().map(|part| self.generalised(part, arguments, ambiguous)).collect();
-            return ty.head().map_or_else(|| ty.clone(), |head| Ty::new(head, parts));
-        };
-        let has = |name: &&str| {
-            let is_it = |id: usize| {
-                !self.program.items.is_users_trait(id) && self.program.items.traits[id].item.ident == name
-            };
-            self.bounds
-                .iter()
-                .any(|bound| bound.on == *ty && matches!(bound.supplier, Supplier::Known(id) if is_it(id)))
-        };
-        let sort = SORTS.iter().position(|sort| sort.first().is_none_or(has)).expect("the last has no bound");
-        // Of two parameters with one argument, each part may be either.
-        if arguments[first + 1..].contains(ty) {
-            *ambiguous += 1;
-            return placeholder(first + arguments.len() * *ambiguous, sort);
-        }
-        placeholder(first, sort)
     }
 }

@@ -300,14 +300,18 @@ impl<'a> Checker<'a, '_> {
         let (operands, element) = (vec![base.ty.clone(), index.ty.clone()], self.fresh());
         let read = self.ask("Index", operands.clone(), element.clone().reference(false), Builtin::Never)?;
         let writable = |checker: &mut Self, owner, _| {
-            checker.implements(owner, "IndexMut", &operands[0], Some(&operands[1]))
+            // The library's impl for slices takes any index, and stands only for ranges.
+            let is_meant = checker.program.items.is_users_impl(owner) || !checker.is_users_type(&operands[1]);
+            Ok(is_meant && checker.implements(owner, "IndexMut", &operands[0], Some(&operands[1]))?)
         };
         let write = match self.candidates("index_mut", &writable)?.is_empty() {
             true => None,
-            false => {
-                let output = self.fresh();
-                Some(self.ask("IndexMut", operands.clone(), output, Builtin::Never)?)
-            }
+            false => Some(self.ask(
+                "IndexMut",
+                operands.clone(),
+                element.clone().reference(true),
+                Builtin::Never,
+            )?),
         };
         Ok(self
             .node(Kind::CustomIndex { base: Box::new(base), index: Box::new(index), read, write }, element))

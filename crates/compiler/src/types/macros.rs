@@ -2,14 +2,35 @@
 
 use syn::{Error, Result, Token};
 
-use super::tree::{Arm, Binary, Expr, Kind, Pat};
+use super::tree::{Arm, Binary, Expr, Kind, Pat, Stmt};
 use super::{Checker, Ty};
 use crate::copies::matches_arguments;
 use crate::ir::{Fault, Op};
 use crate::resolve::text;
+use crate::tokens::mentions;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn macro_call(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
+        let value = self.evaluated_part(invocation)?;
+        let named =
+            self.visible.iter().filter(|known| mentions(&invocation.tokens, &|name| *name == known.name));
+        let named: Vec<_> = named.map(|known| known.local).collect();
+        if self.in_library() || named.is_empty() || invocation.path.is_ident("matches") {
+            return Ok(value);
+        }
+        // What is never evaluated still makes a closure take a variable. So each is named in a branch that never runs.
+        let taken = named
+            .iter()
+            .map(|&local| Stmt::Expr(self.node(Kind::Local(local), self.locals[local].ty.clone())));
+        let never = Box::new(self.node(Kind::Int(0), Ty::BOOL));
+        let branch =
+            Kind::If(never, Box::new(self.node(Kind::Block(taken.collect(), None), Ty::unit())), None);
+        self.uses.extend(named);
+        let ty = value.ty.clone();
+        Ok(self.node(Kind::Block(vec![Stmt::Expr(self.node(branch, Ty::unit()))], Some(Box::new(value))), ty))
+    }
+
+    fn evaluated_part(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
         let segments = &invocation.path.segments;
         let is_standard = segments.len() == 1 || ["core", "std"].iter().any(|root| segments[0].ident == root);
         let name = if is_standard { text(&segments[segments.len() - 1].ident) } else { String::new() };

@@ -9,6 +9,7 @@ mod call;
 pub mod claim;
 mod control;
 mod expr;
+mod generic;
 mod macros;
 mod operator;
 mod path;
@@ -94,6 +95,10 @@ pub struct Checker<'a, 'p> {
     bounds: Vec<bounds::Bound>,
     /// The associated types that those bounds give.
     projections: Vec<Ty>,
+    /// Whether they give any that the checker cannot work out.
+    has_hidden_types: bool,
+    /// The arguments of the parameters whose own bounds do not plainly imply `Copy`.
+    without_written_copy: Vec<Ty>,
     /// The claims whose types are not known yet.
     open_claims: Vec<claim::Claim>,
     nesting: usize,
@@ -117,6 +122,8 @@ impl<'a, 'p> Checker<'a, 'p> {
             literals: Vec::new(),
             bounds: Vec::new(),
             projections: Vec::new(),
+            has_hidden_types: false,
+            without_written_copy: Vec::new(),
             open_claims: Vec::new(),
             nesting: 0,
             source: None,

@@ -62,6 +62,18 @@ fn method_of(name: &str) -> String {
     name.replace("Assign", "_assign").replace("Mut", "_mut").to_lowercase()
 }
 
+/// The types that the method of an operator's trait takes, given `Self` and the trait's argument.
+fn inputs_of(name: &str, operands: &[Ty]) -> Vec<Ty> {
+    let this = operands[0].clone();
+    let receiver = match name {
+        "From" => None,
+        "Index" => Some(this.reference(false)),
+        _ if name == "IndexMut" || name.ends_with("Assign") => Some(this.reference(true)),
+        _ => Some(this),
+    };
+    receiver.into_iter().chain(operands[1..].iter().cloned()).collect()
+}
+
 impl<'a> Checker<'a, '_> {
     pub(super) fn binary(&mut self, binary: &'a syn::ExprBinary) -> Result<Expr<'a>> {
         let Some((operator, name, assigns)) = classify(&binary.op) else {
@@ -77,8 +89,7 @@ impl<'a> Checker<'a, '_> {
             ));
         };
         let (left, first, right) = (self.infer(&binary.left)?, self.uses.len(), self.infer(&binary.right)?);
-        let may_be_generic =
-            |ty: &Ty| self.table.is_scalar(ty) && self.generic_arguments().contains(&self.table.resolve(ty));
+        let may_be_generic = |ty: &Ty| self.table.is_scalar(ty) && self.may_be_generic(ty);
         let is_open = assigns
             && !self.in_library()
             && self.table.shallow(&right.ty).pointee().is_none()
@@ -264,7 +275,11 @@ impl<'a> Checker<'a, '_> {
                 }
                 let (instance, ty) = self.instantiate(id, args, None)?;
                 self.callees[callee] = Some(instance);
-                self.unify(output, &ty.args()[ty.args().len() - 1]).map(|()| true)
+                // The impl was chosen by its header. That its method fits too is not left to rustc.
+                let signature =
+                    Ty::new(Head::Fn, inputs_of(name, operands).into_iter().chain([output.clone()]));
+                self.unify(output, &ty.args()[ty.args().len() - 1])?;
+                self.unify(&signature, &ty).map(|()| true)
             }
             _ => Ok(false),
         }

@@ -174,7 +174,7 @@ impl<'a> Checker<'a, '_> {
         };
         // A generic parameter has no variants, whatever it stands for.
         let is_generic = |word: &syn::Ident| self.may_name_parameter(word);
-        if self.generic_arguments().contains(&self.table.resolve(&ty))
+        if self.may_be_generic(&ty)
             && (mentions(path, &is_generic) || qself.is_some_and(|qself| mentions(&qself.ty, &is_generic)))
             && (items.associated.contains_key(&text(name)) || !self.users_traits_with(name).is_empty())
         {

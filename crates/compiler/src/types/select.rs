@@ -43,7 +43,7 @@ impl<'a> Checker<'a, '_> {
     fn meets(&self, param: &Ident, bound: &Ident) -> bool {
         let Some(ty) = self.local_type(param) else { return true };
         let table = &self.table;
-        if let Some(sorts) = super::bounds::sorts_of_placeholder(&table.shallow(&ty)) {
+        if let Some(sorts) = super::generic::sorts_of_placeholder(&table.shallow(&ty)) {
             let sorts_numbers = ["Int", "Float", "Number", "Scalar"].iter().any(|sort| bound == sort);
             return !sorts_numbers || sorts.iter().any(|sort| bound == sort);
         }
@@ -120,7 +120,7 @@ impl<'a> Checker<'a, '_> {
         ty.scalar().is_some_and(Scalar::is_float)
             && name != "erf"
             && name != "PI"
-            && !self.generic_arguments().contains(&ty)
+            && !self.may_be_generic(&ty)
     }
 
     /// The one item of that name that fits, if there is any. `fits` holds the impl to `ty`.
@@ -238,6 +238,18 @@ impl<'a> Checker<'a, '_> {
         let is_users = |&(owner, _): &(usize, Def)| items.is_users_impl(owner);
         let Some(first) = self.candidates(method, &fits)?.into_iter().find(is_users) else { return Ok(None) };
         let (Def::Function(id), args) = self.commit(first, &fits)? else { return Ok(None) };
+        let (Instance { id, args }, ty) = self.instantiate(id, args, None)?;
+        // Lowering calls these with values of the trait's own signature. That they fit is not left to rustc.
+        let shared = || this.clone().reference(false);
+        let signature = match method {
+            "default" => vec![this.clone()],
+            "clone" => vec![shared(), this.clone()],
+            "eq" | "ne" => vec![shared(), shared(), Ty::BOOL],
+            "cmp" => vec![shared(), shared(), self.library_type("core::cmp::Ordering")?],
+            _ => ty.args().to_vec(),
+        };
+        self.unify(&Ty::new(Head::Fn, signature), &ty)
+            .map_err(|error| Error::new_spanned(items.functions[id].sig, error))?;
         Ok(Some(Instance { id, args: args.iter().map(|arg| self.table.resolve(arg)).collect() }))
     }
 

@@ -23,7 +23,8 @@ pub struct Body<'a> {
     pub table: Table,
     pub in_library: bool,
     /// The generic arguments without the bound `Copy`. rustc takes them for moved, whatever they stand for.
-    pub not_copy: Vec<Ty>,
+    /// `None` if any type may be such a one.
+    pub not_copy: Option<Vec<Ty>>,
 }
 
 impl Body<'_> {

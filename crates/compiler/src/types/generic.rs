@@ -1,0 +1,172 @@
+//! Refuses a name that a generic function could find elsewhere than its instance does.
+//!
+//! Each instance is checked with its types filled in, and finds their own items. rustc checks the function once,
+//! and on a type parameter finds the items of its bounds first. It never finds an impl that holds for some
+//! instances only.
+
+use syn::{Error, Result};
+
+use super::bounds::{Bound, COMMON_ITEMS, HIDDEN, Supplier};
+use super::claim::Search;
+use super::{Checker, Ty};
+use crate::resolve::{Def, Namespace, text};
+
+/// The bounds that sort numbers, each with those that it implies. A parameter is of the first that it has.
+const SORTS: [&[&str]; 5] =
+    [&["Int", "Number", "Scalar"], &["Float", "Number", "Scalar"], &["Number", "Scalar"], &["Scalar"], &[]];
+
+/// A type that stands for a generic parameter of that sort. No impl names it, or takes it for another of them.
+fn placeholder(number: usize, sort: usize) -> Ty {
+    Ty::Const(i128::MIN + (number * SORTS.len() + sort) as i128)
+}
+
+/// What `placeholder` has added up, if the type is one.
+fn placeholder_number(ty: &Ty) -> Option<usize> {
+    let Ty::Const(value) = ty else { return None };
+    usize::try_from(value.abs_diff(i128::MIN)).ok()
+}
+
+/// The bounds on numbers that the type meets, if it is a `placeholder`.
+pub(super) fn sorts_of_placeholder(ty: &Ty) -> Option<&'static [&'static str]> {
+    Some(SORTS[placeholder_number(ty)? % SORTS.len()])
+}
+
+impl Checker<'_, '_> {
+    /// Refuses the item of that impl, for that type, if a bound may give the name another meaning.
+    pub(super) fn refuse_bounds(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
+        let (items, this) = (&self.program.items, self.table.resolve(this));
+        let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
+        let is_choice = |bound: &Bound| {
+            (bound.on == this || bound.on == HIDDEN)
+                && Some(bound.supplier) == implements.map(Supplier::Known)
+        };
+        let competes = |bound: &Bound| match bound.supplier {
+            Supplier::Known(id) => {
+                (is_users || items.is_users_trait(id))
+                    && items.traits[id].declares(search.name)
+                    && !is_choice(bound)
+            }
+            Supplier::Standard => is_users && !self.bounds.iter().any(is_choice),
+            Supplier::Common => is_users && COMMON_ITEMS.iter().any(|name| search.name == name),
+            Supplier::Foreign => !self.bounds.iter().any(is_choice),
+        };
+        let is_searched = |bound: &&Bound| {
+            bound.on == HIDDEN || search.types.iter().any(|ty| self.table.resolve(ty) == bound.on)
+        };
+        match self.bounds.iter().filter(is_searched).find(|bound| competes(bound)) {
+            None if is_users && !self.bounds.iter().any(is_choice) => {
+                self.refuse_special(search, owner, &this)
+            }
+            None if !is_users => self.refuse_unbounded_clone(search, &this),
+            None => Ok(()),
+            Some(bound) => Err(Error::new(
+                search.name.span(),
+                format!(
+                    "a bound on `{}` may give `{}` another meaning here; write the bound's trait and its impl in \
+                     the module, and name the item in full: `<T as Trait>::{1}`",
+                    self.show(if bound.on == HIDDEN { &this } else { &bound.on }),
+                    search.name,
+                ),
+            )),
+        }
+    }
+
+    /// Refuses an impl that fits this instance alone, if another would fit them all.
+    fn refuse_special(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
+        let (arguments, name) = (self.generic_arguments(), text(search.name));
+        if arguments.is_empty() || self.is_written_in_full() {
+            return Ok(());
+        }
+        let general = self.generalised(this, &arguments, &mut 0);
+        let is_general = |checker: &mut Self, other, _| {
+            Ok(other == owner && checker.is_self(&general) && checker.implies_bounds(owner, &arguments))
+        };
+        if general == *this || !self.candidates(&name, &is_general)?.is_empty() {
+            return Ok(());
+        }
+        let searched = self.generalised(&self.table.resolve(&search.types[0]), &arguments, &mut 0);
+        let types: Vec<_> = searched.behind().flat_map(|ty| ty.receivers()).collect();
+        let is_rival =
+            |checker: &mut Self, other, _| Ok(other != owner && types.iter().any(|ty| checker.is_self(ty)));
+        if self.candidates(&name, &is_rival)?.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "in generic code Rust may pass over the `{name}` that `{}` has, for one that other types have too; \
+             rename one, or add a bound that gives it",
+            self.show(this)
+        );
+        Err(Error::new(search.name.span(), message))
+    }
+
+    /// Among an impl's names, with placeholders in its arguments: whether the function's bounds imply all of the impl's.
+    fn implies_bounds(&self, owner: usize, arguments: &[Ty]) -> bool {
+        let items = &self.program.items;
+        let generics = &items.impls[owner].item.generics;
+        let is_plain = |predicate: &syn::WherePredicate| match predicate {
+            syn::WherePredicate::Type(syn::PredicateType { bounded_ty: syn::Type::Path(ty), .. }) => {
+                generics.type_params().any(|param| ty.path.is_ident(&param.ident))
+            }
+            other => !matches!(other, syn::WherePredicate::Type(_)),
+        };
+        let is_implied = |(param, bound): (&syn::Ident, &syn::PathSegment)| {
+            let ty = self.table.resolve(&self.local_type(param).expect("`is_plain` has seen to that"));
+            let Some(number) = placeholder_number(&ty) else {
+                return !ty.contains(&|part| placeholder_number(part).is_some());
+            };
+            let on = &arguments[number / SORTS.len() % arguments.len()];
+            let is_it = |id: usize| items.traits[id].item.ident == bound.ident && self.has_bound(on, id);
+            bound.ident == "Sized" || (0..items.traits.len()).any(is_it)
+        };
+        generics.where_clause.iter().flat_map(|clause| &clause.predicates).all(is_plain)
+            && super::written::bounds(generics).into_iter().all(is_implied)
+    }
+
+    /// Without a bound that makes a type `Clone`, Rust clones the reference to it. Only a hand-written `clone` shows that.
+    fn refuse_unbounded_clone(&self, search: &Search<'_>, this: &Ty) -> Result<()> {
+        let items = &self.program.items;
+        let Def::Trait(clone) = self.program.library("core::clone::Clone", Namespace::Type) else {
+            unreachable!("it is a trait")
+        };
+        let lacks_it = |argument: &Ty| {
+            !matches!(argument, Ty::Const(_))
+                && this.contains(&|part| part == argument)
+                && !self.has_bound(argument, clone)
+        };
+        if search.name == "clone"
+            && items.associated["clone"].iter().any(|&(owner, _)| items.is_users_impl(owner))
+            && self.table.shallow(&search.types[0]).pointee().is_some()
+            && this.scalar().is_none()
+            && !self.has_bound(this, clone)
+            && self.generic_arguments().iter().any(lacks_it)
+        {
+            let message = "without the bound `Clone` on each generic parameter, Rust may clone only the reference; add it";
+            return Err(Error::new(search.name.span(), message));
+        }
+        Ok(())
+    }
+
+    /// The type with a placeholder for each part that is among the arguments.
+    fn generalised(&self, ty: &Ty, arguments: &[Ty], ambiguous: &mut usize) -> Ty {
+        let Some(first) = arguments.iter().position(|argument| argument == ty) else {
+            let parts: Vec<_> =
+                ty.args().iter().map(|part| self.generalised(part, arguments, ambiguous)).collect();
+            return ty.head().map_or_else(|| ty.clone(), |head| Ty::new(head, parts));
+        };
+        let has = |name: &&str| {
+            let is_it = |id: usize| {
+                !self.program.items.is_users_trait(id) && self.program.items.traits[id].item.ident == name
+            };
+            self.bounds
+                .iter()
+                .any(|bound| bound.on == *ty && matches!(bound.supplier, Supplier::Known(id) if is_it(id)))
+        };
+        let sort = SORTS.iter().position(|sort| sort.first().is_none_or(has)).expect("the last has no bound");
+        // Of two parameters with one argument, each part may be either.
+        if arguments[first + 1..].contains(ty) {
+            *ambiguous += 1;
+            return placeholder(first + arguments.len() * *ambiguous, sort);
+        }
+        placeholder(first, sort)
+    }
+}
