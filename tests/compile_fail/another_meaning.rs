@@ -76,6 +76,16 @@ mod k {
         both.map_or(0, |(_, all)| all[i])
     }
 
+    #[kernel]
+    pub fn clones_what_changes_its_own(x: &u32) -> u32 {
+        let mut range = 0..*x;
+        let sum = || {
+            range.start += 1;
+            range.sum::<u32>()
+        };
+        sum.clone()() + sum()
+    }
+
     pub struct Even(u32);
 
     impl Clone for Even {

@@ -230,6 +230,7 @@ mod k {
 
     fn read_before<'a>(cursor: &mut Cursor<'a>, next: &'a i32) -> i32 {
         let mut step = || {
+            assert!(cursor.steps >= 0);
             cursor.steps += 1;
             *cursor.at
         };
@@ -288,6 +289,23 @@ mod k {
             total += spend() ^ (token.spend() >> 1);
         }
         total
+    }
+
+    struct Pair<'a> {
+        read: &'a i32,
+        written: &'a mut i32,
+    }
+
+    #[kernel]
+    pub fn captures_the_rest_of_a_base(a: &i32, b: &i32) -> [i32; 2] {
+        let mut cell = 0;
+        let mut pair = Pair { read: a, written: &mut cell };
+        let sum = || {
+            let other = Pair { read: &0, ..pair };
+            *other.written + *other.read + *pair.read
+        };
+        let old = core::mem::replace(&mut pair.read, b);
+        [sum(), *old]
     }
 
     #[kernel]
@@ -422,6 +440,7 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::captures_by_type_and_pattern, values, values);
     agree!(device, k::captures_behind_references, values, values);
     agree!(device, k::captures_what_it_does_not_see, values, values);
+    agree!(device, k::captures_the_rest_of_a_base, values, values);
     agree!(device, k::reads_places_late, values[..16], values);
     agree!(device, k::keeps_equal_keys_in_order, values[..4], values[..2]);
     agree!(device, k::is_not_ambiguous, values, values);

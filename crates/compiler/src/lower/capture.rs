@@ -23,6 +23,12 @@ enum Access {
     Take,
 }
 
+impl Access {
+    fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Assign)
+    }
+}
+
 /// What a closure does with one variable.
 #[derive(Default)]
 struct Usage {
@@ -62,6 +68,7 @@ impl<'a> Lowerer<'a, '_> {
                     "a kernel's closure cannot both change and consume `{name}`; move that into a `let mut` inside it"
                 ));
             }
+            self.has_shared_capture |= consumes && !written.is_empty();
             let at = if code.is_move || consumes && written.is_empty() {
                 At::Value(self.load(&place)?)
             } else {
@@ -104,19 +111,30 @@ impl<'a> Lowerer<'a, '_> {
         Ok(values.map_or(At::Fields(fields), |values| At::Value(Value::Parts(values))))
     }
 
+    /// Notes what is done with the part of that type.
+    fn note(&self, path: Path, ty: &Ty, access: Access, usages: &mut Usages) -> Flow<()> {
+        let (usage, takes) = (usages.entry(path.local).or_default(), access == Access::Take);
+        usage.consumes |= path.is_inside && takes && self.is_moved(ty)?;
+        usage.assignments += usize::from(path.is_inside && access == Access::Assign);
+        if access.writes() || takes && self.can_write_through(&self.resolve(ty))? {
+            usage.written.push(path.steps);
+        }
+        Ok(())
+    }
+
+    fn note_moves(&self, locals: &[usize], usages: &mut Usages) -> Flow<()> {
+        for &local in locals {
+            usages.entry(local).or_default().consumes |= self.is_moved(&self.frame.body.locals[local].ty)?;
+        }
+        Ok(())
+    }
+
     fn examine(&self, expr: &Expr<'a>, access: Access, usages: &mut Usages) -> Flow<()> {
-        let writes = matches!(access, Access::Write | Access::Assign);
-        if let Some(Path { local, steps, is_inside }) = Path::of(expr) {
-            let (usage, takes) = (usages.entry(local).or_default(), access == Access::Take);
-            usage.consumes |= is_inside && takes && self.is_moved(&expr.ty)?;
-            usage.assignments += usize::from(is_inside && access == Access::Assign);
-            if writes || takes && self.can_write_through(&self.resolve(&expr.ty))? {
-                usage.written.push(steps);
-            }
-            return Ok(());
+        if let Some(path) = Path::of(expr) {
+            return self.note(path, &expr.ty, access, usages);
         }
         // Nothing moves out of an element.
-        let of_whole = if writes { Access::Write } else { Access::Read };
+        let of_whole = if access.writes() { Access::Write } else { Access::Read };
         let parts: Vec<(&Expr<'a>, Access)> = match &expr.kind {
             Kind::Int(_)
             | Kind::Float(_)
@@ -134,6 +152,20 @@ impl<'a> Lowerer<'a, '_> {
             }
             Kind::Assign(place, value) | Kind::AssignOp(_, _, place, value) => {
                 vec![(place, Access::Assign), taken(value)]
+            }
+            // Of a base, only the fields that are not given are taken.
+            Kind::Build { fields, base: Some(base), .. } if let Some(whole) = Path::of(base) => {
+                for (i, ty) in self.part_types(&self.resolve(&base.ty))?.iter().enumerate() {
+                    if fields.iter().all(|(given, _)| *given != i) {
+                        self.note(
+                            Path { steps: [&whole.steps[..], &[i]].concat(), ..whole },
+                            ty,
+                            Access::Take,
+                            usages,
+                        )?;
+                    }
+                }
+                fields.iter().map(|(_, field)| taken(field)).collect()
             }
             Kind::Build { fields, base, .. } => {
                 let of_field = if access == Access::Assign { access } else { Access::Take };
@@ -160,10 +192,10 @@ impl<'a> Lowerer<'a, '_> {
                 [condition, then].into_iter().chain(otherwise).map(|part| taken(part)).collect()
             }
             Kind::For(values, body) => vec![taken(values), taken(&body.value)],
+            Kind::Named(locals) => self.note_moves(locals, usages).map(|()| Vec::new())?,
             Kind::Closure(inner) => {
-                for &local in inner.uses.iter().filter(|_| inner.is_move) {
-                    usages.entry(local).or_default().consumes |=
-                        self.is_moved(&self.frame.body.locals[local].ty)?;
+                if inner.is_move {
+                    self.note_moves(&inner.uses, usages)?;
                 }
                 vec![taken(&inner.value)]
             }

@@ -121,6 +121,7 @@ impl<'a> Lowerer<'a, '_> {
                 };
                 Value::Scalar(Atom::Const(Const::float(scalar(), value.or_else(|error| self.error(error))?)))
             }
+            Kind::Named(_) => Value::unit(),
             Kind::Const(instance) => self.program.constant(&self.frame.body.instance(instance))?,
             Kind::Function(callee) => self.callee(*callee).expect("a function is never built in"),
             Kind::Closure(code) => self.closure(code)?,

@@ -122,6 +122,9 @@ impl<'a> Lowerer<'a, '_> {
         let does_more = |&(owner, def): &(usize, _)| {
             items.is_users_impl(owner) && matches!(def, Def::Function(id) if !self.only_copies(id))
         };
+        if self.has_shared_capture {
+            return self.error("this may hold a closure that changes and consumes a variable; move that into a `let mut` inside it");
+        }
         if items.associated["clone"].iter().any(does_more) {
             return self.error(
                 "kernels cannot clone a closure or an iterator in a module with a hand-written `clone`; make it again",

@@ -18,16 +18,9 @@ impl<'a> Checker<'a, '_> {
         if self.in_library() || named.is_empty() || invocation.path.is_ident("matches") {
             return Ok(value);
         }
-        // What is never evaluated still makes a closure take a variable. So each is named in a branch that never runs.
-        let taken = named
-            .iter()
-            .map(|&local| Stmt::Expr(self.node(Kind::Local(local), self.locals[local].ty.clone())));
-        let never = Box::new(self.node(Kind::Int(0), Ty::BOOL));
-        let branch =
-            Kind::If(never, Box::new(self.node(Kind::Block(taken.collect(), None), Ty::unit())), None);
-        self.uses.extend(named);
-        let ty = value.ty.clone();
-        Ok(self.node(Kind::Block(vec![Stmt::Expr(self.node(branch, Ty::unit()))], Some(Box::new(value))), ty))
+        self.uses.extend(&named);
+        let (ty, named) = (value.ty.clone(), Stmt::Expr(self.node(Kind::Named(named), Ty::unit())));
+        Ok(self.node(Kind::Block(vec![named], Some(Box::new(value))), ty))
     }
 
     fn evaluated_part(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
