@@ -86,6 +86,16 @@ mod k {
         sum.clone()() + sum()
     }
 
+    #[kernel]
+    pub fn is_typed_by_an_assertion() -> usize {
+        fn size<T>(_: Option<T>) -> usize {
+            size_of::<T>()
+        }
+        let nothing = None;
+        debug_assert_ne!(nothing, Some(1u8));
+        size(nothing)
+    }
+
     pub struct Even(u32);
 
     impl Clone for Even {

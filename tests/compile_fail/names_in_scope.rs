@@ -91,4 +91,22 @@ fn beside_a_module() {
     let _ = parlane::vectorized!(|x: &u8| f32::from(*x), &[0]);
 }
 
+struct Float;
+
+fn beside_a_type() {
+    let _ = parlane::vectorized!(|x: &f32| self::Float::exp(*x), &[0.0]);
+}
+
+fn beside_an_alias() {
+    type Result<T, E> = core::result::Result<E, T>;
+
+    let _ = parlane::vectorized!(
+        |x: &i32| {
+            let result: Result<i64, u8> = Ok(*x as _);
+            result.unwrap() as i64
+        },
+        &[0]
+    );
+}
+
 fn main() {}

@@ -40,6 +40,13 @@ pub fn items(closure: &ExprClosure) -> Result<Vec<Item>> {
     if let Some(token) = closure.asyncness {
         return Err(Error::new_spanned(token, "kernels have no `async`; write a plain closure"));
     }
+    // Here it would mean the module that stands for the closure, and to Rust the one around it.
+    if let Some(start) = crate::tokens::find_self_path(quote::quote!(#closure)) {
+        return Err(Error::new(
+            start.span(),
+            "a closure in `vectorized!` sees only parlane's prelude; drop the `self::`",
+        ));
+    }
     let output = match &closure.output {
         syn::ReturnType::Default => parse_quote!(-> _),
         written => written.clone(),

@@ -24,6 +24,20 @@ pub fn find_mark(tokens: TokenStream, wanted: char) -> Option<TokenTree> {
     })
 }
 
+/// The first `self` that starts a path.
+pub fn find_self_path(tokens: TokenStream) -> Option<Ident> {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    (0..tokens.len()).find_map(|i| match &tokens[i..] {
+        [TokenTree::Group(group), ..] => find_self_path(group.stream()),
+        [TokenTree::Ident(name), TokenTree::Punct(a), TokenTree::Punct(b), ..]
+            if name == "self" && a.as_char() == ':' && b.as_char() == ':' =>
+        {
+            Some(name.clone())
+        }
+        _ => None,
+    })
+}
+
 /// The tokens, in which `change` has replaced some names.
 pub fn replaced(tokens: TokenStream, change: &impl Fn(&Ident) -> Option<TokenStream>) -> TokenStream {
     let one = |token: TokenTree| match &token {

@@ -26,7 +26,8 @@ const BLOCK: usize = 128;
 
 /// The rows of a tile, for rows of that many bytes: a power of two.
 pub(crate) const fn tile_rows(pitch: usize) -> usize {
-    let rows = TILE_BYTES / pitch;
+    // Values of no bytes are refused at the launch, which must get that far.
+    let rows = TILE_BYTES / if pitch == 0 { 1 } else { pitch };
     if rows < RUN { RUN } else { 1 << rows.ilog2() }
 }
 

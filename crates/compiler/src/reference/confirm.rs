@@ -97,13 +97,12 @@ pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> T
         let writer = Writer::new(program, root, name.span());
         let find =
             |namespace| program.items.path(root, &Route::single(&name), namespace).ok().map(|(def, _)| def);
-        let same_type = |ours, theirs| quote!(let _: fn(#ours) -> #theirs = |same| same;);
         let check = match find(Namespace::Type).or(find(Namespace::Value)) {
             _ if name == "self" || name == "super" => return None,
-            Some(Def::Primitive(_)) => same_type(quote!(::core::primitive::#name), quote!(#name)),
+            Some(Def::Primitive(_)) => quote!(let _: fn(::core::primitive::#name) -> #name = |same| same;),
             // Many programs import an alias of this, which is as good.
             Some(_) if name == "Result" => {
-                same_type(quote!(::core::result::Result<(), ()>), quote!(#name<(), ()>))
+                quote!(fn __same<A, B>(same: ::core::result::Result<A, B>) -> #name<A, B> { same })
             }
             None if !MACROS.iter().any(|known| name == known) => return None,
             Some(Def::Function(id)) if !program.items.in_library(program.items.functions[id].home.scope) => {

@@ -19,8 +19,22 @@ impl<'a> Checker<'a, '_> {
             return Ok(value);
         }
         self.uses.extend(&named);
+        self.named_by_macros.extend(named.iter().map(|&local| (local, invocation)));
         let (ty, named) = (value.ty.clone(), Stmt::Expr(self.node(Kind::Named(named), Ty::unit())));
         Ok(self.node(Kind::Block(vec![named], Some(Box::new(value))), ty))
+    }
+
+    /// rustc infers types from what is never evaluated too, so a type that is still open may have been settled there.
+    pub(super) fn refuse_open_types(&self) -> Result<()> {
+        let is_open = |ty: &Ty| self.table.resolve(ty).contains(&|part| matches!(part, Ty::Var(_)));
+        match self.named_by_macros.iter().find(|(local, _)| is_open(&self.locals[*local].ty)) {
+            Some(&(local, invocation)) => {
+                let message =
+                    format!("kernels infer no types from this; give `{}` a type", self.locals[local].name);
+                Err(Error::new_spanned(invocation, message))
+            }
+            None => Ok(()),
+        }
     }
 
     fn evaluated_part(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {

@@ -92,6 +92,8 @@ pub struct Checker<'a, 'p> {
     pending: Vec<Pending<'a>>,
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
+    /// The locals that macros name, each with the call.
+    named_by_macros: Vec<(usize, &'a syn::Macro)>,
     bounds: Vec<bounds::Bound>,
     /// The associated types that those bounds give.
     projections: Vec<Ty>,
@@ -120,6 +122,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             callees: Vec::new(),
             pending: Vec::new(),
             literals: Vec::new(),
+            named_by_macros: Vec::new(),
             bounds: Vec::new(),
             projections: Vec::new(),
             has_hidden_types: false,

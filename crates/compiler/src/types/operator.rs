@@ -211,6 +211,7 @@ impl<'a> Checker<'a, '_> {
             self.source = pending.source;
             return Err(self.error("the types here cannot be inferred; add a type annotation"));
         }
+        self.refuse_open_types()?;
         self.table.fall_back(&[Sort::Any]);
         Ok(())
     }
