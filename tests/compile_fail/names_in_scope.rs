@@ -91,6 +91,39 @@ fn beside_a_module() {
     let _ = parlane::vectorized!(|x: &u8| f32::from(*x), &[0]);
 }
 
+#[parlane::kernels]
+mod hidden {
+    pub use base::*;
+
+    mod base {
+        pub fn join(a: i32, b: i32) -> i32 {
+            a + b
+        }
+    }
+
+    pub fn join<T: core::ops::Mul<Output = T>>(a: T, b: T) -> T {
+        a * b
+    }
+}
+
+#[parlane::kernels]
+mod expected {
+    trait Pick: Sized {
+        fn pick(self) -> Self {
+            self
+        }
+    }
+
+    impl Pick for &[i32] {}
+    impl Pick for &[i32; 2] {}
+
+    #[kernel]
+    pub fn first(pair: &[i32; 2]) -> i32 {
+        let all: &[i32] = Pick::pick(pair);
+        all[0]
+    }
+}
+
 struct Float;
 
 fn beside_a_type() {

@@ -75,6 +75,35 @@ mod k {
         both.clone()
     }
 
+    trait Pick {
+        fn pick(self) -> Self;
+    }
+
+    impl Pick for &[i32] {
+        fn pick(self) -> Self {
+            &self[1..]
+        }
+    }
+
+    impl Pick for &[i32; 2] {
+        fn pick(self) -> Self {
+            self
+        }
+    }
+
+    fn picked<T: Pick>(from: T) -> T {
+        from.pick()
+    }
+
+    /// The expected type chooses the instance.
+    #[kernel]
+    pub fn expects(a: &i32, b: &i32) -> [i32; 3] {
+        let pair = [*a, *b];
+        let (slice, array): (&[i32], &[i32; 2]) = (picked(&pair), picked(&pair));
+        let some: Option<&[i32]> = Some(&pair);
+        [slice[0], array[0], some.map_or(0, |all| all[1])]
+    }
+
     #[kernel]
     pub fn finds(a: &i32, b: &i32) -> [i32; 5] {
         let renamed = {
@@ -87,6 +116,7 @@ mod k {
 }
 
 fn traits_are_found(device: &Device) -> Result<()> {
+    agree!(device, k::expects, [-3], [5]);
     agree!(device, k::finds, [-3, 7], [0, 5]);
     Ok(())
 }

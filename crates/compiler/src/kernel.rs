@@ -8,13 +8,14 @@ use syn::parse::{Parse, ParseStream};
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Error, Ident, Item, Result, Token};
 
+use crate::fold::combiner_name;
 use crate::grouping::Ungroup;
 use crate::ir::{Function, Site};
 use crate::lower::{self, Element, Precision};
 use crate::plan::Plan;
 use crate::program::{Arena, Program};
 use crate::reference::Notes;
-use crate::resolve::attribute;
+use crate::resolve::{Def, Function as Declared, Items, Namespace, Route, attribute};
 use crate::scalar::Scalar;
 use crate::signature::{self, Kind, Param, TypeList};
 use crate::types::Ty;
@@ -140,6 +141,7 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
         let arena = Arena::default();
         let mut program = Program::new(&arena, tokens());
         let root = program.items.add_module(items)?;
+        refuse_hiding(&program.items)?;
         let marked = |&id: &usize| program.items.functions[id].attrs.iter().any(is_kernel_attribute);
         let (mut kernels, mut errors) = (Vec::new(), None::<Error>);
         for id in (0..program.items.functions.len()).filter(marked) {
@@ -164,6 +166,33 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
             "parlane could not compile this. If rustc reports no other error in it, that is a bug in parlane",
         ))
     })
+}
+
+/// `vectorized!` and `fold!` find the type that stands beside a function. A function without one hides a glob's
+/// function, but not that type.
+fn refuse_hiding(items: &Items<'_>) -> Result<()> {
+    let has_type = |def: Def| {
+        let Def::Function(id) = def else { return false };
+        let Declared { attrs, sig, home, .. } = &items.functions[id];
+        let is_combiner = |other: &Declared<'_>| {
+            other.home.scope == home.scope && other.sig.ident == combiner_name(&sig.ident)
+        };
+        attrs.iter().any(is_kernel_attribute) || items.functions.iter().any(is_combiner)
+    };
+    let is_users_module = |&scope: &usize| !items.in_library(scope) && items.scopes[scope].block.is_none();
+    for scope in (0..items.scopes.len()).filter(is_users_module) {
+        for function in items.functions.iter().filter(|function| !items.in_library(function.home.scope)) {
+            let name = &function.sig.ident;
+            if items.values_of_globs(scope, name).into_iter().any(has_type)
+                && let Ok((found, _)) = items.path(scope, &Route::single(name), Namespace::Value)
+                && !has_type(found)
+            {
+                let message = "a glob brings in a function of this name for `vectorized!` or `fold!`, and another hides it; rename one";
+                return Err(Error::new(name.span(), message));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn kernel(program: &Program<'_>, id: usize) -> Result<Kernel> {

@@ -276,6 +276,16 @@ impl<'a> Items<'a> {
         false
     }
 
+    /// The values of that name that the globs of a module bring in, hidden ones included.
+    pub fn values_of_globs(&self, scope: ScopeId, name: &Ident) -> Vec<Def> {
+        let globs = self.scopes[scope].imports.iter().filter(|import| import.name.is_none());
+        let value = |glob: &Import<'_>| {
+            let module = self.whole(scope, &glob.path, Namespace::Type, &mut Vec::new())?;
+            self.member(module, scope, &text(name), Namespace::Value, &mut Vec::new())
+        };
+        globs.filter_map(value).collect()
+    }
+
     /// Whether a `use` gives the name a meaning among the types here.
     pub fn is_imported(&self, from: ScopeId, name: &Ident) -> bool {
         let mut scopes = self.blocks_around(from).chain([self.module_of(from)]);

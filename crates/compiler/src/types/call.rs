@@ -10,6 +10,7 @@ use super::tree::{Expr, Kind};
 use super::{Checker, Head, Ty};
 use crate::reference::Call;
 use crate::resolve::{Def, Namespace, Route, attribute, text};
+use crate::tokens::mentions;
 
 /// A method that fits, and its receiver with the dereferences and the borrow that it needs.
 struct Method<'a> {
@@ -20,19 +21,19 @@ struct Method<'a> {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn call(&mut self, call: &'a syn::ExprCall) -> Result<Expr<'a>> {
-        if let Some(call) = self.trait_call(call)? {
+    pub(super) fn call(&mut self, call: &'a syn::ExprCall, expect: &Expect) -> Result<Expr<'a>> {
+        if let Some(call) = self.trait_call(call, expect)? {
             return Ok(call);
         }
         let mut function = self.infer(&call.func)?;
         while self.known(&function.ty)?.pointee().is_some() {
             function = self.deref(function)?;
         }
-        self.apply(function, Vec::new(), call.args.iter().collect())
+        self.apply(function, Vec::new(), call.args.iter().collect(), expect)
     }
 
     /// `Trait::method(receiver, ...)`, in which the first argument says whose method it is.
-    fn trait_call(&mut self, call: &'a syn::ExprCall) -> Result<Option<Expr<'a>>> {
+    fn trait_call(&mut self, call: &'a syn::ExprCall, expect: &Expect) -> Result<Option<Expr<'a>>> {
         let (syn::Expr::Path(syn::ExprPath { qself: None, path, .. }), Some(first)) =
             (&*call.func, call.args.first())
         else {
@@ -68,9 +69,22 @@ impl<'a> Checker<'a, '_> {
                 })
         };
         let this = ty.pointee().filter(|_| items.associated[&text(&last.ident)].iter().any(borrows));
+        // rustc may take `Self` from the expected result, and coerce the argument to suit.
+        let is_self = |function: &syn::TraitItemFn| {
+            function.sig.ident == last.ident && mentions(&function.sig.output, &|name| name == "Self")
+        };
+        let mut members = items.traits[id].item.items.iter();
+        let may_decide = ty.pointee().is_some()
+            && members.any(|member| matches!(member, syn::TraitItem::Fn(function) if is_self(function)));
         let this = this.unwrap_or(&ty).clone();
         let Named::Value(function) = self.member(this, last, Some(id))? else { return Ok(None) };
-        self.apply(function, vec![receiver], call.args.iter().skip(1).collect()).map(Some)
+        let result = self.apply(function, vec![receiver], call.args.iter().skip(1).collect(), expect)?;
+        if may_decide && matches!(expect, Expect::Type(expected) if !self.table.unify(expected, &result.ty)) {
+            let message =
+                format!("Rust may take this for another type's; write `<Type as Trait>::{}`", last.ident);
+            return Err(Error::new_spanned(path, message));
+        }
+        Ok(Some(result))
     }
 
     /// `leading` are the arguments that are checked already, such as a receiver.
@@ -79,6 +93,7 @@ impl<'a> Checker<'a, '_> {
         function: Expr<'a>,
         leading: Vec<Expr<'a>>,
         args: Vec<&'a syn::Expr>,
+        expect: &Expect,
     ) -> Result<Expr<'a>> {
         let Ty::App(Head::Fn, types) = self.table.shallow(&function.ty) else {
             return Err(self.error(format!("expected a function, found `{}`", self.show(&function.ty))));
@@ -93,26 +108,45 @@ impl<'a> Checker<'a, '_> {
                 args.len()
             )));
         }
+        let hints = self.expected_inputs(inputs, output, expect);
         // As in rustc, closures come last, so that the other arguments can tell their parameters' types.
         let mut checked: Vec<_> = args.iter().map(|_| None).collect();
         for closures in [false, true] {
             for (i, arg) in
                 args.iter().enumerate().filter(|(_, arg)| matches!(arg, syn::Expr::Closure(_)) == closures)
             {
-                checked[i] = Some(self.coerced(arg, &inputs[i])?);
+                let value = self.coerced(arg, &hints[i])?;
+                self.unify(&inputs[i], &value.ty)?;
+                checked[i] = Some(value);
             }
         }
         let args = leading.into_iter().chain(checked.into_iter().flatten()).collect();
         Ok(self.node(Kind::Call(Box::new(function), args), output.clone()))
     }
 
-    pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall) -> Result<Expr<'a>> {
+    /// What the inputs are if the output is as expected. rustc coerces the arguments to these, so `first(id(&array))`
+    /// calls `id` for a slice.
+    fn expected_inputs(&mut self, inputs: &[Ty], output: &Ty, expect: &Expect) -> Vec<Ty> {
+        let mark = self.table.mark();
+        if let Expect::Type(expected) = expect {
+            self.table.unify(expected, output);
+        }
+        // Only a reference is coerced. Any other argument is left to settle the variables of its own input.
+        let hint = |input: &Ty| {
+            Some(self.table.resolve(input)).filter(|hint| hint.pointee().is_some()).unwrap_or(input.clone())
+        };
+        let hints = inputs.iter().map(hint).collect();
+        self.table.undo(mark);
+        hints
+    }
+
+    pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall, expect: &Expect) -> Result<Expr<'a>> {
         let receiver = self.infer(&call.receiver)?;
         let ty = receiver.ty.clone();
         if call.method == "into" && call.args.is_empty() && self.is_standard_into(&ty, &call.method)? {
             let to = self.fresh();
             let function = self.conversion(ty, to)?;
-            return self.apply(function, vec![receiver], Vec::new());
+            return self.apply(function, vec![receiver], Vec::new(), &Expect::Nothing);
         }
         let Some(method) = self.adapted_method(receiver, &call.method)? else {
             let message = format!(
@@ -124,7 +158,7 @@ impl<'a> Checker<'a, '_> {
         };
         self.note_call(method.id, method.derefs);
         if !self.program.items.in_library(self.program.items.functions[method.id].home.scope) {
-            return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect());
+            return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect);
         }
         self.note_borrowed_iterator(&ty, &call.method);
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
@@ -133,14 +167,14 @@ impl<'a> Checker<'a, '_> {
             let method = self.as_library(|checker| checker.adapted_method(method.receiver, &name))?;
             let Method { id, args, receiver, .. } = method.expect("slices have it");
             let function = self.function_value(id, args, None)?;
-            return self.apply(function, vec![receiver, range], Vec::new());
+            return self.apply(function, vec![receiver, range], Vec::new(), &Expect::Nothing);
         }
         if let Some(mut args) = self.special_arguments(call, &method.receiver.ty)? {
             let function = self.function_value(method.id, method.args, None)?;
             args.insert(0, method.receiver);
-            return self.apply(function, args, Vec::new());
+            return self.apply(function, args, Vec::new(), &Expect::Nothing);
         }
-        let result = self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect())?;
+        let result = self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect)?;
         self.apply_bounds(&call.method, &result).map(|()| result)
     }
 
@@ -179,16 +213,17 @@ impl<'a> Checker<'a, '_> {
         method: Method<'a>,
         written: Option<&'a syn::AngleBracketedGenericArguments>,
         args: Vec<&'a syn::Expr>,
+        expect: &Expect,
     ) -> Result<Expr<'a>> {
         let function = self.function_value(method.id, method.args, written)?;
-        self.apply(function, vec![method.receiver], args)
+        self.apply(function, vec![method.receiver], args, expect)
     }
 
     /// Calls a method of the library that takes nothing but its receiver.
     pub(super) fn library_call(&mut self, receiver: Expr<'a>, name: &str) -> Result<Option<Expr<'a>>> {
         self.as_library(|checker| {
             let method = checker.adapted_method(receiver, &Ident::new(name, Span::call_site()))?;
-            method.map(|method| checker.invoke(method, None, Vec::new())).transpose()
+            method.map(|method| checker.invoke(method, None, Vec::new(), &Expect::Nothing)).transpose()
         })
     }
 
@@ -205,7 +240,7 @@ impl<'a> Checker<'a, '_> {
             match self
                 .as_library(|checker| checker.method(unmatched, &Ident::new("adapt", Span::call_site())))?
             {
-                Ok(adapt) => receiver = self.invoke(adapt, None, Vec::new())?,
+                Ok(adapt) => receiver = self.invoke(adapt, None, Vec::new(), &Expect::Nothing)?,
                 Err(_) => return Ok(None),
             }
         }

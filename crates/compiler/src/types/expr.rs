@@ -159,8 +159,8 @@ impl<'a> Checker<'a, '_> {
             }
             E::Struct(literal) => self.struct_literal(literal),
             E::Range(range) => self.range(range),
-            E::Call(call) => self.call(call),
-            E::MethodCall(call) => self.method_call(call),
+            E::Call(call) => self.call(call, expect),
+            E::MethodCall(call) => self.method_call(call, expect),
             E::Closure(closure) => self.closure(closure, expect),
             E::Macro(invocation) => self.macro_call(&invocation.mac),
             E::Unsafe(block) => Err(Error::new_spanned(
