@@ -43,6 +43,18 @@ mod k {
         ]
     }
 
+    /// A `&mut` is not `Clone`, so what it refers to is cloned. A slice is not either, so the reference to it is.
+    #[kernel]
+    #[allow(noop_method_call, reason = "the call is under test")]
+    pub fn clones_through_references(a: &i32, b: &i32) -> [i32; 4] {
+        let (mut values, mut counted) = ([4, *b, *a], Counted { value: *a, clones: 0 });
+        let (array, own) = (&mut values, &mut counted);
+        let mut sorted = array.clone();
+        sorted.sort();
+        let slice = &array[1..];
+        [sorted[1], array[0], slice.clone()[1], own.clone().clones]
+    }
+
     /// Each comparison is unrelated to the others.
     pub struct Odd(pub i32);
 
@@ -431,6 +443,7 @@ mod k {
 fn agree_with_rustc(device: &Device) -> Result<()> {
     let values: Vec<i32> = (0..16).chain(edges()).collect();
     agree!(device, k::clones, values, values);
+    agree!(device, k::clones_through_references, values, values);
     agree!(device, k::compares, values, values);
     agree!(device, k::chooses, values, values);
     agree!(device, k::counts_calls, values, values);

@@ -72,11 +72,15 @@ impl<'a> Checker<'a, '_> {
         };
         for &(owner, def) in items.associated.get(name).into_iter().flatten().filter(is_visible) {
             let mark = self.table.mark();
-            // The library's unchecked reads count on its own `len` and `min`, whatever rustc made of a user's impl.
             let is_allowed = |checker: &Self| {
-                !in_library
-                    || !items.is_users_impl(owner)
-                    || checker.env.self_ty.as_ref().is_some_and(|this| checker.is_users_type(this))
+                let this = checker.table.shallow(checker.env.self_ty.as_ref().expect("an impl has one"));
+                if items.is_users_impl(owner) {
+                    // The library's unchecked reads count on its own `len` and `min`, whatever rustc made of this.
+                    !in_library || checker.is_users_type(&this)
+                } else {
+                    // The library's `Clone` is for every type, and Rust's passes over these.
+                    name != "clone" || !matches!(this.head(), Some(Head::RefMut | Head::Slice))
+                }
             };
             let accepted = self
                 .try_impl(owner, &|checker, owner| Ok(fits(checker, owner, def)? && is_allowed(checker)))?;
