@@ -45,7 +45,7 @@ mod k {
 
     /// A `&mut` is not `Clone`, so what it refers to is cloned. A slice is not either, so the reference to it is.
     #[kernel]
-    #[allow(noop_method_call, reason = "the call is under test")]
+    #[allow(suspicious_double_ref_op, reason = "the call is under test")]
     pub fn clones_through_references(a: &i32, b: &i32) -> [i32; 4] {
         let (mut values, mut counted) = ([4, *b, *a], Counted { value: *a, clones: 0 });
         let (array, own) = (&mut values, &mut counted);
