@@ -252,9 +252,15 @@ pub struct Site {
 }
 
 impl Site {
-    /// Where it stands in the list, to which it is added if need be.
+    /// Where it stands in the list, to which it is added if need be. Spaces do not count: a build script spaces
+    /// tokens otherwise than a macro does, and the two must number the sites alike to agree on the ISPC code.
     pub(crate) fn index_in(&self, sites: &mut Vec<Self>) -> usize {
-        sites.iter().position(|known| known == self).unwrap_or_else(|| {
+        let is_mark = |c: &char| *c != ' ';
+        let is_same = |known: &Self| {
+            known.fault == self.fault
+                && known.code.chars().filter(is_mark).eq(self.code.chars().filter(is_mark))
+        };
+        sites.iter().position(is_same).unwrap_or_else(|| {
             sites.push(self.clone());
             sites.len() - 1
         })

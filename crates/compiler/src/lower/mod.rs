@@ -41,6 +41,9 @@ const MAX_OPERATIONS: usize = 200_000;
 /// The most expressions that lowering one kernel may visit, folded ones included.
 const MAX_STEPS: usize = 20 * MAX_OPERATIONS;
 
+/// The most characters of an expression that a fault shows.
+const MAX_SITE_TEXT: usize = 80;
+
 /// How exact the arithmetic must be.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Precision {
@@ -170,8 +173,10 @@ impl<'a, 'p> Lowerer<'a, 'p> {
             return Ok(());
         }
         let mut code = self.source.map_or_else(String::new, |source| as_written(source.to_token_stream()));
-        if code.len() > 100 {
-            code.replace_range(code.floor_char_boundary(97).., "...");
+        // As in `Site::index_in`, spaces do not count.
+        let end = code.char_indices().filter(|&(_, c)| c != ' ').nth(MAX_SITE_TEXT);
+        if let Some((end, _)) = end {
+            code.replace_range(end.., "...");
         }
         let index = Site { fault, code }.index_in(&mut self.ir.function.sites);
         self.ir.push(Stmt::Check(condition, index));
