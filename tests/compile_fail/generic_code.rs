@@ -56,21 +56,6 @@ mod k {
 
     pub struct Counted(i32);
 
-    impl Clone for Counted {
-        fn clone(&self) -> Self {
-            Self(self.0 + 1)
-        }
-    }
-
-    fn first<T>(pair: &(Counted, T)) -> i32 {
-        pair.clone().0.0
-    }
-
-    #[kernel]
-    pub fn clones_a_reference(x: &i32) -> i32 {
-        first(&(Counted(*x), 0u8))
-    }
-
     trait Weigh {
         fn weight(&self) -> i32 {
             2
@@ -135,6 +120,29 @@ mod k {
     #[kernel]
     pub fn types_a_literal_twice(x: &i32) -> i32 {
         doubled(Counted(*x)).0 + i32::from(doubled(1u8))
+    }
+
+    trait Size {
+        fn size(&self) -> i32 {
+            2
+        }
+    }
+
+    impl<T> Size for T {}
+
+    impl Wrapped<u8> {
+        fn size(self) -> i32 {
+            1
+        }
+    }
+
+    fn sizes<I: Iterator>(items: I) -> i32 {
+        items.map(|item| Wrapped(item).size()).sum()
+    }
+
+    #[kernel]
+    pub fn has_a_special_method_for_an_item(x: &u8) -> i32 {
+        sizes([*x].into_iter())
     }
 }
 

@@ -55,6 +55,17 @@ mod k {
         [sorted[1], array[0], slice.clone()[1], own.clone().clones]
     }
 
+    fn clone_both<T: Clone, U: Clone>(first: &mut T, second: U) -> (T, U) {
+        (first.clone().clone(), second.clone())
+    }
+
+    #[kernel]
+    pub fn clones_in_generic_code(a: &i32, b: &i32) -> [i32; 2] {
+        let counted = |clones| Counted { value: 0, clones };
+        let (first, second) = clone_both(&mut counted(*a & 7), counted(*b & 7));
+        [first.clones, second.clones]
+    }
+
     /// Each comparison is unrelated to the others.
     pub struct Odd(pub i32);
 
@@ -376,6 +387,23 @@ mod k {
         ]
     }
 
+    /// What the closure has copied of the tuple must outlast the branch.
+    #[kernel]
+    pub fn returns_what_it_captured(a: &i32, b: &i32) -> i32 {
+        let all = [*a, *b, 3];
+        let (mut first, mut second) = ((*a, a, &all[1..]), (7, a, &all[..1]));
+        if *b > 3 {
+            (first.1, second.0) = (b, 8);
+        }
+        let chosen = if *a > 2 {
+            let get = || &first;
+            get()
+        } else {
+            &second
+        };
+        chosen.0 ^ (*chosen.1 >> 1) ^ (chosen.2[0] >> 2)
+    }
+
     #[derive(PartialEq, PartialOrd)]
     pub struct Key(f32);
 
@@ -444,6 +472,8 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     let values: Vec<i32> = (0..16).chain(edges()).collect();
     agree!(device, k::clones, values, values);
     agree!(device, k::clones_through_references, values, values);
+    agree!(device, k::clones_in_generic_code, values, values);
+    agree!(device, k::returns_what_it_captured, values, values);
     agree!(device, k::compares, values, values);
     agree!(device, k::chooses, values, values);
     agree!(device, k::counts_calls, values, values);

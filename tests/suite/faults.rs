@@ -26,6 +26,7 @@ pub fn add(suite: &mut Suite) {
         one_fault_does_not_hide_another,
         every_way_to_read_reports,
         a_handled_fault_is_over,
+        a_kernel_that_may_not_write_keeps_the_fault,
         an_old_fault_outlasts_many_launches,
         graphs_pass_faults_on,
         a_loop_of_faults_is_thinned,
@@ -148,6 +149,25 @@ fn a_handled_fault_is_over(gpu: &Device) -> Result<()> {
     parallel_for(gpu, 4, vectorized!(ops::fill, &mut bad, 7))?;
     assert_eq!(elsewhere(|| bad.to_vec())?, [7; 4]);
     gpu.synchronize()
+}
+
+fn a_kernel_that_may_not_write_keeps_the_fault(gpu: &Device) -> Result<()> {
+    let (mut bad, choices) = (quotient(gpu)?, tensor(gpu, &[0, 1, 2, 0]));
+    assert_error(gpu.synchronize(), DIVISION);
+    let some = vectorized!(
+        |y: &mut i32, x: &i32| {
+            *y = match *x {
+                0 => return,
+                1 => 5,
+                _ => 7,
+            };
+        },
+        &mut bad,
+        &choices
+    );
+    parallel_for(gpu, 4, some)?;
+    assert_error(elsewhere(|| bad.to_vec()), DIVISION);
+    Ok(())
 }
 
 fn an_old_fault_outlasts_many_launches(gpu: &Device) -> Result<()> {

@@ -187,7 +187,8 @@ fn refuse_hiding(items: &Items<'_>) -> Result<()> {
                 && let Ok((found, _)) = items.path(scope, &Route::single(name), Namespace::Value)
                 && !has_type(found)
             {
-                let message = "a glob brings in a function of this name for `vectorized!` or `fold!`, and another hides it; rename one";
+                let message = "a glob brings in a function of this name for `vectorized!` or `fold!`, and \
+                               another hides it; rename one";
                 return Err(Error::new(name.span(), message));
             }
         }

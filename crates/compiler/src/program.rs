@@ -125,6 +125,11 @@ impl<'a> Program<'a> {
         self.items.library(path, namespace).unwrap_or_else(|| panic!("the library has no {path}"))
     }
 
+    pub fn library_trait(&self, path: &str) -> usize {
+        let Def::Trait(id) = self.library(path, Namespace::Type) else { panic!("{path} is no trait") };
+        id
+    }
+
     /// Whether this is the library's type of that name.
     pub fn is(&self, ty: &Ty, name: &str) -> bool {
         matches!(ty.head(), Some(Head::Adt(adt)) if self.items.adts[adt].name == name && self.items.in_library(self.items.adts[adt].scope))

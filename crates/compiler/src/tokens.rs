@@ -57,6 +57,14 @@ pub fn is_math(name: &Ident) -> bool {
     parlane_math::NAMES.iter().any(|known| name == known)
 }
 
+/// The items of parlane's `Float` that `f32` and `f64` do not have themselves.
+pub const NOT_RUSTS: [&str; 2] = ["erf", "PI"];
+
+/// Whether it names a math function that `f32` and `f64` have themselves.
+pub fn is_rusts_math(name: &Ident) -> bool {
+    is_math(name) && !NOT_RUSTS.iter().any(|ours| name == ours)
+}
+
 /// Whether the two names come from different macro expansions, where rustc may keep them apart though they are
 /// spelt alike. Spans cannot be compared, but they print their expansion.
 pub fn differ_in_hygiene(a: &Ident, b: &Ident) -> bool {

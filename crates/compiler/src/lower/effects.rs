@@ -54,8 +54,10 @@ impl<'a> Lowerer<'a, '_> {
         repeats: bool,
         lower: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> Flow<T> {
-        let changes = self.changes();
-        match self.observed(|stmt| repeats && changes(stmt), lower) {
+        if !repeats {
+            return lower(self);
+        }
+        match self.observed(self.changes(), lower) {
             (_, true) => {
                 self.error("write each alternative as an arm of its own, since their guard changes something")
             }

@@ -200,17 +200,28 @@ impl<'a> Lowerer<'a, '_> {
                 Ok(Value::Scalar(self.join_atoms(&atoms, before, declarations)))
             }
             Some(Value::Parts(_)) => {
-                let part = |i: usize| edges.iter().map(|edge| Edge { hole: edge.hole, value: edge.value.part(i) }).collect();
-                let types = self.part_types(ty)?;
-                Ok(Value::Parts(types.iter().enumerate().map(|(i, ty)| self.join(part(i), ty, before, declarations)).collect::<Flow<_>>()?))
+                let mut parts = Vec::new();
+                for (i, ty) in self.part_types(ty)?.iter().enumerate() {
+                    let part = edges.iter().map(|edge| Edge { hole: edge.hole, value: edge.value.part(i) });
+                    parts.push(self.join(part.collect(), ty, before, declarations)?);
+                }
+                Ok(Value::parts(parts))
             }
-Some(Value::Ref(_)) => {
-let place = |edge: &Edge<'a>| if let Value::Ref(place) = &edge.value { Some((edge.hole, (**place).clone())) } else { None };
-let exists: Vec<_> = edges.iter().map(|edge| (edge.hole, place(edge).map_or(Atom::FALSE, |(_, place)| place.exists))).collect();
-let joined = self.join_places(&Vec::from_iter(edges.iter().filter_map(place)), before, declarations)?;
-Ok(Place { exists: self.join_atoms(&exists, before, declarations), ..joined }.borrow())
-}
-            Some(_) => self.error("kernels cannot choose among closures, functions or iterators at run time; put the choice inside one of them"),
+            Some(Value::Ref(_)) => {
+                let place = |edge: &Edge<'a>| match &edge.value {
+                    Value::Ref(place) => Some((edge.hole, (**place).clone())),
+                    _ => None,
+                };
+                let exists = |edge: &Edge<'a>| place(edge).map_or(Atom::FALSE, |(_, place)| place.exists);
+                let exists: Vec<_> = edges.iter().map(|edge| (edge.hole, exists(edge))).collect();
+                let places: Vec<_> = edges.iter().filter_map(place).collect();
+                let joined = self.join_places(&places, before, declarations)?;
+                Ok(Place { exists: self.join_atoms(&exists, before, declarations), ..joined }.borrow())
+            }
+            Some(_) => self.error(
+                "kernels cannot choose among closures, functions or iterators at run time; put the choice \
+                 inside one of them",
+            ),
         }
     }
 
@@ -245,7 +256,9 @@ Ok(Place { exists: self.join_atoms(&exists, before, declarations), ..joined }.bo
             At::Slots { columns, index } if columns.iter().all(|slot| slot.0 < before.slots) => {
                 At::Slots { columns: columns.clone(), index: carry(self, *index) }
             }
-            At::Fields(_) if at.some_slot().is_some_and(|slot| slot.0 < before.slots) => at.clone(),
+            At::Fields(_) if at.some_slot().is_some_and(|slot| slot.0 < before.slots) => {
+                self.outliving_part(hole, at, before, declarations)?
+            }
             At::Either(first, sides) => {
                 let first = carry(self, *first);
                 At::Either(
@@ -258,6 +271,49 @@ Ok(Place { exists: self.join_atoms(&exists, before, declarations), ..joined }.bo
                 )
             }
             _ => return None,
+        })
+    }
+
+    /// As `outliving`, for a part of a variable that does. A closure may have copied that part on this path.
+    fn outliving_part(
+        &mut self,
+        hole: usize,
+        at: &At<'a>,
+        before: Before,
+        declarations: &mut Vec<Stmt>,
+    ) -> Option<At<'a>> {
+        match at {
+            At::Value(value) => self.outliving_value(hole, value, before, declarations).map(At::Value),
+            At::Fields(fields) => {
+                let fields =
+                    fields.iter().map(|field| self.outliving_part(hole, field, before, declarations));
+                fields.collect::<Option<_>>().map(At::Fields)
+            }
+            _ => self.outliving(hole, at, before, declarations),
+        }
+    }
+
+    fn outliving_value(
+        &mut self,
+        hole: usize,
+        value: &Value<'a>,
+        before: Before,
+        declarations: &mut Vec<Stmt>,
+    ) -> Option<Value<'a>> {
+        let mut carry = |this: &mut Self, atom| this.join_atoms(&[(hole, atom)], before, declarations);
+        Some(match value {
+            Value::Scalar(atom) => Value::Scalar(carry(self, *atom)),
+            Value::Parts(parts) => {
+                let parts = parts.iter().map(|part| self.outliving_value(hole, part, before, declarations));
+                Value::Parts(parts.collect::<Option<_>>()?)
+            }
+            Value::Ref(place) => {
+                let window = place.window.map(|(start, len)| (carry(self, start), carry(self, len)));
+                let exists = carry(self, place.exists);
+                let at = self.outliving_part(hole, &place.at, before, declarations)?;
+                Place { ty: place.ty.clone(), at, window, exists }.borrow()
+            }
+            Value::Function(_) | Value::Absent => value.clone(),
         })
     }
 

@@ -2,12 +2,10 @@
 //!
 //! An impl that is written outside the module cannot be seen, so a type with neither is refused.
 
-use quote::ToTokens;
-
 use super::value::{Function, Place, Value};
 use super::{Flow, Lowerer, Stop};
 use crate::ir::{Atom, Op};
-use crate::resolve::{Def, LIBRARY, attribute, derives, deriving, is_impl_of};
+use crate::resolve::{LIBRARY, attribute, derives, deriving, is_impl_of};
 use crate::scalar::Scalar;
 use crate::types::tree::{Binary, Instance};
 use crate::types::{Checker, Env, Head, Ty};
@@ -118,25 +116,19 @@ impl<'a> Lowerer<'a, '_> {
 
     /// The type of a closure does not say what it holds, so no `Clone` in the module may do more than copy.
     fn clone_of_closure(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
-        let items = &self.program.items;
-        let does_more = |&(owner, def): &(usize, _)| {
-            items.is_users_impl(owner) && matches!(def, Def::Function(id) if !self.only_copies(id))
-        };
         if self.has_shared_capture {
-            return self.error("this may hold a closure that changes and consumes a variable; move that into a `let mut` inside it");
-        }
-        if items.associated["clone"].iter().any(does_more) {
             return self.error(
-                "kernels cannot clone a closure or an iterator in a module with a hand-written `clone`; make it again",
+                "this may hold a closure that changes and consumes a variable; move that into a `let mut` \
+                 inside it",
+            );
+        }
+        if self.program.items.has_clone_that_does_more() {
+            return self.error(
+                "kernels cannot clone a closure or an iterator in a module with a hand-written `clone`; \
+                 make it again",
             );
         }
         self.load(place)
-    }
-
-    /// Whether the body of that `clone` is `*self`.
-    fn only_copies(&self, function: usize) -> bool {
-        let stmts = &self.program.items.functions[function].block.stmts;
-        matches!(&stmts[..], [only] if only.to_token_stream().to_string() == "* self")
     }
 
     /// For a type without a hand-written `Clone`.
@@ -226,7 +218,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Rust's `cloned` clones some of the items that it skips, and ours clones none.
     pub(super) fn require_plain_clone(&self, ty: &Ty) -> Flow<()> {
-        let does_more = |own: Instance| !self.only_copies(own.id);
+        let does_more = |own: Instance| !self.program.items.only_copies(own.id);
         if self.any_part(ty, &|part| Ok(self.handwritten("Clone", "clone", part)?.is_some_and(does_more)))? {
             return self.error(
                 "in kernels `cloned` cannot call a `clone` that does more than copy; use `copied`, or `map`",

@@ -18,7 +18,7 @@ use super::spell::{Speller, enclosed, ours};
 use crate::program::Program;
 use crate::resolve::{Adt, Def, MACROS, Namespace, Route, ScopeId};
 use crate::scalar::Scalar;
-use crate::tokens::mentions;
+use crate::tokens::{is_rusts_math, mentions};
 use crate::types::claim::{Claim, Fact};
 use crate::types::{Head, Ty};
 
@@ -70,29 +70,49 @@ pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
         true => (quote!(lent), quote_spanned!(span=> &#receiver), quote!()),
         false => (quote!(given), receiver, quote_spanned!(span=> #confirm::unclaimed(__iterator.#name());)),
     };
+    let fallback = fallback_method(span, name);
+    quote_spanned!(span=> #confirm::#function(#argument, |__iterator| { #fallback #by_value #by_reference }))
+}
+
+/// A call of `clone` that leaves rustc no choice of receiver, and so compiles only if that type is known to be `Clone`.
+pub fn clone_in_full(call: &syn::ExprMethodCall, derefs: usize, is_borrowed: bool) -> TokenStream {
+    let (span, attrs) = (ours(&call.method), &call.attrs);
+    let place = (0..derefs).fold(enclosed(&call.receiver), |inner, _| quote_spanned!(span=> *#inner));
+    let borrow = is_borrowed.then(|| quote_spanned!(span=> &));
+    quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#borrow #place))
+}
+
+/// The fallback trait with that item, for that type, in which `__T` is any.
+fn fallback(span: Span, declared: TokenStream, target: TokenStream) -> TokenStream {
     quote_spanned! {span=>
-        #confirm::#function(#argument, |__iterator| {
-            trait __Fallback: ::core::marker::Sized {
-                fn #name(self) -> #confirm::Unclaimed { #confirm::Unclaimed }
-            }
-            impl<__T> __Fallback for __T {}
-            #by_value
-            #by_reference
-        })
+        trait __Fallback { #declared }
+        impl<__T: ?::core::marker::Sized> __Fallback for #target {}
     }
+}
+
+/// The fallback trait with a method that takes any receiver by value.
+fn fallback_method(span: Span, name: &Ident) -> TokenStream {
+    let unclaimed = quote_spanned!(span=> ::parlane::__private::confirm::Unclaimed);
+    let method = quote_spanned! {span=>
+        fn #name(self) -> #unclaimed where Self: ::core::marker::Sized { #unclaimed }
+    };
+    fallback(span, method, quote!(__T))
 }
 
 /// Confirms that each name which a closure takes from a prelude has that meaning beside the closure too.
 pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> TokenStream {
-    // Rust's floats have no `erf` of their own, so that of another trait in scope would be meant. This is then ambiguous.
-    let erf = mentions(&code, &|name| name == "erf").then(|| {
+    // Where Rust's floats lack a math function, that of another trait in scope would be meant. This is then
+    // ambiguous.
+    let used = parlane_math::NAMES.iter().map(|name| Ident::new(name, code.span()));
+    let used = used.filter(|name| !is_rusts_math(name) && mentions(&code, &|word| word == name));
+    let only_ours = used.map(|name| {
         Writer::new(program, root, code.span()).item(quote_spanned! {code.span()=>
             use ::parlane::__private::in_closure::*;
-            let _ = (<f32>::erf, <f64>::erf);
+            let _ = (<f32>::#name, <f64>::#name);
         })
     });
     let mut names = BTreeSet::new();
-    first_names(code, &mut names);
+    first_names(code.clone(), &mut names);
     let check = |name: Ident| {
         let writer = Writer::new(program, root, name.span());
         let find =
@@ -117,7 +137,7 @@ pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> T
         };
         Some(writer.item(check))
     };
-    names.into_iter().filter_map(check).chain(erf).collect()
+    names.into_iter().filter_map(check).chain(only_ours).collect()
 }
 
 /// Gathers the names that follow no `.` and no `::`.
@@ -155,12 +175,8 @@ impl<'p, 'a> Writer<'p, 'a> {
     }
 
     /// Statements that compile only if `probe`, which uses the name, reaches the fallback that is declared.
-    fn falls_back(&self, declared: TokenStream, target: TokenStream, probe: TokenStream) -> TokenStream {
-        quote_spanned! {self.span=>
-            trait __Fallback { #declared }
-            impl<__T: ?::core::marker::Sized> __Fallback for #target {}
-            ::parlane::__private::confirm::unclaimed(#probe);
-        }
+    fn falls_back(&self, fallback: TokenStream, probe: TokenStream) -> TokenStream {
+        quote_spanned!(self.span=> #fallback ::parlane::__private::confirm::unclaimed(#probe);)
     }
 
     fn claim(&self, fact: &Fact) -> Option<TokenStream> {
@@ -172,16 +188,15 @@ impl<'p, 'a> Writer<'p, 'a> {
             Fact::NoMethod { receiver, name, .. } => {
                 let receiver = speller.ty(receiver)?;
                 self.falls_back(
-                    quote!(fn #name(self) -> #unclaimed where Self: ::core::marker::Sized { #unclaimed }),
-                    quote!(__T),
+                    fallback_method(span, name),
                     quote_spanned!(span=> ::parlane::__private::confirm::any::<#receiver>().#name()),
                 )
             }
             Fact::NoItem { ty, name, or_prelude } => {
                 let ty = Speller { is_nested: true, ..speller }.ty(ty)?;
                 let probe = quote_spanned!(span=> <#ty>::#name);
-                let check =
-                    self.falls_back(quote!(const #name: #unclaimed = #unclaimed;), quote!(__T), probe);
+                let constant = quote!(const #name: #unclaimed = #unclaimed;);
+                let check = self.falls_back(fallback(span, constant, quote!(__T)), probe);
                 // A module of its own has no other trait in scope.
                 let bare = (!or_prelude).then(|| quote!(#[no_implicit_prelude]));
                 quote!(#bare mod __alone { fn __confirm() { #check } })
@@ -263,8 +278,7 @@ impl<'p, 'a> Writer<'p, 'a> {
         let (target, args) =
             argument.map_or((quote!(__Probe<__T, ()>), quote!(_)), |known| (quote!(__T), known));
         let check = self.falls_back(
-            quote!(const ITEM: #unclaimed = #unclaimed;),
-            target,
+            fallback(self.span, quote!(const ITEM: #unclaimed = #unclaimed;), target),
             quote_spanned!(self.span=> __Probe::<#ty, #args>::ITEM),
         );
         Some(quote!(#probe #check))

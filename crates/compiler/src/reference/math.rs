@@ -51,9 +51,8 @@ pub(super) fn check_paths(program: &Program<'_>) -> HashMap<usize, Call> {
     for function in items.functions.iter().filter(|function| !items.in_library(function.home.scope)) {
         visitor(function.home, Some(&function.sig.generics)).visit_block(function.block);
     }
-    // These are for the host alone, so their members are not among the program's items.
     for (id, owner) in items.impls.iter().enumerate() {
-        if owner.item.trait_.is_some() && owner.implements.is_none() {
+        if owner.is_for_host() {
             for member in &owner.item.items {
                 let generics = if let syn::ImplItem::Fn(function) = member {
                     Some(&function.sig.generics)

@@ -59,6 +59,11 @@ pub(crate) enum Call {
     UnstableSort,
     /// A method of Rust's iterators that borrows its receiver, where ours takes it.
     BorrowsIterator,
+    /// `Clone::clone` in generic code, with the adjustments of its receiver.
+    Clone {
+        derefs: usize,
+        is_borrowed: bool,
+    },
     Other,
 }
 
@@ -68,8 +73,9 @@ impl Notes {
         Some(*self.literals.entry(address(literal)).or_insert(ty)).filter(|&known| known != ty)
     }
 
-    pub(crate) fn call(&mut self, expr: &Expr, call: Call) {
-        self.calls.insert(address(expr), call);
+    /// Gives what another instance of the function found, if that differs.
+    pub(crate) fn call(&mut self, expr: &Expr, call: Call) -> Option<Call> {
+        self.calls.insert(address(expr), call).filter(|&known| known != call)
     }
 
     pub(crate) fn claim(&mut self, claim: Claim) {
@@ -233,6 +239,9 @@ impl VisitMut for Rewriter {
             (Some(Call::BorrowsIterator), Expr::MethodCall(call)) => {
                 *call.receiver = Expr::Verbatim(confirm::borrowed_iterator(&call.receiver, &call.method));
                 None
+            }
+            (Some(Call::Clone { derefs, is_borrowed }), Expr::MethodCall(call)) => {
+                Some(confirm::clone_in_full(call, derefs, is_borrowed))
             }
             // A macro may put its argument in a closure, even in a constant.
             (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {

@@ -11,21 +11,15 @@ use syn::{Expr, ExprMethodCall, Ident};
 use super::spell::{enclosed, ours};
 use crate::closure::peel;
 use crate::program::Program;
-use crate::tokens::{is_math, mentions};
+use crate::tokens::{is_rusts_math, mentions};
 
 /// The math functions that take a second number.
 const BINARY: [&str; 5] = ["atan2", "hypot", "log", "powf", "powi"];
 
-/// Whether `f32` and `f64` have a math function of that name themselves.
-fn is_rusts(name: &Ident) -> bool {
-    is_math(name) && name != "erf"
-}
-
 /// The math names that a trait in scope may have too: one of the module, or inside its impl one from outside.
 pub fn names_in_traits(program: &Program<'_>) -> Vec<Ident> {
     let items = &program.items;
-    let unseen =
-        || items.impls.iter().filter(|owner| owner.item.trait_.is_some() && owner.implements.is_none());
+    let unseen = || items.impls.iter().filter(|owner| owner.is_for_host());
     let may_supply = |item: &syn::ItemImpl, name: &Ident| {
         mentions(&item.self_ty, &|ty| ty == "f32" || ty == "f64")
             || item
@@ -43,7 +37,8 @@ pub fn names_in_traits(program: &Program<'_>) -> Vec<Ident> {
 /// In code that runs while compiling no choice can be made, so there a float's function is refused.
 pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<TokenStream> {
     let is_associated = function.qself.is_some() || function.path.segments.len() > 1;
-    let name = Some(&function.path.segments.last()?.ident).filter(|name| is_associated && is_rusts(name))?;
+    let name =
+        Some(&function.path.segments.last()?.ident).filter(|name| is_associated && is_rusts_math(name))?;
     let (span, floats) = (ours(name), [quote!(::core::primitive::f32), quote!(::core::primitive::f64)]);
     let pair = quote_spanned!(span=> ::parlane::__private::math::Functions);
     if is_const {
@@ -62,7 +57,7 @@ pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<TokenStream> {
 
 pub fn method(call: &ExprMethodCall, names_in_traits: &[Ident]) -> Option<TokenStream> {
     let ExprMethodCall { attrs, receiver, method, turbofish, args, .. } = call;
-    let fits = is_rusts(method)
+    let fits = is_rusts_math(method)
         && turbofish.as_ref().is_none_or(|list| list.args.is_empty())
         && args.len() == usize::from(BINARY.iter().any(|name| method == name))
         && args.iter().all(may_be_number);

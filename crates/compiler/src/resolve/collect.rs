@@ -8,7 +8,7 @@ use syn::{Error, Fields, Ident, ImplItem, Item, Result, StaticMutability, TraitI
 use super::attributes::{TOOLS, check_attribute, is_trusted};
 use super::{
     Adt, Alias, Const, Def, Function, Home, Impl, Import, Items, LIBRARY, MACROS, Namespace, Route, Scope,
-    ScopeId, Trait, Variant, is_for_tests, text,
+    ScopeId, Trait, Variant, is_for_tests, standard_name, text,
 };
 
 impl<'a> Items<'a> {
@@ -219,9 +219,7 @@ impl<'a> Collector<'a, '_> {
 
 /// Whether it is one of the macros that kernels have.
 fn is_standard(invocation: &syn::Macro) -> bool {
-    let route = Route::of(&invocation.path);
-    MACROS.iter().any(|name| route.names[route.names.len() - 1] == name)
-        && (route.names.len() == 1 || route.starts_in_known_crate())
+    standard_name(invocation).is_some_and(|name| MACROS.iter().any(|known| name == known))
 }
 
 /// Why an item of a kind that kernels lack is refused.

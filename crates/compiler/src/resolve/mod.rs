@@ -152,6 +152,13 @@ pub struct Impl<'a> {
     pub implements: Option<usize>,
 }
 
+impl Impl<'_> {
+    /// Whether it implements a trait that kernels do not know, such as `Display`. Its members are not among the items.
+    pub fn is_for_host(&self) -> bool {
+        self.item.trait_.is_some() && self.implements.is_none()
+    }
+}
+
 pub struct Trait<'a> {
     pub scope: ScopeId,
     pub item: &'a syn::ItemTrait,
@@ -204,6 +211,12 @@ pub const MACROS: [&str; 11] = [
     "unimplemented",
     "unreachable",
 ];
+
+/// The macro's name, unless its path leads to another crate than those that the library stands for.
+pub fn standard_name(invocation: &syn::Macro) -> Option<&Ident> {
+    let route = Route::of(&invocation.path);
+    route.names.last().copied().filter(|_| route.names.len() == 1 || route.starts_in_known_crate())
+}
 
 /// An identifier's text, without `r#`.
 pub fn text(ident: &Ident) -> String {

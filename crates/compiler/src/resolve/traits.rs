@@ -1,9 +1,13 @@
-//! Which traits are in scope. Only those give a type their methods.
+//! Questions about traits: which are in scope, which follow from others, and what the user's `Clone`s do.
 
-use super::{Def, Items, Namespace, ScopeId, text};
+use quote::ToTokens;
+use syn::TypeParamBound;
+
+use super::{Def, Items, Namespace, Route, ScopeId, text};
 
 impl Items<'_> {
-    /// Whether the trait is declared or imported around that place, or is in Rust's prelude.
+    /// Whether the trait is declared or imported around that place, or is in Rust's prelude. Only then does it give
+    /// a type its methods.
     pub fn has_in_scope(&self, from: ScopeId, id: usize) -> bool {
         let (own, def) = (text(&self.traits[id].item.ident), Def::Trait(id));
         let imports = self.scopes.iter().flat_map(|scope| &scope.imports);
@@ -15,5 +19,48 @@ impl Items<'_> {
             })
         };
         self.library(&format!("core::prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
+    }
+
+    /// Whether the body of that `clone` is `*self`.
+    pub fn only_copies(&self, function: usize) -> bool {
+        let stmts = &self.functions[function].block.stmts;
+        matches!(&stmts[..], [only] if only.to_token_stream().to_string() == "* self")
+    }
+
+    /// Whether the user has written a `clone` that may do more than copy.
+    pub fn has_clone_that_does_more(&self) -> bool {
+        self.associated["clone"].iter().any(|&(owner, def)| {
+            self.is_users_impl(owner) && matches!(def, Def::Function(id) if !self.only_copies(id))
+        })
+    }
+
+    /// Those traits, and all that they have as supertraits.
+    pub fn with_supertraits(&self, mut traits: Vec<usize>) -> Vec<usize> {
+        let mut next = 0;
+        while let Some(&id) = traits.get(next) {
+            for inherited in self.traits_in(self.traits[id].scope, &self.traits[id].item.supertraits) {
+                if !traits.contains(&inherited) {
+                    traits.push(inherited);
+                }
+            }
+            next += 1;
+        }
+        traits
+    }
+
+    /// The traits among those bounds that kernels know.
+    pub fn traits_in<'b>(
+        &self,
+        scope: ScopeId,
+        bounds: impl IntoIterator<Item = &'b TypeParamBound>,
+    ) -> Vec<usize> {
+        let known = |bound: &TypeParamBound| {
+            let TypeParamBound::Trait(bound) = bound else { return None };
+            match self.path(scope, &Route::of(&bound.path), Namespace::Type) {
+                Ok((Def::Trait(id), _)) => Some(id),
+                _ => None,
+            }
+        };
+        bounds.into_iter().filter_map(known).collect()
     }
 }

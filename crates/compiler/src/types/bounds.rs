@@ -38,9 +38,6 @@ pub(super) const COMMON_ITEMS: [&str; 7] = ["fmt", "hash", "hash_slice", "into",
 /// as an iterator's item. Any type may be that one.
 pub(super) const HIDDEN: Ty = Ty::Const(i128::MAX);
 
-/// The bounds that are known by their names to imply `Copy`.
-const COPIED: [&str; 5] = ["Copy", "Float", "Int", "Number", "Scalar"];
-
 struct BoundLists<'a>(Vec<&'a Punctuated<TypeParamBound, Token![+]>>);
 
 impl<'a> Visit<'a> for BoundLists<'a> {
@@ -79,6 +76,7 @@ impl<'a> Checker<'a, '_> {
         match (owner, self.env.self_ty.clone()) {
             (Some(owner), Some(this)) if home.in_trait => {
                 let id = owner.implements.expect("the default is its trait's");
+                self.own_bounds.push((this.clone(), self.program.items.with_supertraits(vec![id])));
                 self.add_bound(this, Supplier::Known(id));
                 self.add_generics(&self.program.items.traits[id].item.generics);
             }
@@ -89,19 +87,16 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn add_generics(&mut self, generics: &'a syn::Generics) {
-        let written = super::written::bounds(generics);
+        let items = &self.program.items;
         for param in generics.type_params() {
             let Some(on) = self.local_type(&param.ident) else { continue };
             // A parameter that only a bound determines is never inferred, and is left as `()`.
             let on = if on == Ty::unit() { HIDDEN } else { on };
             self.add_list(&on, &param.bounds);
             self.has_hidden_types |= on == HIDDEN;
-            if !written
-                .iter()
-                .any(|(name, bound)| **name == param.ident && COPIED.iter().any(|known| bound.ident == known))
-            {
-                self.without_written_copy.push(on);
-            }
+            let own = super::written::whole_bounds(generics).filter(|(name, _)| **name == param.ident);
+            let own = items.traits_in(self.env.scope, own.map(|(_, bound)| bound));
+            self.own_bounds.push((on, items.with_supertraits(own)));
         }
         for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
             if let syn::WherePredicate::Type(predicate) = predicate {
@@ -220,18 +215,20 @@ impl<'a> Checker<'a, '_> {
 
     /// The types that rustc may take for moved, though they are `Copy`. `None` stands for all.
     pub(super) fn arguments_without_copy(&self) -> Option<Vec<Ty>> {
-        let Def::Trait(copy) = self.program.library("core::marker::Copy", Namespace::Type) else {
-            unreachable!("it is a trait")
+        let copy = self.program.library_trait("core::marker::Copy");
+        let lacks_it = |ty: &Ty| !matches!(ty, Ty::Const(_)) && !self.surely_has_bound(ty, copy);
+        (!self.has_hidden_types).then(|| self.generic_arguments().into_iter().filter(lacks_it).collect())
+    }
+
+    /// Whether the type has the bound, whichever generic type it stands for. Where two of those have one argument,
+    /// `has_bound` finds the bounds of either for both.
+    pub(super) fn surely_has_bound(&self, on: &Ty, id: usize) -> bool {
+        let is_shared = self.generic_arguments().iter().filter(|other| *other == on).count() > 1;
+        let each_has_it = || {
+            !self.projections.contains(on)
+                && self.own_bounds.iter().all(|(other, traits)| other != on || traits.contains(&id))
         };
-        let arguments = self.generic_arguments();
-        // Where two parameters have one argument, the bounds of either are found for both.
-        let is_shared = |ty: &Ty| arguments.iter().filter(|other| *other == ty).count() > 1;
-        let is_doubtful = |ty: &Ty| {
-            is_shared(ty) && (self.without_written_copy.contains(ty) || self.projections.contains(ty))
-        };
-        let lacks_it =
-            |ty: &&Ty| !matches!(ty, Ty::Const(_)) && (!self.has_bound(ty, copy) || is_doubtful(ty));
-        (!self.has_hidden_types).then(|| arguments.iter().filter(lacks_it).cloned().collect())
+        !self.has_hidden_types && self.has_bound(on, id) && (!is_shared || each_has_it())
     }
 
     pub(super) fn has_bound(&self, on: &Ty, id: usize) -> bool {

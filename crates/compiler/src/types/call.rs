@@ -7,6 +7,7 @@ use super::claim::Search;
 use super::expr::Expect;
 use super::path::Named;
 use super::tree::{Expr, Kind};
+use super::ty::BORROWS;
 use super::{Checker, Head, Ty};
 use crate::reference::Call;
 use crate::resolve::{Def, Namespace, Route, attribute, text};
@@ -18,6 +19,7 @@ struct Method<'a> {
     args: Vec<Ty>,
     receiver: Expr<'a>,
     derefs: usize,
+    is_borrowed: bool,
 }
 
 impl<'a> Checker<'a, '_> {
@@ -156,7 +158,11 @@ impl<'a> Checker<'a, '_> {
             );
             return Err(Error::new(call.method.span(), message));
         };
-        self.note_call(method.id, method.derefs);
+        if self.may_be_another_clone(method.id) {
+            self.note_clone(&call.method, method.derefs, method.is_borrowed)?;
+        } else {
+            self.note_call(method.id, method.derefs);
+        }
         if !self.program.items.in_library(self.program.items.functions[method.id].home.scope) {
             return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect);
         }
@@ -257,8 +263,7 @@ impl<'a> Checker<'a, '_> {
         let (mut types, mut passed) = (Vec::new(), Vec::new());
         for derefs in 0.. {
             types.push(ty.clone());
-            for borrow in [None, Some(false), Some(true)] {
-                let adjusted = borrow.map_or(ty.clone(), |mutable| ty.clone().reference(mutable));
+            for (borrow, adjusted) in BORROWS.into_iter().zip(ty.receivers()) {
                 if let Some(found) =
                     self.choose(&adjusted, name, &|checker, _, def| checker.takes(def, &adjusted))?
                 {
@@ -270,15 +275,12 @@ impl<'a> Checker<'a, '_> {
                     }
                     let receiver =
                         borrow.into_iter().fold(receiver, |place, mutable| self.borrow(place, mutable));
-                    return Ok(Ok(Method { id, args, receiver, derefs }));
+                    return Ok(Ok(Method { id, args, receiver, derefs, is_borrowed: borrow.is_some() }));
                 }
                 passed.push(adjusted);
             }
-            ty = match (ty.pointee(), ty.head()) {
-                (Some(inner), _) => self.known(inner)?,
-                (_, Some(Head::Array)) => Ty::new(Head::Slice, [ty.args()[0].clone()]),
-                _ => break,
-            };
+            let Some(next) = ty.next_behind() else { break };
+            ty = self.known(&next)?;
         }
         Ok(Err(receiver))
     }

@@ -7,7 +7,7 @@ use super::path::Named;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, MAX_NESTING, Sort, Ty};
 use crate::ir::Op;
-use crate::resolve::{Def, Namespace};
+use crate::resolve::Namespace;
 use crate::scalar::Scalar;
 
 /// What the place around an expression says of its type. It is a hint; the caller checks the result.
@@ -279,9 +279,7 @@ impl<'a> Checker<'a, '_> {
         while let Kind::Deref(reference) = &inner.kind
             && (self.is_users_type(&ty) || self.is_users_type(&index.ty))
         {
-            let Def::Trait(of) = self.program.library("core::ops::Index", Namespace::Type) else {
-                unreachable!("it is a trait")
-            };
+            let of = self.program.library_trait("core::ops::Index");
             self.claim_no_operator(of, &reference.ty, Some(&index.ty));
             inner = reference;
         }

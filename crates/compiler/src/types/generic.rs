@@ -9,7 +9,10 @@ use syn::{Error, Result};
 use super::bounds::{Bound, COMMON_ITEMS, HIDDEN, Supplier};
 use super::claim::Search;
 use super::{Checker, Ty};
-use crate::resolve::{Def, Namespace, text};
+use crate::reference::Call;
+use crate::resolve::text;
+
+const CLONE: &str = "core::clone::Clone";
 
 /// The bounds that sort numbers, each with those that it implies. A parameter is of the first that it has.
 const SORTS: [&[&str]; 5] =
@@ -53,11 +56,12 @@ impl Checker<'_, '_> {
         let is_searched = |bound: &&Bound| {
             bound.on == HIDDEN || search.types.iter().any(|ty| self.table.resolve(ty) == bound.on)
         };
+        // rustc itself confirms a `clone`.
+        let is_settled = |id| id == self.program.library_trait(CLONE) || self.surely_has_bound(&this, id);
         match self.bounds.iter().filter(is_searched).find(|bound| competes(bound)) {
-            None if is_users && !self.bounds.iter().any(is_choice) => {
+            None if is_users && !implements.is_some_and(is_settled) => {
                 self.refuse_special(search, owner, &this)
             }
-            None if !is_users => self.refuse_unbounded_clone(search, &this),
             None => Ok(()),
             Some(bound) => Err(Error::new(
                 search.name.span(),
@@ -73,30 +77,47 @@ impl Checker<'_, '_> {
 
     /// Refuses an impl that fits this instance alone, if another would fit them all.
     fn refuse_special(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
-        let (arguments, name) = (self.generic_arguments(), text(search.name));
-        if arguments.is_empty() || self.is_written_in_full() {
+        if self.is_written_in_full() {
             return Ok(());
         }
-        let general = self.generalised(this, &arguments, &mut 0);
+        let declared = self.generic_arguments();
+        // Any part of the type may be one of the hidden types.
+        let hidden = this.subtypes().into_iter().filter(|_| self.has_hidden_types);
+        let with_hidden: Vec<_> = hidden.map(|part| [&declared[..], &[part]].concat()).collect();
+        for arguments in with_hidden.iter().chain([&declared]) {
+            if self.may_pass_over(search, owner, this, arguments)? {
+                let message = format!(
+                    "in generic code Rust may pass over the `{}` that `{}` has, for one that other types \
+                     have too; rename one, or add a bound that gives it",
+                    search.name,
+                    self.show(this)
+                );
+                return Err(Error::new(search.name.span(), message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether rustc would find another impl than `owner`, if it knew nothing of those arguments but their bounds.
+    fn may_pass_over(
+        &mut self,
+        search: &Search<'_>,
+        owner: usize,
+        this: &Ty,
+        arguments: &[Ty],
+    ) -> Result<bool> {
+        let (general, name) = (self.generalised(this, arguments, &mut 0), text(search.name));
         let is_general = |checker: &mut Self, other, _| {
-            Ok(other == owner && checker.is_self(&general) && checker.implies_bounds(owner, &arguments))
+            Ok(other == owner && checker.is_self(&general) && checker.implies_bounds(owner, arguments))
         };
         if general == *this || !self.candidates(&name, &is_general)?.is_empty() {
-            return Ok(());
+            return Ok(false);
         }
-        let searched = self.generalised(&self.table.resolve(&search.types[0]), &arguments, &mut 0);
+        let searched = self.generalised(&self.table.resolve(&search.types[0]), arguments, &mut 0);
         let types: Vec<_> = searched.behind().flat_map(|ty| ty.receivers()).collect();
         let is_rival =
             |checker: &mut Self, other, _| Ok(other != owner && types.iter().any(|ty| checker.is_self(ty)));
-        if self.candidates(&name, &is_rival)?.is_empty() {
-            return Ok(());
-        }
-        let message = format!(
-            "in generic code Rust may pass over the `{name}` that `{}` has, for one that other types have too; \
-             rename one, or add a bound that gives it",
-            self.show(this)
-        );
-        Err(Error::new(search.name.span(), message))
+        Ok(!self.candidates(&name, &is_rival)?.is_empty())
     }
 
     /// Among an impl's names, with placeholders in its arguments: whether the function's bounds imply all of the impl's.
@@ -115,35 +136,33 @@ impl Checker<'_, '_> {
                 return !ty.contains(&|part| placeholder_number(part).is_some());
             };
             let on = &arguments[number / SORTS.len() % arguments.len()];
-            let is_it = |id: usize| items.traits[id].item.ident == bound.ident && self.has_bound(on, id);
+            let is_it =
+                |id: usize| items.traits[id].item.ident == bound.ident && self.surely_has_bound(on, id);
             bound.ident == "Sized" || (0..items.traits.len()).any(is_it)
         };
         generics.where_clause.iter().flat_map(|clause| &clause.predicates).all(is_plain)
             && super::written::bounds(generics).into_iter().all(is_implied)
     }
 
-    /// Without a bound that makes a type `Clone`, Rust clones the reference to it. Only a hand-written `clone` shows that.
-    fn refuse_unbounded_clone(&self, search: &Search<'_>, this: &Ty) -> Result<()> {
+    /// Whether the method is `Clone`'s, and it would show if Rust cloned at another step of its search. Without a bound
+    /// that makes a type `Clone`, Rust clones the reference to it.
+    pub(super) fn may_be_another_clone(&self, function: usize) -> bool {
         let items = &self.program.items;
-        let Def::Trait(clone) = self.program.library("core::clone::Clone", Namespace::Type) else {
-            unreachable!("it is a trait")
-        };
-        let lacks_it = |argument: &Ty| {
-            !matches!(argument, Ty::Const(_))
-                && this.contains(&|part| part == argument)
-                && !self.has_bound(argument, clone)
-        };
-        if search.name == "clone"
-            && items.associated["clone"].iter().any(|&(owner, _)| items.is_users_impl(owner))
-            && self.table.shallow(&search.types[0]).pointee().is_some()
-            && this.scalar().is_none()
-            && !self.has_bound(this, clone)
-            && self.generic_arguments().iter().any(lacks_it)
-        {
-            let message = "without the bound `Clone` on each generic parameter, Rust may clone only the reference; add it";
-            return Err(Error::new(search.name.span(), message));
-        }
-        Ok(())
+        let is_clone =
+            |owner: usize| items.impls[owner].implements == Some(self.program.library_trait(CLONE));
+        items.functions[function].sig.ident == "clone"
+            && items.functions[function].home.owner.is_some_and(is_clone)
+            && !self.in_library()
+            && (self.has_hidden_types || !self.generic_arguments().is_empty())
+            && items.has_clone_that_does_more()
+    }
+
+    /// Has rustc confirm the step at which `clone` was found. It has one answer for all instances.
+    pub(super) fn note_clone(&self, name: &syn::Ident, derefs: usize, is_borrowed: bool) -> Result<()> {
+        let source = self.source.expect("a method call is being checked");
+        let other = self.program.notes.borrow_mut().call(source, Call::Clone { derefs, is_borrowed });
+        let message = "this clones a reference in one instance and a value in another; write `Clone::clone`";
+        other.map_or(Ok(()), |_| Err(Error::new(name.span(), message)))
     }
 
     /// The type with a placeholder for each part that is among the arguments.

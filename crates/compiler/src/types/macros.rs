@@ -6,16 +6,19 @@ use super::tree::{Arm, Binary, Expr, Kind, Pat, Stmt};
 use super::{Checker, Ty};
 use crate::copies::matches_arguments;
 use crate::ir::{Fault, Op};
-use crate::resolve::text;
+use crate::resolve::{standard_name, text};
 use crate::tokens::mentions;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn macro_call(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
         let value = self.evaluated_part(invocation)?;
+        if self.in_library() || invocation.path.is_ident("matches") {
+            return Ok(value);
+        }
         let named =
             self.visible.iter().filter(|known| mentions(&invocation.tokens, &|name| *name == known.name));
         let named: Vec<_> = named.map(|known| known.local).collect();
-        if self.in_library() || named.is_empty() || invocation.path.is_ident("matches") {
+        if named.is_empty() {
             return Ok(value);
         }
         self.uses.extend(&named);
@@ -38,9 +41,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn evaluated_part(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
-        let segments = &invocation.path.segments;
-        let is_standard = segments.len() == 1 || ["core", "std"].iter().any(|root| segments[0].ident == root);
-        let name = if is_standard { text(&segments[segments.len() - 1].ident) } else { String::new() };
+        let name = standard_name(invocation).map(text).unwrap_or_default();
         // A message and its arguments are not evaluated: a fault shows the macro's text instead.
         let leading = |count: usize| {
             self.program.arguments(invocation, |input| {

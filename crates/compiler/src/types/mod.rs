@@ -99,8 +99,8 @@ pub struct Checker<'a, 'p> {
     projections: Vec<Ty>,
     /// Whether they give any that the checker cannot work out.
     has_hidden_types: bool,
-    /// The arguments of the parameters whose own bounds do not plainly imply `Copy`.
-    without_written_copy: Vec<Ty>,
+    /// The argument of each type parameter, and the traits that its own bounds give it.
+    own_bounds: Vec<(Ty, Vec<usize>)>,
     /// The claims whose types are not known yet.
     open_claims: Vec<claim::Claim>,
     nesting: usize,
@@ -126,7 +126,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             bounds: Vec::new(),
             projections: Vec::new(),
             has_hidden_types: false,
-            without_written_copy: Vec::new(),
+            own_bounds: Vec::new(),
             open_claims: Vec::new(),
             nesting: 0,
             source: None,

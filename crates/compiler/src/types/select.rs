@@ -8,7 +8,7 @@ use super::written::{self, angled};
 use super::{Checker, Head, Ty};
 use crate::resolve::{Def, Home, Items, text};
 use crate::scalar::Scalar;
-use crate::tokens::mentions;
+use crate::tokens::{NOT_RUSTS, mentions};
 
 /// An item of an `impl`, with the arguments of that `impl`.
 pub type Found = (Def, Vec<Ty>);
@@ -122,8 +122,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn takes_inherent(&self, ty: &Ty, name: &Ident) -> bool {
         let ty = self.table.shallow(ty);
         ty.scalar().is_some_and(Scalar::is_float)
-            && name != "erf"
-            && name != "PI"
+            && !NOT_RUSTS.iter().any(|ours| name == ours)
             && !self.may_be_generic(&ty)
     }
 

@@ -4,6 +4,10 @@ use std::rc::Rc;
 
 use crate::scalar::Scalar;
 
+/// The ways in which a method can take its receiver, in the order in which they are tried: by value, and then by a
+/// reference that is not mutable, or is.
+pub const BORROWS: [Option<bool>; 3] = [None, Some(false), Some(true)];
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
     Scalar(Scalar),
@@ -70,17 +74,22 @@ impl Ty {
         matches!(self.head(), Some(Head::Ref | Head::RefMut)).then(|| &self.args()[0])
     }
 
-    /// The type, and each one in which a method is looked for after it.
-    pub fn behind(&self) -> impl Iterator<Item = Self> + use<> {
-        std::iter::successors(Some(self.clone()), |ty| match ty.head()? {
-            Head::Array => Some(Self::new(Head::Slice, [ty.args()[0].clone()])),
-            _ => ty.pointee().cloned(),
-        })
+    /// The type in which a method is looked for after this one.
+    pub fn next_behind(&self) -> Option<Self> {
+        match self.head()? {
+            Head::Array => Some(Self::new(Head::Slice, [self.args()[0].clone()])),
+            _ => self.pointee().cloned(),
+        }
     }
 
-    /// The ways in which a method can take it, in the order in which they are tried.
+    /// The type, and each one in which a method is looked for after it.
+    pub fn behind(&self) -> impl Iterator<Item = Self> + use<> {
+        std::iter::successors(Some(self.clone()), Self::next_behind)
+    }
+
+    /// The type with each of `BORROWS`.
     pub fn receivers(&self) -> [Self; 3] {
-        [self.clone(), self.clone().reference(false), self.clone().reference(true)]
+        BORROWS.map(|borrow| borrow.map_or(self.clone(), |mutable| self.clone().reference(mutable)))
     }
 
     /// The element and the length, if it is an array whose length is known.
@@ -89,6 +98,11 @@ impl Ty {
             (Some(Head::Array), [element, Self::Const(len)]) => Some((element, *len as usize)),
             _ => None,
         }
+    }
+
+    /// The type, and each one inside it.
+    pub fn subtypes(&self) -> Vec<Self> {
+        [self.clone()].into_iter().chain(self.args().iter().flat_map(Self::subtypes)).collect()
     }
 
     /// Whether the test holds for this type or one inside it.

@@ -21,8 +21,13 @@ pub fn params(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, Op
     })
 }
 
-/// Each trait bound on a type parameter, from its declaration or from `where`.
+/// The last name of each trait bound on a type parameter.
 pub fn bounds(generics: &syn::Generics) -> Vec<(&syn::Ident, &syn::PathSegment)> {
+    whole_bounds(generics).filter_map(|(name, bound)| Some((name, trait_name(bound)?))).collect()
+}
+
+/// Each bound on a type parameter, from its declaration or from `where`.
+pub fn whole_bounds(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, &TypeParamBound)> {
     let declared = generics.type_params().map(|param| (&param.ident, &param.bounds));
     let clauses =
         generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|predicate| {
@@ -35,10 +40,7 @@ pub fn bounds(generics: &syn::Generics) -> Vec<(&syn::Ident, &syn::PathSegment)>
                 _ => None,
             }
         });
-    declared
-        .chain(clauses)
-        .flat_map(|(name, bounds)| bounds.iter().filter_map(trait_name).map(move |bound| (name, bound)))
-        .collect()
+    declared.chain(clauses).flat_map(|(name, bounds)| bounds.iter().map(move |bound| (name, bound)))
 }
 
 /// The type of a const parameter, unless it is written as an alias. Its argument is then inferred by itself.
