@@ -103,7 +103,8 @@ pub enum Error {
         kernel: &'static str,
         /// What went wrong.
         kind: FaultKind,
-        /// The flat index of one item that failed. Others may have failed too.
+        /// The flat index of one item that failed. Others may have failed too. It is 0 where the function of a
+        /// `fold!` has failed, since that combines many.
         item: usize,
         /// The expression that failed.
         code: &'static str,

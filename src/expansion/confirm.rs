@@ -1,10 +1,17 @@
 //! The pieces of the checks that the macros leave for rustc. The compiler's `reference::confirm` explains them.
 
+use std::marker::PhantomData;
+
 use crate::element::Type;
 use crate::{Element, Returned};
 
-/// The type of an item that only a fallback trait has.
-pub struct Unclaimed;
+/// The type of an item that `T` has only from a fallback trait.
+pub struct Unclaimed<T: ?Sized>(PhantomData<T>);
+
+impl<T: ?Sized> Unclaimed<T> {
+    /// Its one value.
+    pub const NEW: Self = Self(PhantomData);
+}
 
 /// The type of an item that something else has.
 pub struct Claimed;
@@ -15,12 +22,12 @@ pub struct Claimed;
     label = "an impl outside the `#[kernels]` module, or Rust's own library, has another meaning for this",
     note = "move that impl into the module, or rename one of the two"
 )]
-pub trait HasOneMeaning {}
+pub trait HasOneMeaning<T: ?Sized> {}
 
-impl HasOneMeaning for Unclaimed {}
+impl<T: ?Sized> HasOneMeaning<T> for Unclaimed<T> {}
 
 /// Compiles only for the fallback's item.
-pub fn unclaimed(_: impl HasOneMeaning) {}
+pub fn unclaimed<T: ?Sized>(_: impl HasOneMeaning<T>) {}
 
 /// Stands for a value in code that is checked, and never run.
 pub fn any<T>() -> T {

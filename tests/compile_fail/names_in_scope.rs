@@ -142,4 +142,21 @@ fn beside_an_alias() {
     );
 }
 
+macro_rules! apply {
+    ($function:path { $argument:expr }) => {
+        $function($argument)
+    };
+}
+
+#[parlane::kernels]
+mod braces {
+    pub fn like_a_struct(x: f32) -> f32 {
+        apply!(f32::exp { x })
+    }
+
+    pub fn like_nothing(x: f32) -> f32 {
+        apply!(f32::exp { x + 1.0 })
+    }
+}
+
 fn main() {}

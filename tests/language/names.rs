@@ -6,7 +6,7 @@ use crate::common::Suite;
 use crate::{agree, gives, tests};
 
 pub fn add(suite: &mut Suite) {
-    tests!(suite, GENERATED: traits_are_found);
+    tests!(suite, GENERATED: traits_are_found, imports_bring_what_rust_brings, unnamed_types_still_build);
     // A kernel that a macro writes has no ISPC code.
     tests!(suite, DEVICES: fragments_keep_their_grouping);
     tests!(suite: a_closure_can_reuse_standard_names, a_module_can_have_a_primitives_name);
@@ -118,6 +118,172 @@ mod k {
 fn traits_are_found(device: &Device) -> Result<()> {
     agree!(device, k::expects, [-3], [5]);
     agree!(device, k::finds, [-3, 7], [0, 5]);
+    Ok(())
+}
+
+#[kernels]
+#[allow(non_snake_case, dead_code, unused_imports, reason = "each name has two meanings")]
+mod imports {
+    mod first {
+        pub use self::inner::capped;
+
+        pub mod scale {
+            pub const OFFSET: i32 = 1;
+        }
+
+        pub fn scale(x: i32) -> i32 {
+            x * 2
+        }
+
+        pub struct Percent(i32);
+
+        impl Percent {
+            pub fn new(x: i32) -> Self {
+                Self(x.min(100))
+            }
+
+            pub fn get(self) -> i32 {
+                self.0
+            }
+        }
+
+        mod inner {
+            pub mod capped {}
+
+            pub(super) fn capped() -> i32 {
+                1
+            }
+        }
+    }
+
+    mod second {
+        pub fn Percent(x: i32) -> super::first::Percent {
+            super::first::Percent::new(x)
+        }
+    }
+
+    enum Shape {
+        Circle { radius: i32 },
+    }
+
+    fn Circle(diameter: i32) -> Shape {
+        Shape::Circle { radius: diameter / 2 }
+    }
+
+    fn scale(x: i32) -> i32 {
+        x * 3
+    }
+
+    fn capped() -> i32 {
+        2
+    }
+
+    #[kernel]
+    pub fn finds(x: &i32) -> [i32; 5] {
+        let scaled = {
+            use first::scale::{self, OFFSET};
+            scale(*x) + OFFSET
+        };
+        let clamped = {
+            use first::Percent;
+            use second::*;
+            Percent(*x).get()
+        };
+        let halved = {
+            use Shape::*;
+            let Circle { radius } = Circle(*x);
+            radius
+        };
+        let outer = {
+            use first::*;
+            capped()
+        };
+        let beside_globs = {
+            use core::ops::*;
+            use parlane::*;
+            let result: Result<i32, u8> = Ok(scaled + i32::from(u8::MAX));
+            result.unwrap()
+        };
+        [scaled, clamped, halved, outer, beside_globs]
+    }
+}
+
+fn imports_bring_what_rust_brings(device: &Device) -> Result<()> {
+    assert_eq!(imports::finds(&300), [901, 100, 150, 2, 1156]);
+    gives!(device, imports::finds, [300] => [imports::finds(&300)]);
+    Ok(())
+}
+
+#[kernels]
+mod unnamed {
+    trait Tag {
+        const TAG: i32;
+    }
+
+    impl Tag for () {
+        const TAG: i32 = 0;
+    }
+
+    impl Tag for f32 {
+        const TAG: i32 = 4;
+    }
+
+    trait Tagged<A: Tag = f32> {
+        fn tag(&self) -> i32 {
+            <A as Tag>::TAG
+        }
+    }
+
+    impl Tagged for i32 {}
+
+    struct Padded(
+        [u8; {
+            struct Inner(#[allow(dead_code)] u8, #[allow(dead_code)] u32, #[allow(dead_code)] u8);
+            size_of::<Inner>()
+        }],
+    );
+
+    struct Lookup<F: Fn(&[i32; 2], usize) -> Option<&i32>>(F);
+
+    impl<F: Fn(&[i32; 2], usize) -> Option<&i32>> Lookup<F> {
+        fn second(&self, pair: [i32; 2]) -> i32 {
+            (self.0)(&pair, 1).copied().unwrap_or(0)
+        }
+    }
+
+    struct Boxed<T>(T);
+
+    trait Count {
+        fn count(&self) -> i32 {
+            1
+        }
+    }
+
+    impl<T> Count for Boxed<T> {}
+
+    fn count_twice<T>(boxed: &Boxed<T>) -> i32 {
+        2 * boxed.count()
+    }
+
+    fn length<I: Iterator<Item = T>, T>(items: I) -> i32 {
+        items.count() as i32
+    }
+
+    #[kernel]
+    pub fn uses(a: &i32, b: &i32) -> [i32; 5] {
+        struct Local;
+        let counts = count_twice(&Boxed(Local))
+            + Boxed(u8::try_from(*a)).count()
+            + Boxed(|x: i32| Some(x + *b)).count()
+            + Boxed([*a].iter()).count();
+        let second = Lookup(|pair: &[i32; 2], i: usize| pair.get(i)).second([*a, *b]);
+        [a.tag(), Padded(Default::default()).0.len() as i32, second, counts, length(0..*a & 3)]
+    }
+}
+
+fn unnamed_types_still_build(device: &Device) -> Result<()> {
+    assert_eq!(unnamed::uses(&3, &7), [4, 12, 7, 5, 3]);
+    agree!(device, unnamed::uses, [3, 300], [7]);
     Ok(())
 }
 

@@ -350,7 +350,7 @@ fn faults_are_reported(device: &Device) -> Result<()> {
     assert_error(compact(device, 5000, vectorized!(|x: &i32| Some(1 / *x), &x)), &parts[1..]);
     assert_error(
         parallel_reduce(device, 5000, vectorized!(ops::copy, &x), fold!(k::checked, 0)),
-        &["checked", "a < 100"],
+        &["kernel `checked`", "checked", "a < 100"],
     );
     assert_eq!(parallel_reduce(device, 5000, vectorized!(ops::copy, &x), Sum)?, 4999);
     Ok(())

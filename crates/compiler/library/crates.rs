@@ -6,18 +6,19 @@
 //
 // This file has the modules that a user's paths can name. The others add methods to their types.
 
-pub mod core {
-    pub mod prelude {
-        pub use core::clone::Clone;
-        pub use core::cmp::{Eq, Ord, PartialEq, PartialOrd};
-        pub use core::convert::From;
-        pub use core::default::Default;
-        pub use core::marker::{Copy, Send, Sized, Sync};
-        pub use core::option::Option::{self, None, Some};
-        pub use core::result::Result::{self, Err, Ok};
-        pub use support::size_of;
-    }
+/// What every module sees last.
+mod prelude {
+    pub use core::clone::Clone;
+    pub use core::cmp::{Eq, Ord, PartialEq, PartialOrd};
+    pub use core::convert::From;
+    pub use core::default::Default;
+    pub use core::marker::{Copy, Send, Sized, Sync};
+    pub use core::option::Option::{self, None, Some};
+    pub use core::result::Result::{self, Err, Ok};
+    pub use support::size_of;
+}
 
+pub mod core {
     // A trait lists the names of its items, which a bound on it brings into a generic function.
 
     pub mod clone {
@@ -55,9 +56,9 @@ pub mod core {
     }
 
     pub mod cmp {
-        pub trait PartialEq { fn eq(); fn ne(); }
+        pub trait PartialEq<Rhs> { fn eq(); fn ne(); }
         pub trait Eq: PartialEq {}
-        pub trait PartialOrd: PartialEq { fn partial_cmp(); fn lt(); fn le(); fn gt(); fn ge(); }
+        pub trait PartialOrd<Rhs>: PartialEq { fn partial_cmp(); fn lt(); fn le(); fn gt(); fn ge(); }
         pub trait Ord: PartialOrd { fn cmp(); fn min(); fn max(); fn clamp(); }
 
         pub enum Ordering {
@@ -113,30 +114,30 @@ pub mod core {
     }
 
     pub mod ops {
-        pub trait Add { fn add(); }
-        pub trait Sub { fn sub(); }
-        pub trait Mul { fn mul(); }
-        pub trait Div { fn div(); }
-        pub trait Rem { fn rem(); }
+        pub trait Add<Rhs> { fn add(); }
+        pub trait Sub<Rhs> { fn sub(); }
+        pub trait Mul<Rhs> { fn mul(); }
+        pub trait Div<Rhs> { fn div(); }
+        pub trait Rem<Rhs> { fn rem(); }
         pub trait Neg { fn neg(); }
         pub trait Not { fn not(); }
-        pub trait BitAnd { fn bitand(); }
-        pub trait BitOr { fn bitor(); }
-        pub trait BitXor { fn bitxor(); }
-        pub trait Shl { fn shl(); }
-        pub trait Shr { fn shr(); }
-        pub trait AddAssign { fn add_assign(); }
-        pub trait SubAssign { fn sub_assign(); }
-        pub trait MulAssign { fn mul_assign(); }
-        pub trait DivAssign { fn div_assign(); }
-        pub trait RemAssign { fn rem_assign(); }
-        pub trait BitAndAssign { fn bitand_assign(); }
-        pub trait BitOrAssign { fn bitor_assign(); }
-        pub trait BitXorAssign { fn bitxor_assign(); }
-        pub trait ShlAssign { fn shl_assign(); }
-        pub trait ShrAssign { fn shr_assign(); }
-        pub trait Index { fn index(); }
-        pub trait IndexMut { fn index_mut(); }
+        pub trait BitAnd<Rhs> { fn bitand(); }
+        pub trait BitOr<Rhs> { fn bitor(); }
+        pub trait BitXor<Rhs> { fn bitxor(); }
+        pub trait Shl<Rhs> { fn shl(); }
+        pub trait Shr<Rhs> { fn shr(); }
+        pub trait AddAssign<Rhs> { fn add_assign(); }
+        pub trait SubAssign<Rhs> { fn sub_assign(); }
+        pub trait MulAssign<Rhs> { fn mul_assign(); }
+        pub trait DivAssign<Rhs> { fn div_assign(); }
+        pub trait RemAssign<Rhs> { fn rem_assign(); }
+        pub trait BitAndAssign<Rhs> { fn bitand_assign(); }
+        pub trait BitOrAssign<Rhs> { fn bitor_assign(); }
+        pub trait BitXorAssign<Rhs> { fn bitxor_assign(); }
+        pub trait ShlAssign<Rhs> { fn shl_assign(); }
+        pub trait ShrAssign<Rhs> { fn shr_assign(); }
+        pub trait Index<Idx> { fn index(); }
+        pub trait IndexMut<Idx> { fn index_mut(); }
 
         pub struct Range<T> {
             pub start: T,
@@ -177,6 +178,8 @@ pub mod parlane {
     pub mod prelude {
         pub use parlane::{Atomic, AtomicNumber, Float, Grid, Index, Int, Number, Scalar};
     }
+
+    pub use core::result::Result;
 
     pub trait Scalar: Copy + Default + PartialOrd + Send + Sync {}
     pub trait Number: Scalar {}

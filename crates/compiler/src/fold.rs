@@ -18,6 +18,12 @@ pub fn is_combiner(name: &Ident) -> bool {
     text(name).starts_with(PREFIX)
 }
 
+/// The name that the user knows a kernel by. For a combiner it is that of its function.
+pub fn shown_name(kernel: &Ident) -> String {
+    let name = text(kernel);
+    name.strip_prefix(PREFIX).unwrap_or(&name).to_owned()
+}
+
 /// The name of a function's combiner.
 pub fn combiner_name(function: &Ident) -> Ident {
     format_ident!("{PREFIX}{}", text(function), span = function.span())

@@ -15,7 +15,7 @@ use crate::lower::{self, Element, Precision};
 use crate::plan::Plan;
 use crate::program::{Arena, Program};
 use crate::reference::Notes;
-use crate::resolve::{Def, Function as Declared, Items, Namespace, Route, attribute};
+use crate::resolve::{Def, Function as Declared, Items, Namespace, attribute};
 use crate::scalar::Scalar;
 use crate::signature::{self, Kind, Param, TypeList};
 use crate::types::Ty;
@@ -141,7 +141,7 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
         let arena = Arena::default();
         let mut program = Program::new(&arena, tokens());
         let root = program.items.add_module(items)?;
-        refuse_hiding(&program.items)?;
+        declare_types(&mut program.items)?;
         let marked = |&id: &usize| program.items.functions[id].attrs.iter().any(is_kernel_attribute);
         let (mut kernels, mut errors) = (Vec::new(), None::<Error>);
         for id in (0..program.items.functions.len()).filter(marked) {
@@ -155,7 +155,7 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
             kernels.push(outcome);
         }
         errors.map_or(Ok(()), Err)?;
-        let notes = Notes::of(&program);
+        let notes = Notes::of(&program)?;
         let around = closure.map(|closure| notes.around(&program, root, closure.to_token_stream()));
         Ok(Module { kernels, notes, around: around.unwrap_or_default() })
     };
@@ -168,28 +168,30 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
     })
 }
 
-/// `vectorized!` and `fold!` find the type that stands beside a function. A function without one hides a glob's
-/// function, but not that type.
-fn refuse_hiding(items: &Items<'_>) -> Result<()> {
-    let has_type = |def: Def| {
-        let Def::Function(id) = def else { return false };
+/// `vectorized!` and `fold!` find the type that the macro puts beside a function. This declares those types, and refuses
+/// a module in which one of them has the name of another function.
+fn declare_types(items: &mut Items<'_>) -> Result<()> {
+    let has_type = |&id: &usize| {
         let Declared { attrs, sig, home, .. } = &items.functions[id];
-        let is_combiner = |other: &Declared<'_>| {
-            other.home.scope == home.scope && other.sig.ident == combiner_name(&sig.ident)
-        };
-        attrs.iter().any(is_kernel_attribute) || items.functions.iter().any(is_combiner)
+        let combiner = combiner_name(&sig.ident);
+        let is_combiner =
+            |other: &Declared<'_>| other.home.scope == home.scope && other.sig.ident == combiner;
+        !items.in_library(home.scope)
+            && home.owner.is_none()
+            && (attrs.iter().any(is_kernel_attribute) || items.functions.iter().any(is_combiner))
     };
+    let typed: Vec<_> = (0..items.functions.len()).filter(has_type).collect();
+    typed.into_iter().for_each(|id| items.declare_type(id));
     let is_users_module = |&scope: &usize| !items.in_library(scope) && items.scopes[scope].block.is_none();
     for scope in (0..items.scopes.len()).filter(is_users_module) {
-        for function in items.functions.iter().filter(|function| !items.in_library(function.home.scope)) {
-            let name = &function.sig.ident;
-            if items.values_of_globs(scope, name).into_iter().any(has_type)
-                && let Ok((found, _)) = items.path(scope, &Route::single(name), Namespace::Value)
-                && !has_type(found)
-            {
+        for (name, span) in items.written_names(scope) {
+            let [ty, value] = [Namespace::Type, Namespace::Value].map(|of| items.declared(scope, &name, of));
+            // An import of what kernels do not know may be a value alone.
+            let ty = if ty == Some(None) { items.type_of_globs(scope, &name) } else { ty.flatten() };
+            if matches!(ty, Some(Def::Function(_))) && value.flatten() != ty {
                 let message = "a glob brings in a function of this name for `vectorized!` or `fold!`, and \
                                another hides it; rename one";
-                return Err(Error::new(name.span(), message));
+                return Err(Error::new(span, message));
             }
         }
     }

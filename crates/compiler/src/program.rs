@@ -14,7 +14,7 @@ use crate::copies::{Copies, address};
 use crate::ir::Const;
 use crate::lower::{self, Value};
 use crate::reference::Notes;
-use crate::resolve::{Def, Items, Namespace};
+use crate::resolve::{Def, Items, Namespace, representation};
 use crate::scalar::Scalar;
 use crate::tokens;
 use crate::types::tree::{Body, Instance};
@@ -140,6 +140,12 @@ impl<'a> Program<'a> {
         ITERATORS.iter().any(|name| self.is(ty, name))
     }
 
+    /// Whether it stands for several of Rust's types: the checker has one for all closures and functions with a
+    /// signature, a few for all iterators, and one for the errors of all conversions.
+    pub fn is_stand_in(&self, ty: &Ty) -> bool {
+        ty.head() == Some(Head::Fn) || self.is_iterator(ty) || self.is(ty, "ConversionError")
+    }
+
     pub fn descend(&self, at: impl ToTokens) -> Result<Level<'_>> {
         if self.depth.get() == MAX_DEPTH {
             return Err(Error::new_spanned(
@@ -197,6 +203,11 @@ impl<'a> Program<'a> {
         let _level = self.descend(adt.name)?;
         let mut checker = Checker::new(self, Env::new(adt.scope));
         let parts: Rc<[Ty]> = if adt.is_enum {
+            let mut words = representation(adt.attrs);
+            if let Some(wide) = words.find(|word| tokens::mentions(word, &|ty| ty == "i128" || ty == "u128"))
+            {
+                return Err(Error::new_spanned(wide, "the numbers of a kernel have at most 64 bits"));
+            }
             let variants =
                 (0..adt.variants.len()).map(|variant| Ok(Ty::new(Head::Tuple, checker.fields(ty, variant)?)));
             [Ok(Ty::Scalar(self.tag_type(id)))].into_iter().chain(variants).collect::<Result<_>>()?
@@ -253,9 +264,7 @@ impl<'a> Program<'a> {
 
     /// The type that an enum's `repr` names, else `isize`.
     fn discriminant_type(&self, adt: usize) -> Scalar {
-        let reprs = self.items.adts[adt].attrs.iter().filter(|attr| attr.path().is_ident("repr"));
-        let mut words =
-            reprs.filter_map(|attr| attr.meta.require_list().ok()).flat_map(|list| list.tokens.clone());
+        let mut words = representation(self.items.adts[adt].attrs);
         words.find_map(|word| Scalar::named(&word.to_string())).unwrap_or(Scalar::Isize)
     }
 

@@ -194,7 +194,7 @@ impl Companion {
             let (name, ty) = (&list.name, primitive(ty));
             quote!(type #name = #ty;)
         });
-        let name = overload_name(&self.name.unraw().to_string(), types);
+        let name = overload_name(&parlane_compiler::fold::shown_name(&self.name), types);
         let values = self.values();
         let mut value_fields = (0..).map(syn::Index::from);
         let params = self.params.iter().map(|Param { name, kind, element, .. }| {

@@ -4,19 +4,19 @@
 //! `Unclaimed`. rustc prefers an inherent item to it, and calls that of another trait an ambiguity. So the name
 //! has that type only where nothing else has the name. The runtime's `expansion::confirm` has the other half.
 //!
-//! An impl outside the module can reach a type that it cannot name only by being generic. So a function pointer stands
-//! in for a closure, and a type of ours for an iterator. A claim about any other type without a name goes unwritten.
+//! Closures, iterators and some other types have no name that could be written here. Inside another type each is left
+//! as `_` while rustc looks for the item, which then finds it for any type in that place.
 
 use std::collections::BTreeSet;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Ident;
 use syn::spanned::Spanned;
+use syn::{Error, Ident, Result};
 
 use super::spell::{Speller, enclosed, ours};
 use crate::program::Program;
-use crate::resolve::{Adt, Def, MACROS, Namespace, Route, ScopeId};
+use crate::resolve::{Absence, Adt, Def, MACROS, Namespace, Route, ScopeId};
 use crate::scalar::Scalar;
 use crate::tokens::{is_rusts_math, mentions};
 use crate::types::claim::{Claim, Fact};
@@ -27,37 +27,101 @@ struct Writer<'p, 'a> {
     span: Span,
 }
 
-/// The item for a claim, and the scope where it goes.
-pub fn in_module(program: &Program<'_>, claim: &Claim) -> Option<(ScopeId, TokenStream)> {
+/// The item for a claim, and the scope where it goes. `None` if it needs none.
+pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId, TokenStream)>> {
     let items = &program.items;
-    let scope = match claim.fact {
-        Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => return None,
+    let (scope, ty) = match &claim.fact {
+        Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => return Ok(None),
+        // No method takes a slice by value.
+        Fact::NoMethod { receiver, .. } if receiver.head() == Some(Head::Slice) => return Ok(None),
         // Every module that it could name has been seen.
-        Fact::OfPrimitive { .. } => return None,
+        Fact::OfPrimitive { .. } => return Ok(None),
         // The bounds that these repeat mean something only where they are written.
-        Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } => items.traits[of].scope,
-        Fact::Applies { owner, .. } => items.impls[owner].scope,
-        _ => claim.scope,
-    };
-    let write = |scope| Some((scope, Writer::new(program, scope, claim.span).claim(&claim.fact)?));
-    // A type can reach places where it has no name. Where it is declared it has one.
-    let declared = || match &claim.fact {
-        Fact::NoMethod { receiver: ty, .. } | Fact::NoItem { ty, .. } => {
-            match std::iter::successors(Some(ty), |ty| ty.pointee()).last()?.head()? {
-                Head::Adt(adt) => Some(items.adts[adt].scope),
-                _ => None,
-            }
+        Fact::Applies { owner, .. } => (items.impls[*owner].scope, None),
+        Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. }
+            if items.is_users_trait(*of) && !items.traits[*of].item.generics.params.is_empty() =>
+        {
+            (items.traits[*of].scope, None)
         }
-        _ => None,
+        fact => (claim.scope, fact.subject()),
     };
-    [Some(scope), declared()].into_iter().flatten().filter(|&scope| !items.in_library(scope)).find_map(write)
+    // A type can reach places where it has no name. Where it is declared it has one.
+    let declared = ty.into_iter().flat_map(Ty::subtypes).filter_map(|part| match part.head()? {
+        Head::Adt(adt) => Some(items.adts[adt].scope),
+        _ => None,
+    });
+    let scopes: Vec<_> =
+        [scope].into_iter().chain(declared).filter(|&scope| !items.in_library(scope)).collect();
+    let write = |fills| {
+        scopes.iter().find_map(|&scope| {
+            Some((scope, Writer::new(program, scope, claim.span).filling(fills).claim(&claim.fact)?))
+        })
+    };
+    let written = write(false).or_else(|| write(true));
+    if written.is_none() && !can_go_unwritten(program, &claim.fact) {
+        let message = "rustc cannot be asked what this means, since a type here is too private to be named; \
+                       move it out of its function, or make it `pub`";
+        return Err(Error::new(claim.span, message));
+    }
+    Ok(written)
 }
 
-/// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope.
+/// Whether no unseen impl can make the claim false, given that no scope has all the names for it.
+fn can_go_unwritten(program: &Program<'_>, fact: &Fact) -> bool {
+    let items = &program.items;
+    match fact {
+        // `Checker::may_not_apply` has made other claims in its place.
+        Fact::Applies { .. } => true,
+        // Only code inside that block can name it.
+        Fact::NoItem { ty, .. } => {
+            matches!(ty.head(), Some(Head::Adt(adt)) if items.is_inside_block(items.adts[adt].scope))
+        }
+        Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } => {
+            let root = items.outwards(items.traits[*of].scope).last().expect("a scope lies in itself");
+            Speller::new(program, root).trait_path(*of).is_none()
+        }
+        _ => false,
+    }
+}
+
+/// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope. A type that the
+/// closure declares has no name there, and its claims are confirmed in the copy of the closure that stands there too.
 pub fn around_closure(program: &Program<'_>, root: ScopeId, claim: &Claim) -> Option<TokenStream> {
-    let is_affected =
-        matches!(claim.fact, Fact::NoMethod { .. } | Fact::Binds { .. } | Fact::OfPrimitive { .. });
-    is_affected.then(|| Writer::new(program, root, claim.span).claim(&claim.fact)).flatten()
+    let is_affected = match &claim.fact {
+        Fact::NoMethod { receiver, .. } => receiver.head() != Some(Head::Slice),
+        fact => matches!(fact, Fact::Binds { .. } | Fact::OfPrimitive { .. }),
+    };
+    is_affected.then(|| Writer::new(program, root, claim.span).filling(true).claim(&claim.fact)).flatten()
+}
+
+/// An item that compiles only if Rust's module lacks the name, as the library's does.
+pub fn absence(
+    program: &Program<'_>,
+    Absence { module, namespace, name }: &Absence,
+    span: Span,
+) -> TokenStream {
+    let (items, writer) = (&program.items, Writer::new(program, *module, span));
+    let modules: Vec<_> = items.outwards(*module).filter_map(|scope| items.scopes[scope].module).collect();
+    // `std` has all that `core` has.
+    let path = modules.iter().rev().map(|module| match module.ident == "core" {
+        true => quote!(std),
+        false => module.ident.to_token_stream(),
+    });
+    let name = Ident::new_raw(name, writer.span);
+    let cover = match namespace {
+        Namespace::Type => quote_spanned!(writer.span=> struct #name {}),
+        Namespace::Value => quote_spanned!(writer.span=> fn #name() {}),
+    };
+    // In an import, a name that both a glob and an outer scope have must mean the same in both.
+    writer.item(quote_spanned! {writer.span=>
+        mod __alone {
+            #cover
+            fn __confirm() {
+                use ::parlane::__private::around_closure #(::#path)*::*;
+                use #name as _;
+            }
+        }
+    })
 }
 
 /// The receiver of a method that borrows an iterator, with a check that no method of that name takes it in an earlier way.
@@ -94,9 +158,15 @@ fn fallback(span: Span, declared: TokenStream, target: TokenStream) -> TokenStre
 fn fallback_method(span: Span, name: &Ident) -> TokenStream {
     let unclaimed = quote_spanned!(span=> ::parlane::__private::confirm::Unclaimed);
     let method = quote_spanned! {span=>
-        fn #name(self) -> #unclaimed where Self: ::core::marker::Sized { #unclaimed }
+        fn #name(self) -> #unclaimed<Self> where Self: ::core::marker::Sized { #unclaimed::NEW }
     };
     fallback(span, method, quote!(__T))
+}
+
+/// The fallback trait with a constant.
+fn fallback_constant(span: Span, name: impl ToTokens, target: TokenStream) -> TokenStream {
+    let unclaimed = quote_spanned!(span=> ::parlane::__private::confirm::Unclaimed);
+    fallback(span, quote!(const #name: #unclaimed<Self> = #unclaimed::NEW;), target)
 }
 
 /// Confirms that each name which a closure takes from a prelude has that meaning beside the closure too.
@@ -159,7 +229,11 @@ fn first_names(tokens: TokenStream, names: &mut BTreeSet<Ident>) {
 
 impl<'p, 'a> Writer<'p, 'a> {
     fn new(program: &'p Program<'a>, from: ScopeId, span: Span) -> Self {
-        Self { speller: Speller { program, from, is_nested: false }, span: ours(&span) }
+        Self { speller: Speller::new(program, from), span: ours(&span) }
+    }
+
+    fn filling(self, fills: bool) -> Self {
+        Self { speller: self.speller.filling(fills), ..self }
     }
 
     fn item(&self, statements: TokenStream) -> TokenStream {
@@ -174,29 +248,24 @@ impl<'p, 'a> Writer<'p, 'a> {
         }
     }
 
-    /// Statements that compile only if `probe`, which uses the name, reaches the fallback that is declared.
-    fn falls_back(&self, fallback: TokenStream, probe: TokenStream) -> TokenStream {
-        quote_spanned!(self.span=> #fallback ::parlane::__private::confirm::unclaimed(#probe);)
+    /// Statements that compile only if `probe`, which uses the name, reaches the fallback that is declared. They then
+    /// settle what the probe has left open in its type, which is `closed`.
+    fn falls_back(&self, fallback: TokenStream, probe: TokenStream, closed: TokenStream) -> TokenStream {
+        quote_spanned!(self.span=> #fallback ::parlane::__private::confirm::unclaimed::<#closed>(#probe);)
     }
 
     fn claim(&self, fact: &Fact) -> Option<TokenStream> {
         let (speller, items, span) = (self.speller, &self.speller.program.items, self.span);
-        let unclaimed = quote_spanned!(span=> ::parlane::__private::confirm::Unclaimed);
         Some(self.item(match fact {
-            // No method takes a slice by value.
-            Fact::NoMethod { receiver, .. } if receiver.head() == Some(Head::Slice) => return None,
             Fact::NoMethod { receiver, name, .. } => {
-                let receiver = speller.ty(receiver)?;
-                self.falls_back(
-                    fallback_method(span, name),
-                    quote_spanned!(span=> ::parlane::__private::confirm::any::<#receiver>().#name()),
-                )
+                let (open, closed) = speller.open_and_closed(receiver)?;
+                let probe = quote_spanned!(span=> ::parlane::__private::confirm::any::<#open>().#name());
+                self.falls_back(fallback_method(span, name), probe, closed)
             }
             Fact::NoItem { ty, name, or_prelude } => {
-                let ty = Speller { is_nested: true, ..speller }.ty(ty)?;
-                let probe = quote_spanned!(span=> <#ty>::#name);
-                let constant = quote!(const #name: #unclaimed = #unclaimed;);
-                let check = self.falls_back(fallback(span, constant, quote!(__T)), probe);
+                let (open, closed) = speller.nested().open_and_closed(ty)?;
+                let probe = quote_spanned!(span=> <#open>::#name);
+                let check = self.falls_back(fallback_constant(span, name, quote!(__T)), probe, closed);
                 // A module of its own has no other trait in scope.
                 let bare = (!or_prelude).then(|| quote!(#[no_implicit_prelude]));
                 quote!(#bare mod __alone { fn __confirm() { #check } })
@@ -232,9 +301,9 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let declared = without_self(quote!(#generics () #clause), &this)?;
                 quote_spanned!(span=> fn __applies #declared {} let _ = __applies::<#args>;)
             }
-            Fact::Binds { name, .. } => quote_spanned!(span=> let #name = #unclaimed;),
-            // In an import, a name that both a glob and an outer scope have must mean the same in both.
-            Fact::NotHidden(name) => quote_spanned!(span=> use #name as _;),
+            Fact::Binds { name, .. } => {
+                quote_spanned!(span=> let #name = ::parlane::__private::confirm::Claimed;)
+            }
         }))
     }
 
@@ -254,10 +323,11 @@ impl<'p, 'a> Writer<'p, 'a> {
         }
     }
 
-    /// The probe for a trait of the module's, with any arguments.
+    /// The probe for a trait, with any arguments.
     fn implementors(&self, id: usize) -> Option<TokenStream> {
         let declared = self.speller.program.items.traits[id].item;
-        let (name, (params, args, clause)) = (&declared.ident, declared.generics.split_for_impl());
+        let (name, (params, args, clause)) =
+            (self.speller.trait_path(id)?, declared.generics.split_for_impl());
         let params: syn::Generics = syn::parse2(params.to_token_stream()).expect("they were generics");
         let params = params.params.iter();
         let types = declared.generics.type_params().map(|param| &param.ident);
@@ -273,13 +343,14 @@ impl<'p, 'a> Writer<'p, 'a> {
 
     /// Statements that compile only if the type fails the probe's bound, with that argument or else with any.
     fn lacks(&self, ty: &Ty, argument: Option<TokenStream>, probe: TokenStream) -> Option<TokenStream> {
-        let (ty, unclaimed) = (self.speller.ty(ty)?, quote!(::parlane::__private::confirm::Unclaimed));
+        let (open, closed) = self.speller.open_and_closed(ty)?;
         // The fallback's impl settles an argument that is left open.
         let (target, args) =
             argument.map_or((quote!(__Probe<__T, ()>), quote!(_)), |known| (quote!(__T), known));
         let check = self.falls_back(
-            fallback(self.span, quote!(const ITEM: #unclaimed = #unclaimed;), target),
-            quote_spanned!(self.span=> __Probe::<#ty, #args>::ITEM),
+            fallback_constant(self.span, quote!(ITEM), target),
+            quote_spanned!(self.span=> __Probe::<#open, #args>::ITEM),
+            quote_spanned!(self.span=> __Probe<#closed, #args>),
         );
         Some(quote!(#probe #check))
     }

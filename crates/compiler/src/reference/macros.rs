@@ -4,12 +4,15 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, TokenStreamExt, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, Expr, Ident, Result};
+use syn::visit::{self, Visit};
+use syn::{Error, Expr, ExprStruct, Ident, Result, Token};
 
 use crate::closure::peel;
 use crate::copies::matches_arguments;
 use crate::grouping;
 use crate::tokens::{is_math, mentions};
+
+const UNPARSED: &str = "parlane cannot give this call its math; compute it outside the macro";
 
 /// Lets `rewrite` change each of them, in the order of the source. A math call that is in none is an error.
 pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) -> Result<()> {
@@ -43,9 +46,16 @@ fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result
             let ahead = input.fork();
             if let Ok(mut expr) = grouping::expr(&ahead) {
                 input.advance_to(&ahead);
+                refuse_literals(&expr)?;
                 rewrite(&mut expr);
                 expr.to_tokens(&mut tokens);
                 continue;
+            }
+            if let ahead = input.fork()
+                && ahead.parse::<Token![::]>().is_ok()
+                && let Some(name) = ahead.parse().ok().filter(is_math)
+            {
+                return Err(Error::new(name.span(), UNPARSED));
             }
             match input.parse()? {
                 TokenTree::Group(group) => tokens.append(rewritten_group(&group, rewrite)?),
@@ -53,8 +63,7 @@ fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result
                 TokenTree::Punct(mark) if "$.".contains(mark.as_char()) && input.peek(Ident) => {
                     let name: Ident = input.parse()?;
                     if is_math(&name) && input.peek(syn::token::Paren) {
-                        let message = "parlane cannot give this call its math; compute it outside the macro";
-                        return Err(Error::new(name.span(), message));
+                        return Err(Error::new(name.span(), UNPARSED));
                     }
                     tokens.extend(quote!(#mark #name));
                 }
@@ -64,6 +73,22 @@ fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result
         Ok(tokens)
     };
     arguments.parse2(tokens)
+}
+
+/// To the macro, `f32::exp { x }` may be a function and its argument.
+fn refuse_literals(expr: &Expr) -> Result<()> {
+    struct Literals(Result<()>);
+    impl Visit<'_> for Literals {
+        fn visit_expr_struct(&mut self, literal: &ExprStruct) {
+            if let Some(last) = literal.path.segments.last().filter(|last| is_math(&last.ident)) {
+                self.0 = Err(Error::new_spanned(last, UNPARSED));
+            }
+            visit::visit_expr_struct(self, literal);
+        }
+    }
+    let mut literals = Literals(Ok(()));
+    literals.visit_expr(expr);
+    literals.0
 }
 
 fn rewritten_group(group: &Group, rewrite: &mut impl FnMut(&mut Expr)) -> Result<Group> {

@@ -17,6 +17,7 @@ use quote::format_ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lit, parse_quote};
 
+pub(crate) use self::spell::Speller;
 use crate::copies::{address, pieces};
 use crate::program::Program;
 use crate::resolve::{ScopeId, is_for_tests};
@@ -85,7 +86,7 @@ impl Notes {
     }
 
     /// What was noted while the module's kernels were compiled.
-    pub(crate) fn of(program: &Program<'_>) -> Self {
+    pub(crate) fn of(program: &Program<'_>) -> syn::Result<Self> {
         let mut notes = program.notes.take();
         notes.calls = math::check_paths(program).into_iter().chain(notes.calls).collect();
         notes.math_of_traits = unchecked::names_in_traits(program);
@@ -97,13 +98,17 @@ impl Notes {
             let Expr::Macro(copy) = copy else { unreachable!("it was made one") };
             notes.statements.insert(at, address(&copy.mac));
         }
-        for (scope, check) in notes.claims.iter().filter_map(|claim| confirm::in_module(program, claim)) {
+        for claim in &notes.claims {
+            let Some((scope, check)) = confirm::in_module(program, claim)? else { continue };
             let scope = &program.items.scopes[scope];
             let module = scope.module.map(|module| Place::Module(address(module)));
             let place = module.or(scope.block.map(|block| Place::Block(address(block))));
             notes.checks.entry(place.unwrap_or(Place::Outermost)).or_default().extend(check);
         }
-        notes
+        let absences = program.items.absences.take();
+        let checks = absences.iter().map(|(absence, &span)| confirm::absence(program, absence, span));
+        notes.checks.entry(Place::Outermost).or_default().extend(checks);
+        Ok(notes)
     }
 
     /// For a closure's module: statements that confirm its meaning among the names around the closure.

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use crate::closure::peel;
 use crate::program::Program;
-use crate::resolve::{Def, Namespace, Route, ScopeId};
+use crate::resolve::{Def, Namespace, Route, ScopeId, has_bounds};
 use crate::types::{Head, Ty};
 
 /// Errors in code with this span point at the user's token, and lints pass over it.
@@ -26,12 +26,40 @@ pub struct Speller<'p, 'a> {
     pub program: &'p Program<'a>,
     pub from: ScopeId,
     /// Whether the code stands in a module of its own, inside that scope.
-    pub is_nested: bool,
+    is_nested: bool,
+    /// Whether `()` may stand for a part without a name, where no bound can mind.
+    fills: bool,
+    /// Whether a stand-in, or a part without a name, is `_` inside another type.
+    is_open: bool,
+    /// Whether this is the result of a function pointer that has no lifetime to give it.
+    is_static: bool,
 }
 
-impl Speller<'_, '_> {
+impl<'p, 'a> Speller<'p, 'a> {
+    pub fn new(program: &'p Program<'a>, from: ScopeId) -> Self {
+        Self { program, from, is_nested: false, fills: false, is_open: false, is_static: false }
+    }
+
+    pub fn nested(self) -> Self {
+        Self { is_nested: true, ..self }
+    }
+
+    pub fn filling(self, fills: bool) -> Self {
+        Self { fills, ..self }
+    }
+
+    /// The type twice: with `_` for each part that may be another to rustc, and with something in its place. A name
+    /// that is looked for in the first finds what it has for any of those.
+    pub fn open_and_closed(self, ty: &Ty) -> Option<(TokenStream, TokenStream)> {
+        Some((Self { is_open: true, ..self }.ty(ty)?, self.ty(ty)?))
+    }
+
+    /// Whether it is a struct or an enum that has no name here.
+    pub fn lacks_name(self, ty: &Ty) -> bool {
+        matches!(ty.head(), Some(Head::Adt(id)) if !self.program.is_stand_in(ty) && self.adt(id).is_none())
+    }
+
     pub fn ty(self, ty: &Ty) -> Option<TokenStream> {
-        let each = |types: &[Ty]| types.iter().map(|ty| self.ty(ty)).collect::<Option<Vec<_>>>();
         let (head, args) = match ty {
             Ty::Scalar(scalar) => {
                 let name = format_ident!("{scalar}");
@@ -42,44 +70,76 @@ impl Speller<'_, '_> {
                 return Some(quote!({ #value }));
             }
             Ty::Var(_) => return None,
-            Ty::App(head, args) => (*head, args),
+            Ty::App(head, args) => (*head, &args[..]),
         };
-        let parts = each(args)?;
-        Some(match (head, &parts[..]) {
+        let lifetime = self.is_static.then(|| quote!('static));
+        Some(match (head, args) {
             (Head::Adt(_), [item]) if self.program.is_iterator(ty) => {
+                let item = self.part(item)?;
                 quote!(::parlane::__private::confirm::AnyIterator<#item>)
             }
+            (Head::Adt(_), []) if self.program.is_stand_in(ty) => quote!(::core::num::TryFromIntError),
             (Head::Adt(id), _) => {
-                let adt = &self.program.items.adts[id];
-                let (path, args) =
-                    (self.item(Def::Adt(id), adt.scope, adt.name)?, self.arguments(adt.generics, args)?);
-                quote!(#path<#args>)
+                let generics = self.program.items.adts[id].generics;
+                let (path, args) = (self.adt(id)?, self.arguments(generics, args)?);
+                let lifetimes = (0..self.lifetimes(ty)).filter_map(|_| lifetime.as_ref());
+                quote!(#path<#(#lifetimes,)* #args>)
             }
-            (Head::Tuple, _) => quote!((#(#parts,)*)),
-            (Head::Array, [item, len]) => quote!([#item; #len]),
-            (Head::Slice, [item]) => quote!([#item]),
-            (Head::Ref, [target]) => quote!(&#target),
-            (Head::RefMut, [target]) => quote!(&mut #target),
-            // A function pointer meets the bounds that a closure does, but a result's lifetime would need a name.
-            (Head::Fn, [inputs @ .., output]) if !self.may_borrow(&args[inputs.len()]) => {
+            (Head::Tuple, _) => {
+                let parts = args.iter().map(|part| self.part(part)).collect::<Option<Vec<_>>>()?;
+                quote!((#(#parts,)*))
+            }
+            (Head::Array, [item, len]) => {
+                let (item, len) = (self.part(item)?, self.ty(len)?);
+                quote!([#item; #len])
+            }
+            (Head::Slice, [item]) => self.part(item).map(|item| quote!([#item]))?,
+            (Head::Ref, [target]) => self.ty(target).map(|target| quote!(&#lifetime #target))?,
+            (Head::RefMut, [target]) => self.ty(target).map(|target| quote!(&#lifetime mut #target))?,
+            // A function pointer meets the bounds that a closure does.
+            (Head::Fn, [inputs @ .., output]) => {
+                let given = inputs.iter().flat_map(Ty::subtypes).map(|part| self.lifetimes(&part));
+                let inside = Self { is_open: false, is_static: false, ..self };
+                let output = Self { is_static: given.sum::<usize>() != 1, ..inside }.part(output)?;
+                let inputs = inputs.iter().map(|input| inside.part(input)).collect::<Option<Vec<_>>>()?;
                 quote!(fn(#(#inputs),*) -> #output)
             }
             _ => return None,
         })
     }
 
-    fn may_borrow(self, ty: &Ty) -> bool {
-        ty.contains(&|inner| matches!(inner.head(), Some(Head::Ref | Head::RefMut | Head::Adt(_))))
+    /// A type inside another.
+    fn part(self, ty: &Ty) -> Option<TokenStream> {
+        let target = std::iter::successors(Some(ty), |ty| ty.pointee()).last()?;
+        if self.is_open && (self.program.is_stand_in(target) || self.lacks_name(target)) {
+            return Some(quote!(_));
+        }
+        self.ty(ty).or_else(|| self.fills.then(|| quote!(())))
+    }
+
+    /// How many the type itself takes in Rust. The library writes none.
+    fn lifetimes(self, ty: &Ty) -> usize {
+        match ty.head() {
+            _ if ty.pointee().is_some() || self.program.is(ty, "Grid") => 1,
+            Some(Head::Adt(id)) => self.program.items.adts[id].generics.lifetimes().count(),
+            _ => 0,
+        }
+    }
+
+    fn adt(self, id: usize) -> Option<TokenStream> {
+        let adt = &self.program.items.adts[id];
+        self.item(Def::Adt(id), adt.scope, adt.name)
     }
 
     /// The arguments for the type and const parameters, with commas.
     pub fn arguments(self, generics: &syn::Generics, args: &[Ty]) -> Option<TokenStream> {
+        let speller = self.filling(self.fills && !has_bounds(generics));
         let argument = |((_, const_ty), arg): ((_, Option<&syn::Type>), &Ty)| match (const_ty, arg) {
             (Some(ty), Ty::Const(value)) if crate::tokens::mentions(ty, &|name| name == "bool") => {
                 let value = *value != 0;
                 Some(quote!(#value))
             }
-            _ => self.ty(arg),
+            _ => speller.part(arg),
         };
         let args = crate::types::params(generics).zip(args).map(argument).collect::<Option<Vec<_>>>()?;
         Some(quote!(#(#args),*))

@@ -165,12 +165,14 @@ impl<'a> Collector<'a, '_> {
                 return group.items.iter().for_each(|tree| self.import(vis, path.clone(), tree));
             }
             UseTree::Glob(_) => {
-                return self.items.scopes[self.scope].imports.push(Import { name: None, path, vis });
+                let glob = Import { name: None, path, is_type_only: false, vis };
+                return self.items.scopes[self.scope].imports.push(glob);
             }
             UseTree::Name(name) => (&name.ident, None),
             UseTree::Rename(rename) => (&rename.ident, Some(&rename.rename)),
         };
-        if last != "self" || path.names.is_empty() {
+        let is_type_only = last == "self";
+        if !is_type_only || path.names.is_empty() {
             path.names.push(last);
         }
         let original = text(path.names[path.names.len() - 1]);
@@ -183,7 +185,7 @@ impl<'a> Collector<'a, '_> {
         } else if name != original && original == "Copy" {
             self.refuse(tree, "kernels know the derive of `Copy` by its name, so it cannot be renamed");
         }
-        self.items.scopes[self.scope].imports.push(Import { name: Some(name), path, vis });
+        self.items.scopes[self.scope].imports.push(Import { name: Some(name), path, is_type_only, vis });
     }
 
     fn module(&mut self, module: &'a syn::ItemMod) {
@@ -319,6 +321,12 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
             visit::visit_block(self, block);
         }
         self.beside_macro = outer;
+    }
+
+    fn visit_vis_restricted(&mut self, vis: &'a syn::VisRestricted) {
+        if self.items.is_doubtful(self.scope, &vis.path) {
+            self.refuse(vis, "kernels cannot tell which module this is; name it with `self` or `super`");
+        }
     }
 
     fn visit_attribute(&mut self, attr: &'a syn::Attribute) {

@@ -1,28 +1,84 @@
 //! Follows paths through modules and imports.
+//!
+//! The library has only a part of what Rust's modules have. Where a search passes one of its modules and ends
+//! elsewhere, it leaves an [`Absence`] for rustc to confirm.
 
-use syn::{Error, Ident, Result};
+use proc_macro2::Span;
+use syn::{Error, Fields, Ident, Result};
 
+use super::reach::Reach;
 use super::{Def, Import, Items, LIBRARY, Route, ScopeId, text};
 use crate::scalar::Scalar;
 
 const OUTSIDE: &str =
     "a kernel sees only `parlane::prelude`, the items of its own `#[kernels]` module, and a few of `core`";
 
+/// The one module that has no more in Rust than in the library.
+const PRELUDE: &str = "parlane::prelude";
+
 /// Types and values can have the same name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Namespace {
     Type,
     Value,
 }
 
-/// The lookups under way, so that imports which lead back to themselves end.
-type Visiting = Vec<(ScopeId, Namespace, String)>;
+/// That the module for which one of the library's stands has no such name either.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Absence {
+    pub module: ScopeId,
+    pub namespace: Namespace,
+    pub name: String,
+}
+
+/// What a name stands for in one scope.
+#[derive(Clone, Copy)]
+struct Binding {
+    /// `None` is something that kernels do not have, such as `std::fmt`, or an ambiguity of globs. It is harmless
+    /// until it is used, but it hides other meanings.
+    def: Option<Def>,
+    reach: Reach,
+}
+
+impl Binding {
+    fn public(def: Def) -> Self {
+        Self { def: Some(def), reach: Reach::ALL }
+    }
+
+    /// An import passes a name on no further than it reaches itself, nor than the name did.
+    fn within(self, reach: Reach) -> Self {
+        Self { reach: self.reach.min(reach), ..self }
+    }
+}
+
+/// Why a path leads nowhere, and at which of its names.
+enum Lost<'p> {
+    Missing(&'p Ident),
+    /// Its binding has no `def`.
+    Unknown(&'p Ident),
+    /// A `super` leaves the outermost module.
+    Outside(&'p Ident),
+}
+
+#[derive(Default)]
+struct Search {
+    /// The lookups under way, so that imports which lead back to themselves end.
+    visiting: Vec<(ScopeId, Namespace, String)>,
+    absences: Vec<Absence>,
+}
 
 impl<'a> Items<'a> {
     /// Follows a path as far as modules and enums take it. It gives what it reached and how many
     /// segments that took; any that remain name an associated item.
     pub fn path(&self, scope: ScopeId, path: &Route<'_>, namespace: Namespace) -> Result<(Def, usize)> {
-        self.follow(scope, path, namespace, &mut Vec::new())
+        let mut search = Search::default();
+        let (def, _, used) =
+            self.follow(scope, path, namespace, &mut search).map_err(|lost| self.explain(lost))?;
+        // Rust's modules with the names of primitives agree with those.
+        if !matches!(def, Def::Primitive(_)) {
+            self.assume(search, path.names[0].span());
+        }
+        Ok((def, used))
     }
 
     /// A library item, by its path.
@@ -30,74 +86,66 @@ impl<'a> Items<'a> {
         let mut steps = path.split("::").peekable();
         let mut def = Def::Module(LIBRARY);
         while let Some(step) = steps.next() {
-            def = self.member(
-                def,
-                LIBRARY,
-                step,
-                if steps.peek().is_some() { Namespace::Type } else { namespace },
-                &mut Vec::new(),
-            )?;
+            let namespace = if steps.peek().is_some() { Namespace::Type } else { namespace };
+            def = self.member(def, LIBRARY, step, namespace, &mut Search::default())?.def?;
         }
         Some(def)
     }
 
-    fn follow(
+    fn assume(&self, search: Search, span: Span) {
+        for absence in search.absences {
+            self.absences.borrow_mut().entry(absence).or_insert(span);
+        }
+    }
+
+    fn explain(&self, lost: Lost<'_>) -> Error {
+        match lost {
+            Lost::Missing(name) | Lost::Unknown(name) => {
+                let advice = match self.library(&format!("{PRELUDE}::{name}"), Namespace::Type) {
+                    Some(_) => "add `use parlane::prelude::*;`",
+                    None => "pass it as an argument, or define it in the module",
+                };
+                Error::new(name.span(), format!("cannot find `{name}`: {OUTSIDE}; {advice}"))
+            }
+            Lost::Outside(name) => {
+                Error::new(name.span(), format!("`super` leads out of the `#[kernels]` module: {OUTSIDE}"))
+            }
+        }
+    }
+
+    /// As `path`, and with the reach of the last name that it took.
+    fn follow<'p>(
         &self,
         scope: ScopeId,
-        Route { is_absolute, names: path }: &Route<'_>,
+        Route { is_absolute, names: path }: &Route<'p>,
         namespace: Namespace,
-        visiting: &mut Visiting,
-    ) -> Result<(Def, usize)> {
+        search: &mut Search,
+    ) -> std::result::Result<(Def, Reach, usize), Lost<'p>> {
         let space = |i: usize| if i + 1 == path.len() { namespace } else { Namespace::Type };
-        let missing = |ident: &Ident| {
-            Error::new(
-                ident.span(),
-                format!(
-                    "cannot find `{ident}`: {OUTSIDE}; {}",
-                    if ["Atomic", "AtomicNumber", "Float", "Grid", "Index", "Int", "Number", "Scalar"]
-                        .iter()
-                        .any(|name| ident == name)
-                    {
-                        "add `use parlane::prelude::*;`"
-                    } else {
-                        "pass it as an argument, or define it in the module"
-                    }
-                ),
-            )
-        };
-        let mut def = match text(path[0]).as_str() {
-            name if *is_absolute => self.known_crate(name).ok_or_else(|| missing(path[0]))?,
-            "self" | "super" => Def::Module(self.module_of(scope)),
-            name => self.visible(scope, name, space(0), visiting).ok_or_else(|| missing(path[0]))?,
-        };
+        let (mut def, mut reach) = (Def::Module(self.module_of(scope)), Reach::ALL);
         for (i, &ident) in path.iter().enumerate() {
-            def = match def {
-                Def::Module(module) if ident == "super" => {
-                    Def::Module(self.module_of(self.scopes[module].parent.ok_or_else(|| {
-                        Error::new(
-                            ident.span(),
-                            format!("`super` leads out of the `#[kernels]` module: {OUTSIDE}"),
-                        )
-                    })?))
+            let found = match (def, text(ident).as_str()) {
+                (_, name) if i == 0 && *is_absolute => self.known_crate(name).map(Binding::public),
+                (_, "self") if i == 0 => Some(Binding::public(def)),
+                (Def::Module(module), "super") => {
+                    let parent = self.scopes[module].parent.ok_or(Lost::Outside(ident))?;
+                    Some(Binding::public(Def::Module(self.module_of(parent))))
                 }
-                _ if i == 0 => def,
-                // After `use std::f32`, `f32::MAX` is still the type's constant.
-                Def::Module(module) => match self.declared(module, scope, &text(ident), space(i), visiting) {
-                    Some(Some(found)) => found,
-                    Some(None) => return Err(missing(ident)),
-                    None => {
-                        let scalar =
-                            self.primitive_behind(module, path[i - 1]).ok_or_else(|| missing(ident))?;
-                        return Ok((Def::Primitive(scalar), i));
-                    }
-                },
-                _ => match self.member(def, scope, &text(ident), space(i), visiting) {
-                    Some(variant) => variant,
-                    None => return Ok((def, i)),
-                },
+                (_, name) if i == 0 => self.visible(scope, name, space(i), search),
+                (_, name) => self.member(def, scope, name, space(i), search),
             };
+            match (found, def) {
+                (Some(found), _) => (def, reach) = (found.def.ok_or(Lost::Unknown(ident))?, found.reach),
+                (None, _) if i == 0 => return Err(Lost::Missing(ident)),
+                // After `use std::f32`, `f32::MAX` is still the type's constant.
+                (None, Def::Module(module)) => {
+                    let scalar = self.primitive_behind(module, path[i - 1]).ok_or(Lost::Missing(ident))?;
+                    return Ok((Def::Primitive(scalar), Reach::ALL, i));
+                }
+                (None, _) => return Ok((def, reach, i)),
+            }
         }
-        Ok((def, path.len()))
+        Ok((def, reach, path.len()))
     }
 
     /// The primitive that has what a module lacks, if the module is written with its name. Rust's own modules have
@@ -130,20 +178,20 @@ impl<'a> Items<'a> {
         from: ScopeId,
         name: &str,
         namespace: Namespace,
-        visiting: &mut Visiting,
-    ) -> Option<Def> {
-        for scope in self.blocks_around(from).chain([self.module_of(from)]) {
-            if let Some(found) = self.declared(scope, from, name, namespace, visiting) {
-                return found;
-            }
-        }
-        let is_type = namespace == Namespace::Type;
-        if is_type && let Some(found) = self.known_crate(name).or(Scalar::named(name).map(Def::Primitive)) {
+        search: &mut Search,
+    ) -> Option<Binding> {
+        let mut scopes = self.blocks_around(from).chain([self.module_of(from)]);
+        if let Some(found) = scopes.find_map(|scope| self.binding(scope, name, namespace, search)) {
             return Some(found);
         }
-        let prelude = self.member(self.library_root("core")?, from, "prelude", Namespace::Type, visiting)?;
+        let is_type = namespace == Namespace::Type;
+        let built_in = self.known_crate(name).or(Scalar::named(name).map(Def::Primitive)).filter(|_| is_type);
+        let prelude = || {
+            let prelude = self.library_root("prelude")?;
+            self.member(prelude, LIBRARY, name, namespace, search)?.def
+        };
         let inside = || self.library_root(name).filter(|_| self.in_library(from) && is_type);
-        self.member(prelude, from, name, namespace, visiting).or_else(inside)
+        built_in.or_else(prelude).or_else(inside).map(Binding::public)
     }
 
     /// What code in `from` finds under that name in a module or an enum.
@@ -153,151 +201,165 @@ impl<'a> Items<'a> {
         from: ScopeId,
         name: &str,
         namespace: Namespace,
-        visiting: &mut Visiting,
-    ) -> Option<Def> {
-        match of {
-            Def::Module(module) => self.declared(module, from, name, namespace, visiting).flatten(),
-            _ => self.variant(of, name),
+        search: &mut Search,
+    ) -> Option<Binding> {
+        let Def::Module(module) = of else { return self.variant(of, name, namespace) };
+        let found = self.binding(module, name, namespace, search);
+        let found = found.filter(|found| self.is_within(from, found.reach));
+        if found.is_none() && !self.in_library(from) && self.is_open(module) {
+            search.absences.push(Absence { module, namespace, name: name.to_owned() });
         }
-    }
-
-    fn variant(&self, of: Def, name: &str) -> Option<Def> {
-        let Def::Adt(adt) = of else { return None };
-        let index = self.adts[adt].variants.iter().position(|variant| text(variant.name) == name)?;
-        self.adts[adt].is_enum.then_some(Def::Variant(adt, index))
-    }
-
-    /// What one scope declares or imports, as far as code in `from` can see it. `Some(None)` is an import of
-    /// something that kernels do not have, such as `std::fmt`: it is harmless until it is used, but it hides
-    /// other meanings.
-    pub(super) fn declared(
-        &self,
-        scope: ScopeId,
-        from: ScopeId,
-        name: &str,
-        namespace: Namespace,
-        visiting: &mut Visiting,
-    ) -> Option<Option<Def>> {
-        let key = (scope, namespace, name.to_owned());
-        if let Some(&def) = self.scopes[scope].names.get(&(namespace, key.2.clone())) {
-            return self.is_visible(def, from).then_some(Some(def));
-        }
-        if visiting.contains(&key) {
-            return None;
-        }
-        visiting.push(key);
-        let is_seen = |import: &Import<'_>| self.reaches(scope, import.vis, from);
-        let found = match self.imported_by_name(scope, name, namespace, visiting) {
-            Some((import, found)) => is_seen(import).then_some(found),
-            None => {
-                let mut globs = self.scopes[scope].imports.iter().filter(|import| import.name.is_none());
-                globs.find_map(|glob| {
-                    // A glob of a crate's module brings in no crate, and asking would start this search anew.
-                    if !is_seen(glob) || self.known_crate(name).is_some() && glob.path.starts_in_known_crate()
-                    {
-                        return None;
-                    }
-                    // It takes what its own scope can see, and passes that on no further than it reaches itself.
-                    match self.whole(scope, &glob.path, Namespace::Type, visiting)? {
-                        Def::Module(module) => {
-                            let both = self
-                                .outwards(scope)
-                                .find(|&outer| self.outwards(from).any(|other| other == outer));
-                            self.declared(module, both.unwrap_or(from), name, namespace, visiting)
-                        }
-                        other => self.variant(other, name).map(Some),
-                    }
-                })
-            }
-        };
-        visiting.pop();
         found
     }
 
-    /// The `use` that names it, and what that brings in.
+    fn variant(&self, of: Def, name: &str, namespace: Namespace) -> Option<Binding> {
+        let Def::Adt(id) = of else { return None };
+        let adt = Some(&self.adts[id]).filter(|adt| adt.is_enum)?;
+        let index = adt.variants.iter().position(|variant| text(variant.name) == name)?;
+        let has_braces = matches!(adt.variants[index].fields, Fields::Named(_));
+        (namespace == Namespace::Type || !has_braces).then(|| Binding {
+            def: Some(Def::Variant(id, index)),
+            reach: self.reach_of(of, Namespace::Type),
+        })
+    }
+
+    /// What one scope declares or imports under that name. `Some(None)` is as for `Binding::def`.
+    pub fn declared(&self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<Option<Def>> {
+        self.binding(scope, name, namespace, &mut Search::default()).map(|found| found.def)
+    }
+
+    /// The type of that name that the scope's globs bring in, even if something hides it.
+    pub fn type_of_globs(&self, scope: ScopeId, name: &str) -> Option<Def> {
+        self.imported_by_globs(scope, name, Namespace::Type, &mut Search::default())?.def
+    }
+
+    fn binding(
+        &self,
+        scope: ScopeId,
+        name: &str,
+        namespace: Namespace,
+        search: &mut Search,
+    ) -> Option<Binding> {
+        let key = (scope, namespace, name.to_owned());
+        if let Some(&def) = self.scopes[scope].names.get(&(namespace, key.2.clone())) {
+            return Some(Binding { def: Some(def), reach: self.reach_of(def, namespace) });
+        }
+        if search.visiting.contains(&key) {
+            return None;
+        }
+        search.visiting.push(key);
+        let found = self.imported_by_name(scope, name, namespace, search);
+        let found = found.or_else(|| self.imported_by_globs(scope, name, namespace, search));
+        search.visiting.pop();
+        found
+    }
+
     fn imported_by_name(
         &self,
         scope: ScopeId,
         name: &str,
         namespace: Namespace,
-        visiting: &mut Visiting,
-    ) -> Option<(&Import<'a>, Option<Def>)> {
+        search: &mut Search,
+    ) -> Option<Binding> {
         let other = if namespace == Namespace::Type { Namespace::Value } else { Namespace::Type };
+        let names_it = |import: &&Import<'_>| {
+            import.name.as_deref() == Some(name) && (namespace == Namespace::Type || !import.is_type_only)
+        };
         let mut unknown = None;
-        for import in self.scopes[scope].imports.iter().filter(|import| import.name.as_deref() == Some(name))
-        {
-            match self.whole(scope, &import.path, namespace, visiting) {
-                Some(def) => return Some((import, Some(def))),
-                None if self.whole(scope, &import.path, other, visiting).is_none() => {
-                    unknown = Some((import, None))
-                }
-                None => {}
+        for import in self.scopes[scope].imports.iter().filter(names_it) {
+            let reach = self.reach(scope, import.vis);
+            let source = self.whole(scope, &import.path, namespace, search);
+            // What this finds missing decides nothing.
+            let mut aside = Search { visiting: search.visiting.clone(), absences: Vec::new() };
+            match source {
+                Ok(found) => return Some(found.within(reach)),
+                Err(Lost::Missing(_)) if self.whole(scope, &import.path, other, &mut aside).is_ok() => {}
+                Err(_) => unknown = Some(Binding { def: None, reach }),
             }
         }
         unknown
     }
 
-    /// What a path names, if it takes no step into a type.
-    fn whole(
+    fn imported_by_globs(
         &self,
         scope: ScopeId,
-        path: &Route<'_>,
+        name: &str,
         namespace: Namespace,
-        visiting: &mut Visiting,
-    ) -> Option<Def> {
-        let (def, used) = self.follow(scope, path, namespace, visiting).ok()?;
-        (used == path.names.len()).then_some(def)
+        search: &mut Search,
+    ) -> Option<Binding> {
+        // A glob of a crate's module brings in no crate, and asking would start this search anew.
+        let is_idle =
+            |glob: &Import<'_>| self.known_crate(name).is_some() && glob.path.starts_in_known_crate();
+        let brought = self.globs(scope).filter(|glob| !is_idle(glob)).filter_map(|glob| {
+            let source = self.whole(scope, &glob.path, Namespace::Type, search).ok()?.def?;
+            Some(self.member(source, scope, name, namespace, search)?.within(self.reach(scope, glob.vis)))
+        });
+        brought.reduce(|a, b| Binding { def: a.def.filter(|_| a.def == b.def), reach: a.reach.max(b.reach) })
+    }
+
+    fn globs(&self, scope: ScopeId) -> impl Iterator<Item = &Import<'a>> {
+        self.scopes[scope].imports.iter().filter(|import| import.name.is_none())
+    }
+
+    /// What a path names, if it takes no step into a type.
+    fn whole<'p>(
+        &self,
+        scope: ScopeId,
+        path: &Route<'p>,
+        namespace: Namespace,
+        search: &mut Search,
+    ) -> std::result::Result<Binding, Lost<'p>> {
+        let (def, reach, used) = self.follow(scope, path, namespace, search)?;
+        path.names.get(used).map_or(Ok(Binding { def: Some(def), reach }), |rest| Err(Lost::Missing(rest)))
     }
 
     /// Whether a block around `inner`, but not around `outer`, has that name. It then hides a local or a
     /// generic parameter of `outer`.
     pub fn is_hidden(&self, name: &Ident, namespace: Namespace, inner: ScopeId, outer: ScopeId) -> bool {
+        let mut search = Search::default();
         let mut blocks = self.blocks_around(inner).take_while(|&block| block != outer);
-        blocks.any(|block| self.declared(block, inner, &text(name), namespace, &mut Vec::new()).is_some())
+        let is_hidden =
+            blocks.any(|block| self.binding(block, &text(name), namespace, &mut search).is_some());
+        if !is_hidden {
+            self.assume(search, name.span());
+        }
+        is_hidden
+    }
+
+    /// Whether it stands for a module that has more in Rust.
+    fn is_open(&self, module: ScopeId) -> bool {
+        self.in_library(module) && self.library(PRELUDE, Namespace::Type) != Some(Def::Module(module))
     }
 
     /// Whether the scope has a glob that may bring in more of Rust's library than ours has.
-    pub fn has_open_glob(&self, scope: ScopeId) -> bool {
-        let (mut open, mut seen) = (vec![scope], vec![scope]);
-        while let Some(scope) = open.pop() {
-            for glob in self.scopes[scope].imports.iter().filter(|import| import.name.is_none()) {
-                let Ok((Def::Module(module), _)) = self.path(scope, &glob.path, Namespace::Type) else {
-                    continue;
-                };
-                if !self.in_library(module) && !seen.contains(&module) {
-                    open.push(*seen.push_mut(module));
-                } else if self.in_library(module)
-                    && self.library("parlane::prelude", Namespace::Type) != Some(Def::Module(module))
-                {
-                    return true;
+    fn has_open_glob(&self, scope: ScopeId) -> bool {
+        let (mut left, mut seen) = (vec![scope], vec![scope]);
+        while let Some(scope) = left.pop() {
+            for glob in self.globs(scope) {
+                match self.whole(scope, &glob.path, Namespace::Type, &mut Search::default()) {
+                    Ok(Binding { def: Some(Def::Module(module)), .. }) if !seen.contains(&module) => {
+                        if self.is_open(module) {
+                            return true;
+                        }
+                        left.push(*seen.push_mut(module));
+                    }
+                    _ => {}
                 }
             }
         }
         false
     }
 
-    /// The values of that name that the globs of a module bring in, hidden ones included.
-    pub fn values_of_globs(&self, scope: ScopeId, name: &Ident) -> Vec<Def> {
-        let globs = self.scopes[scope].imports.iter().filter(|import| import.name.is_none());
-        let value = |glob: &Import<'_>| {
-            let module = self.whole(scope, &glob.path, Namespace::Type, &mut Vec::new())?;
-            self.member(module, scope, &text(name), Namespace::Value, &mut Vec::new())
-        };
-        globs.filter_map(value).collect()
-    }
-
     /// Whether a `use` gives the name a meaning among the types here.
     pub fn is_imported(&self, from: ScopeId, name: &Ident) -> bool {
         let mut scopes = self.blocks_around(from).chain([self.module_of(from)]);
-        scopes
-            .any(|scope| self.declared(scope, from, &text(name), Namespace::Type, &mut Vec::new()).is_some())
+        scopes.any(|scope| self.declared(scope, &text(name), Namespace::Type).is_some())
     }
 
     /// Whether rustc may know a value of that name here that we do not.
     pub fn may_have_unknown_value(&self, from: ScopeId, name: &Ident) -> bool {
         self.blocks_around(from).chain([self.module_of(from)]).any(|scope| {
-            self.has_open_glob(scope)
-                || self.declared(scope, from, &text(name), Namespace::Value, &mut Vec::new()) == Some(None)
+            self.has_open_glob(scope) || self.declared(scope, &text(name), Namespace::Value) == Some(None)
         })
     }
 

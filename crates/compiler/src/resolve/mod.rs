@@ -7,14 +7,16 @@ mod raw;
 mod reach;
 mod traits;
 
-use std::collections::HashMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
 
+use proc_macro2::{Span, TokenTree};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident};
 
 pub use attributes::check_attribute;
-pub use lookup::Namespace;
+pub use lookup::{Absence, Namespace};
 pub use raw::drop_raw_marks;
 
 use crate::scalar::Scalar;
@@ -54,6 +56,8 @@ struct Import<'a> {
     /// The name that it brings in. A glob has none.
     name: Option<String>,
     path: Route<'a>,
+    /// Whether it is written `path::{self}`.
+    is_type_only: bool,
     vis: &'a syn::Visibility,
 }
 
@@ -157,6 +161,10 @@ impl Impl<'_> {
     pub fn is_for_host(&self) -> bool {
         self.item.trait_.is_some() && self.implements.is_none()
     }
+
+    pub fn has_bounds(&self) -> bool {
+        has_bounds(&self.item.generics)
+    }
 }
 
 pub struct Trait<'a> {
@@ -192,6 +200,8 @@ pub struct Items<'a> {
     visibilities: HashMap<Def, (ScopeId, &'a syn::Visibility)>,
     /// The scope of each block that has items.
     blocks: HashMap<*const syn::Block, ScopeId>,
+    /// What the lookups so far have assumed, each with a name that depends on it.
+    pub absences: RefCell<BTreeMap<Absence, Span>>,
 }
 
 /// The library's outermost scope, whose modules stand for crates.
@@ -226,6 +236,17 @@ pub fn text(ident: &Ident) -> String {
 /// The attribute whose path ends with that name.
 pub fn attribute<'a>(attrs: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
     attrs.iter().find(|attr| attr.path().segments.last().is_some_and(|last| last.ident == name))
+}
+
+/// Whether they may refuse some arguments.
+pub fn has_bounds(generics: &syn::Generics) -> bool {
+    generics.where_clause.is_some() || generics.type_params().any(|param| !param.bounds.is_empty())
+}
+
+/// The tokens in the `repr`s among the attributes.
+pub fn representation(attrs: &[Attribute]) -> impl Iterator<Item = TokenTree> {
+    let reprs = attrs.iter().filter(|attr| attr.path().is_ident("repr"));
+    reprs.filter_map(|attr| attr.meta.require_list().ok()).flat_map(|list| list.tokens.clone())
 }
 
 /// Which of the attributes derives the standard trait of that name. A derive of the same name from another
@@ -263,6 +284,24 @@ pub fn is_for_tests(attrs: &[Attribute]) -> bool {
 }
 
 impl Items<'_> {
+    /// Gives a free function's name to a type too, as the macro does for `vectorized!` and `fold!`.
+    pub fn declare_type(&mut self, function: usize) {
+        let Function { home, sig, .. } = self.functions[function];
+        let names = &mut self.scopes[home.scope].names;
+        names.entry((Namespace::Type, text(&sig.ident))).or_insert(Def::Function(function));
+    }
+
+    /// The names of a scope's functions and constants, and of its imports other than globs.
+    pub fn written_names(&self, scope: ScopeId) -> Vec<(String, Span)> {
+        let functions = self.functions.iter().map(|function| (function.home, &function.sig.ident));
+        let items = functions.chain(self.consts.iter().map(|constant| (constant.home, constant.name)));
+        let items = items.filter(|(home, _)| home.scope == scope && home.owner.is_none());
+        let imports = self.scopes[scope].imports.iter();
+        let imports =
+            imports.filter_map(|import| Some((import.name.clone()?, import.path.names.last()?.span())));
+        items.map(|(_, name)| (text(name), name.span())).chain(imports).collect()
+    }
+
     pub fn block_scope(&self, block: &syn::Block) -> Option<ScopeId> {
         self.blocks.get(&std::ptr::from_ref(block)).copied()
     }

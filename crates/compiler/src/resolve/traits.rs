@@ -14,11 +14,10 @@ impl Items<'_> {
         let mut names = [own.as_str()].into_iter().chain(imports.filter_map(|import| import.name.as_deref()));
         // An inner scope's name does not hide an outer trait's methods.
         let is_seen_as = |name: &str| {
-            (self.blocks_around(from).chain([self.module_of(from)])).any(|scope| {
-                self.declared(scope, from, name, Namespace::Type, &mut Vec::new()) == Some(Some(def))
-            })
+            (self.blocks_around(from).chain([self.module_of(from)]))
+                .any(|scope| self.declared(scope, name, Namespace::Type) == Some(Some(def)))
         };
-        self.library(&format!("core::prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
+        self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
     }
 
     /// Whether the body of that `clone` is `*self`.

@@ -90,8 +90,6 @@ impl<'a> Checker<'a, '_> {
         let items = &self.program.items;
         for param in generics.type_params() {
             let Some(on) = self.local_type(&param.ident) else { continue };
-            // A parameter that only a bound determines is never inferred, and is left as `()`.
-            let on = if on == Ty::unit() { HIDDEN } else { on };
             self.add_list(&on, &param.bounds);
             self.has_hidden_types |= on == HIDDEN;
             let own = super::written::whole_bounds(generics).filter(|(name, _)| **name == param.ident);
@@ -100,8 +98,8 @@ impl<'a> Checker<'a, '_> {
         }
         for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
             if let syn::WherePredicate::Type(predicate) = predicate {
-                let on = self.ty(&predicate.bounded_ty).ok().filter(|on| *on != Ty::unit());
-                self.add_list(&on.unwrap_or(HIDDEN), &predicate.bounds);
+                let on = self.ty(&predicate.bounded_ty).unwrap_or(HIDDEN);
+                self.add_list(&on, &predicate.bounds);
             }
         }
     }

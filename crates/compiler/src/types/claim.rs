@@ -9,10 +9,12 @@ use syn::Ident;
 
 use super::select::{Found, is_floats};
 use super::special::RESUMABLE;
+use super::written::trait_arguments;
 use super::{Checker, Head, Table, Ty};
-use crate::reference::Call;
-use crate::resolve::{Namespace, ScopeId};
+use crate::reference::{Call, Speller};
+use crate::resolve::ScopeId;
 use crate::scalar::Scalar;
+use crate::tokens::mentions;
 
 #[derive(Clone)]
 pub struct Claim {
@@ -31,7 +33,7 @@ pub enum Fact {
     NoItem { ty: Ty, name: Ident, or_prelude: bool },
     /// The type does not implement that trait of the module's.
     NoImpl { ty: Ty, of: usize },
-    /// The type implements that generic trait of the module's for one choice of arguments only.
+    /// The type implements that generic trait for one choice of arguments only.
     OneImpl { ty: Ty, of: usize },
     /// The type does not implement that trait of the library's with that argument, if it takes one.
     NoOperator { ty: Ty, of: usize, argument: Option<Ty> },
@@ -45,11 +47,22 @@ pub enum Fact {
     Applies { owner: usize, args: Vec<Ty> },
     /// In a pattern the name is no constant, and so binds. `contested` is as for `NoMethod`.
     Binds { name: Ident, contested: bool },
-    /// No glob of the scope hides what the name means further out.
-    NotHidden(Ident),
 }
 
 impl Fact {
+    /// The type that it is about, if it is about one.
+    pub fn subject(&self) -> Option<&Ty> {
+        match self {
+            Self::NoMethod { receiver: ty, .. }
+            | Self::NoItem { ty, .. }
+            | Self::NoImpl { ty, .. }
+            | Self::OneImpl { ty, .. }
+            | Self::NoOperator { ty, .. }
+            | Self::NoDeref(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
     /// Replaces the variables in its types, and says whether all were known.
     fn resolve(&mut self, table: &Table) -> bool {
         let types = match self {
@@ -61,7 +74,7 @@ impl Fact {
             | Self::OfPrimitive { ty, .. } => vec![ty],
             Self::NoOperator { ty, argument, .. } => [ty].into_iter().chain(argument).collect(),
             Self::Applies { args, .. } => args.iter_mut().collect(),
-            Self::Binds { .. } | Self::NotHidden(_) | Self::NoDestructor(_) => Vec::new(),
+            Self::Binds { .. } | Self::NoDestructor(_) => Vec::new(),
         };
         types.into_iter().all(|ty| {
             *ty = table.resolve(ty);
@@ -121,20 +134,42 @@ impl Checker<'_, '_> {
         for receiver in search.passed {
             self.claim(span, Fact::NoMethod { receiver: receiver.clone(), name: name.clone(), contested });
         }
+        let may_not_apply = self.may_not_apply(owner, &this);
+        if may_not_apply && matches!(self.source, Some(syn::Expr::MethodCall(_))) {
+            let types: Vec<_> = self.table.resolve(&search.types[0]).behind().collect();
+            let receivers: Vec<_> = types.iter().flat_map(Ty::receivers).collect();
+            let (chosen, later) = receivers[search.passed.len()..].split_first().expect("one was chosen");
+            // Every reference is `Clone`, and rustc itself confirms a `clone` where that shows.
+            for receiver in later.iter().filter(|&other| other != chosen && name != "clone").cloned() {
+                self.claim(span, Fact::NoMethod { receiver, name: name.clone(), contested });
+            }
+        }
         // At one step of the search, an inherent item comes before all others.
-        if is_users && implements.is_none() || is_floats(items, owner) && self.takes_inherent(&this, name) {
+        let is_inherent = is_users && implements.is_none();
+        if is_inherent && !may_not_apply || is_floats(items, owner) && self.takes_inherent(&this, name) {
             return Ok(());
         }
         let of_users_trait = implements.filter(|&id| items.is_users_trait(id));
-        self.claim_no_item(&this, name, of_users_trait.is_some());
+        if !is_inherent {
+            self.claim_no_item(&this, name, of_users_trait.is_some());
+        }
         // A bound can bring in a trait that is not in scope, so the others must not apply at all.
         for &of in rivals.iter().filter(|&&id| Some(id) != implements) {
             for ty in search.types.iter().flat_map(Ty::receivers) {
                 self.claim(span, Fact::NoImpl { ty, of });
             }
         }
-        self.claim_one_impl(span, owner, this);
-        Ok(())
+        self.claim_one_impl(name, owner, this)
+    }
+
+    /// Whether rustc cannot be asked if the type meets the bounds of that impl, since it has no name beside that.
+    fn may_not_apply(&self, owner: usize, this: &Ty) -> bool {
+        let (items, declared) = (&self.program.items, &self.program.items.impls[owner]);
+        let speller = Speller::new(self.program, declared.scope);
+        let this = self.table.with_fallbacks(this);
+        declared.has_bounds()
+            && items.is_users_impl(owner)
+            && this.contains(&|part| self.program.is_stand_in(part) || speller.lacks_name(part))
     }
 
     /// The methods of a trait that is not in scope exist only for a generic parameter with that bound. The checker
@@ -203,37 +238,34 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// The arguments of a user's trait play no part in choosing its impl, so there must be no other.
-    pub(super) fn claim_one_impl(&mut self, span: Span, owner: usize, ty: Ty) {
+    /// Where an item is found by its name, the arguments of its trait play no part in choosing the impl. So there must be
+    /// no other, or none that a coercion could make a difference to.
+    pub(super) fn claim_one_impl(&mut self, name: &Ident, owner: usize, ty: Ty) -> syn::Result<()> {
         let items = &self.program.items;
-        let Some(of) = items.impls[owner].implements.filter(|&id| items.is_users_trait(id)) else { return };
-        let (path, _) = items.impls[owner].item.trait_.as_ref().expect("it implements one");
-        // An impl with parameters in the trait's arguments stands for many, and leaves room for no other.
-        let is_mentioned = |(param, _)| crate::tokens::mentions(path, &|name| name == param);
-        if !items.traits[of].item.generics.params.is_empty()
-            && !super::params(&items.impls[owner].item.generics).any(is_mentioned)
-        {
-            self.claim(span, Fact::OneImpl { ty, of });
+        let is_generic = |&of: &usize| super::params(&items.traits[of].item.generics).count() > 0;
+        let Some(of) =
+            items.impls[owner].implements.filter(is_generic).filter(|_| items.is_users_impl(owner))
+        else {
+            return Ok(());
+        };
+        // With a parameter that its type does not settle, an impl stands for many.
+        let item = items.impls[owner].item;
+        let is_free = |word: &Ident| {
+            super::params(&item.generics).any(|(param, _)| param == word)
+                && !mentions(&item.self_ty, &|other| other == word)
+        };
+        let is_bare = |written: &syn::Type| matches!(written, syn::Type::Path(ty) if ty.path.get_ident().is_some_and(is_free));
+        if !item.trait_.iter().any(|(path, _)| mentions(path, &is_free)) {
+            self.claim(name.span(), Fact::OneImpl { ty, of });
+        } else if trait_arguments(item).any(|written| !is_bare(written)) {
+            let message = "Rust may choose another impl here by the trait's arguments, which kernels do not \
+                           infer; use the operator, or write a function";
+            return Err(syn::Error::new(name.span(), message));
         }
+        Ok(())
     }
 
     pub(super) fn claim_no_operator(&mut self, of: usize, ty: &Ty, argument: Option<&Ty>) {
         self.claim(self.span(), Fact::NoOperator { ty: ty.clone(), of, argument: argument.cloned() });
-    }
-
-    /// Claims that the first name of a path means what was found for it.
-    pub(super) fn claim_first_name(&mut self, name: &Ident, namespace: Namespace) {
-        let (items, scope) = (&self.program.items, self.env.scope);
-        if self.in_library() || ["self", "super", "core", "std", "parlane"].iter().any(|word| name == word) {
-            return;
-        }
-        for block in items.blocks_around(scope) {
-            let outside = items.scopes[block].parent.expect("a block lies in something");
-            if items.is_hidden(name, namespace, scope, outside) {
-                break;
-            } else if items.has_open_glob(block) && Scalar::named(&name.to_string()).is_none() {
-                self.claim_in(block, name.span(), Fact::NotHidden(name.clone()));
-            }
-        }
     }
 }

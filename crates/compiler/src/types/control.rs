@@ -136,7 +136,11 @@ impl<'a> Checker<'a, '_> {
                     ty: value.ty.clone(),
                     ..checker.node(Kind::Block(stmts, Some(Box::new(value))), Ty::BOOL)
                 },
-                None => checker.never(Kind::Block(stmts, None)),
+                None => {
+                    let block = checker.never(Kind::Block(stmts, None));
+                    checker.valueless.push(block.ty.clone());
+                    block
+                }
             })
         })
     }

@@ -150,10 +150,12 @@ impl Checker<'_, '_> {
         let items = &self.program.items;
         let is_clone =
             |owner: usize| items.impls[owner].implements == Some(self.program.library_trait(CLONE));
+        let owner = items.functions[function].home.owner;
+        let has_bounds = owner.is_some_and(|owner| items.impls[owner].has_bounds());
         items.functions[function].sig.ident == "clone"
-            && items.functions[function].home.owner.is_some_and(is_clone)
+            && owner.is_some_and(is_clone)
             && !self.in_library()
-            && (self.has_hidden_types || !self.generic_arguments().is_empty())
+            && (self.has_hidden_types || !self.generic_arguments().is_empty() || has_bounds)
             && items.has_clone_that_does_more()
     }
 

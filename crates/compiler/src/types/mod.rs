@@ -19,6 +19,7 @@ mod special;
 mod syntax;
 pub mod tree;
 mod ty;
+mod uninferred;
 mod written;
 
 use std::mem;
@@ -101,6 +102,10 @@ pub struct Checker<'a, 'p> {
     has_hidden_types: bool,
     /// The argument of each type parameter, and the traits that its own bounds give it.
     own_bounds: Vec<(Ty, Vec<usize>)>,
+    /// The types of the blocks without a value, which are `()` unless they never end.
+    valueless: Vec<Ty>,
+    /// The constants that are named, each with the arguments of its impl.
+    constants: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
     /// The claims whose types are not known yet.
     open_claims: Vec<claim::Claim>,
     nesting: usize,
@@ -127,6 +132,8 @@ impl<'a, 'p> Checker<'a, 'p> {
             projections: Vec::new(),
             has_hidden_types: false,
             own_bounds: Vec::new(),
+            valueless: Vec::new(),
+            constants: Vec::new(),
             open_claims: Vec::new(),
             nesting: 0,
             source: None,

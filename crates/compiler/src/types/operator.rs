@@ -212,6 +212,7 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error("the types here cannot be inferred; add a type annotation"));
         }
         self.refuse_open_types()?;
+        self.hide_uninferred()?;
         self.table.fall_back(&[Sort::Any]);
         Ok(())
     }

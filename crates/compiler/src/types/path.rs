@@ -95,7 +95,7 @@ impl<'a> Checker<'a, '_> {
         }
         if let Some((value, Some(ty))) = path.get_ident().and_then(|name| self.param(name, Namespace::Value))
         {
-            let Ty::Const(value) = self.table.shallow(&value) else {
+            let Ty::Const(value) = self.table.shallow(&self.unless_hidden(value, names[0])?) else {
                 return Err(self.error("the value of this parameter is not known"));
             };
             let ty = self.ty(ty)?;
@@ -105,7 +105,7 @@ impl<'a> Checker<'a, '_> {
         let is_type = count > 1 || namespace == Namespace::Type || names[0] == "Self";
         if let Some(ty) = self.local_type(names[0]).filter(|_| is_type && path.leading_colon.is_none()) {
             return match count {
-                1 => Ok(Named::Variant(ty, 0)),
+                1 => Ok(Named::Variant(self.unless_hidden(ty, names[0])?, 0)),
                 _ => self
                     .type_path(None, path, count - 1)
                     .and_then(|ty| self.variant_or_member(ty, None, path)),
@@ -122,7 +122,6 @@ impl<'a> Checker<'a, '_> {
                 ),
             ));
         }
-        self.claim_first_name(names[0], if count == 1 { namespace } else { Namespace::Type });
         match items.path(self.env.scope, &route, namespace)? {
             (Def::Trait(id), used) if used + 1 == count => {
                 let ty = self.fresh();
@@ -270,6 +269,7 @@ impl<'a> Checker<'a, '_> {
             Def::Const(id) => {
                 let env = self.env_of(items.consts[id].home, None, &args)?;
                 let ty = self.within(env, |checker| checker.ty(items.consts[id].ty))?;
+                self.constants.push((self.source, args.clone()));
                 Ok(Named::Value(self.node(Kind::Const(Instance { id, args }), ty)))
             }
             _ => Err(Error::new_spanned(segment, "expected a value")),

@@ -4,9 +4,9 @@ use syn::{Error, Ident, Result};
 
 use super::claim::{Fact, Search};
 use super::tree::Instance;
-use super::written::{self, angled};
+use super::written::{self, trait_arguments};
 use super::{Checker, Head, Ty};
-use crate::resolve::{Def, Home, Items, text};
+use crate::resolve::{Def, Home, Impl, Items, text};
 use crate::scalar::Scalar;
 use crate::tokens::{NOT_RUSTS, mentions};
 
@@ -99,15 +99,32 @@ impl<'a> Checker<'a, '_> {
         (owner, def): (usize, Def),
         fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
     ) -> Result<Found> {
+        self.refuse_stand_ins(owner)?;
         let args = self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?;
         let (items, args) = (&self.program.items, args.expect("it fitted just before"));
-        let generics = &items.impls[owner].item.generics;
-        let has_bounds =
-            generics.where_clause.is_some() || generics.type_params().any(|param| !param.bounds.is_empty());
-        if items.is_users_impl(owner) && has_bounds {
+        if items.is_users_impl(owner) && items.impls[owner].has_bounds() {
             self.claim(self.span(), Fact::Applies { owner, args: args.clone() });
         }
         Ok((def, args))
+    }
+
+    /// Refuses an impl of the user's for one of the types that the checker does not tell from others.
+    fn refuse_stand_ins(&mut self, owner: usize) -> Result<()> {
+        let (program, Impl { scope, item, .. }) = (self.program, &self.program.items.impls[owner]);
+        if program.items.in_library(*scope) {
+            return Ok(());
+        }
+        let args = self.arguments(&item.generics, None)?;
+        let env = self.env_of(Home::in_impl(*scope, owner), None, &args)?;
+        for written in trait_arguments(item).chain([&*item.self_ty]) {
+            let ty = self.within(env.clone(), |checker| checker.ty(written));
+            if ty.is_ok_and(|ty| self.table.resolve(&ty).contains(&|part| program.is_stand_in(part))) {
+                let message = "kernels cannot tell a function pointer from a closure, nor the error of one \
+                               conversion from another's; make this impl generic, or write a function";
+                return Err(Error::new_spanned(written, message));
+            }
+        }
+        Ok(())
     }
 
     /// The type that the item's `impl` is for.
@@ -191,12 +208,12 @@ impl<'a> Checker<'a, '_> {
         };
         let Some(found) = self.choose(ty, name, &fits)? else { return Ok(None) };
         match of_trait {
-            Some(_) => self.claim_one_impl(name.span(), items.owner(found.0), ty.clone()),
+            Some(_) => self.claim_one_impl(name, items.owner(found.0), ty.clone())?,
             // Only traits have types, and a trait's item is the only one that a type parameter can name.
             None if matches!(found.0, Def::Alias(_)) => {
                 let search = Search { name, types: std::slice::from_ref(ty), passed: &[] };
                 self.refuse_bounds(&search, items.owner(found.0), ty)?;
-                self.claim_one_impl(name.span(), items.owner(found.0), ty.clone());
+                self.claim_one_impl(name, items.owner(found.0), ty.clone())?;
             }
             None => {
                 self.claim_choice(&Search { name, types: std::slice::from_ref(ty), passed: &[] }, &found)?
@@ -226,10 +243,9 @@ impl<'a> Checker<'a, '_> {
             return Ok(false);
         }
         let Some(argument) = argument else { return Ok(true) };
-        let segment = items.impls[owner].item.trait_.as_ref().and_then(|(path, _)| path.segments.last());
-        let declared = match segment.and_then(angled).and_then(|list| list.args.first()) {
-            Some(syn::GenericArgument::Type(ty)) => self.ty(ty).ok(),
-            _ => Some(this.clone()),
+        let declared = match trait_arguments(items.impls[owner].item).next() {
+            Some(ty) => self.ty(ty).ok(),
+            None => Some(this.clone()),
         };
         Ok(declared.is_some_and(|declared| self.table.unify(&declared, argument)))
     }

@@ -77,10 +77,26 @@ impl<'a> Checker<'a, '_> {
             let header = Env { self_ty: env.self_ty.clone(), ..header };
             let args =
                 self.within(header, |checker| checker.arguments(declared, written.and_then(angled)))?;
-            let of_trait = params(declared).zip(args).map(|((name, ty), arg)| (name, arg, ty));
+            let mut of_trait: Vec<_> =
+                params(declared).zip(args).map(|((name, ty), arg)| (name, arg, ty)).collect();
+            let defaults = declared.params.iter().filter(|param| !matches!(param, GenericParam::Lifetime(_)));
+            for (i, param) in defaults.enumerate().skip(written.map_or(0, count_arguments)) {
+                let inside = Env { params: of_trait[..i].to_vec(), ..env.clone() };
+                of_trait[i].1 = self.within(inside, |checker| checker.default_argument(param))?;
+            }
             env.params.splice(..params(&owner.item.generics).count(), of_trait);
         }
         Ok(env)
+    }
+
+    fn default_argument(&mut self, param: &'a GenericParam) -> Result<Ty> {
+        match param {
+            GenericParam::Type(syn::TypeParam { default: Some((_, ty)), .. }) => self.ty(ty),
+            GenericParam::Const(syn::ConstParam { default: Some((_, value)), ty, .. }) => {
+                self.const_argument(value, scalar(ty))
+            }
+            _ => Err(Error::new_spanned(param, "an impl gives this parameter no argument")),
+        }
     }
 
     pub(super) fn within<T>(
@@ -128,10 +144,10 @@ impl<'a> Checker<'a, '_> {
                 return Ok(Ty::Const(literal.base10_parse()?));
             }
             syn::Expr::Path(path) => {
-                if let Some((arg, _)) =
-                    path.path.get_ident().and_then(|name| self.param(name, Namespace::Value))
+                if let Some(name) = path.path.get_ident()
+                    && let Some((arg, _)) = self.param(name, Namespace::Value)
                 {
-                    return Ok(arg);
+                    return self.unless_hidden(arg, name);
                 }
             }
             _ => {}
@@ -301,7 +317,7 @@ impl<'a> Checker<'a, '_> {
         let route = Route::prefix(path, count);
         let names = &route.names;
         if let Some(ty) = self.local_type(names[0]).filter(|_| path.leading_colon.is_none()) {
-            return Ok((ty, 1));
+            return Ok((self.unless_hidden(ty, names[0])?, 1));
         }
         if let ["i128" | "u128" | "char" | "str" | "String" | "Vec" | "Box"] = [text(names[0]).as_str()]
             && self.program.items.path(self.env.scope, &route, Namespace::Type).is_err()
@@ -313,7 +329,6 @@ impl<'a> Checker<'a, '_> {
             return Err(Error::new(names[0].span(), message));
         }
         let (def, used) = self.program.items.path(self.env.scope, &route, Namespace::Type)?;
-        self.claim_first_name(names[0], Namespace::Type);
         Ok((self.type_of(def, &path.segments[used - 1])?, used))
     }
 
@@ -331,6 +346,11 @@ impl<'a> Checker<'a, '_> {
                 let env = self.env_of(alias.home, Some(alias.generics), &args)?;
                 self.within(env, |checker| checker.ty(alias.ty))
             }
+            (Def::Function(_), _) => Err(Error::new_spanned(
+                segment,
+                "a kernel, or a function that `fold!` could use, hides the types and modules of its name; \
+                 rename one",
+            )),
             _ => Err(Error::new_spanned(segment, "expected a type")),
         }
     }
@@ -341,11 +361,9 @@ impl<'a> Checker<'a, '_> {
         generics: &'a syn::Generics,
         segment: &'a syn::PathSegment,
     ) -> Result<Vec<Ty>> {
-        let written = angled(segment).into_iter().flat_map(|list| &list.args);
-        let written = written.filter(|arg| !matches!(arg, GenericArgument::Lifetime(_))).count();
         let has_default = generics.type_params().any(|param| param.default.is_some())
             || generics.const_params().any(|param| param.default.is_some());
-        if has_default && params(generics).count() > written {
+        if has_default && params(generics).count() > count_arguments(segment) {
             let message = "write out the generic arguments of this type; kernels do not apply their defaults";
             return Err(Error::new_spanned(segment, message));
         }
@@ -406,6 +424,21 @@ impl<'a> Checker<'a, '_> {
             adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
         })
     }
+}
+
+/// How many types and constants the segment lists.
+fn count_arguments(segment: &syn::PathSegment) -> usize {
+    let written = angled(segment).into_iter().flat_map(|list| &list.args);
+    written.filter(|arg| !matches!(arg, GenericArgument::Lifetime(_))).count()
+}
+
+/// The types that an impl gives its trait as arguments.
+pub fn trait_arguments(item: &syn::ItemImpl) -> impl Iterator<Item = &Type> {
+    let list = item.trait_.iter().filter_map(|(path, _)| angled(path.segments.last()?));
+    list.flat_map(|list| &list.args).filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
 }
 
 pub fn angled(segment: &syn::PathSegment) -> Option<&syn::AngleBracketedGenericArguments> {

@@ -23,6 +23,7 @@ pub fn lay_out(items: &mut [Item]) -> Result<()> {
             } else if !has_repr && declared.generics.lifetimes().next().is_none() {
                 declared.attrs.push(parse_quote!(#[repr(C)]));
             }
+            visit_mut::visit_item_struct_mut(self, declared);
         }
 
         fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
