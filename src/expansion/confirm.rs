@@ -29,6 +29,27 @@ impl<T: ?Sized> HasOneMeaning<T> for Unclaimed<T> {}
 /// Compiles only for the fallback's item.
 pub fn unclaimed<T: ?Sized>(_: impl HasOneMeaning<T>) {}
 
+/// Gives a literal's type. rustc infers nothing backwards through it.
+pub trait Literal {
+    /// That type itself.
+    type Is;
+}
+
+macro_rules! literals {
+    ($($ty:ty)*) => {$(
+        impl Literal for $ty {
+            type Is = $ty;
+        }
+    )*};
+}
+literals!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
+
+/// The literal, if rustc has given it the type `T` too.
+#[inline(always)]
+pub const fn literal<T, Found: Literal<Is = T>>(literal: Found) -> Found {
+    literal
+}
+
 /// Stands for a value in code that is checked, and never run.
 pub fn any<T>() -> T {
     unreachable!("the checks are never run")

@@ -111,4 +111,50 @@ mod k {
     }
 }
 
+#[parlane::kernels]
+mod references {
+    use core::cmp::Ordering;
+
+    use parlane::prelude::*;
+
+    #[kernel]
+    pub fn empties_a_chosen_slice(all: &[u32], x: &u32) -> usize {
+        let (mut first, mut second) = ((all, 0), (all, 0));
+        let chosen = if *x > 1 { &mut first } else { &mut second };
+        chosen.0 = &[];
+        first.0.len() + first.1
+    }
+
+    struct Counted<'a>(&'a Atomic<u32>);
+
+    impl PartialEq for Counted<'_> {
+        fn eq(&self, _: &Self) -> bool {
+            self.0.fetch_add(1) < 100
+        }
+    }
+
+    #[derive(PartialEq)]
+    struct Pair<'a>(Counted<'a>, u32);
+
+    #[kernel]
+    pub fn counts_comparisons(calls: &[Atomic<u32>], x: &u32) -> bool {
+        let counter = &calls[0];
+        Pair(Counted(counter), *x) == Pair(Counted(counter), 0)
+    }
+
+    #[derive(PartialEq, PartialOrd)]
+    pub struct Word(u32);
+
+    impl PartialOrd<&Word> for &mut Word {
+        fn partial_cmp(&self, other: &&Word) -> Option<Ordering> {
+            other.0.partial_cmp(&self.0)
+        }
+    }
+
+    #[kernel]
+    pub fn orders_two_kinds(first: &mut Word, second: &Word) -> bool {
+        first < second
+    }
+}
+
 fn main() {}

@@ -144,6 +144,48 @@ mod k {
     pub fn has_a_special_method_for_an_item(x: &u8) -> i32 {
         sizes([*x].into_iter())
     }
+
+    trait Family {
+        type Buffer<const N: usize>;
+    }
+
+    const N: usize = 4;
+
+    impl Family for Counted {
+        type Buffer<const N: usize> = [u8; N];
+    }
+
+    #[kernel]
+    pub fn has_a_generic_associated_type() -> usize {
+        size_of::<<Counted as Family>::Buffer<2>>()
+    }
+
+    trait Store {
+        type Wide;
+    }
+
+    impl Store for u32 {
+        type Wide = u16;
+    }
+
+    trait Pack {
+        type Wide;
+
+        fn width<U: Store>(self) -> usize;
+    }
+
+    impl Pack for u32 {
+        type Wide = u8;
+
+        fn width<U: Store>(self) -> usize {
+            size_of::<U::Wide>()
+        }
+    }
+
+    #[kernel]
+    pub fn has_a_type_of_that_name_itself(x: &u32) -> usize {
+        x.width::<u32>()
+    }
 }
 
 fn main() {}

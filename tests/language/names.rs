@@ -95,13 +95,50 @@ mod k {
         from.pick()
     }
 
-    /// The expected type chooses the instance.
+    fn halved<T: Float + From<f32>>(x: T) -> T {
+        let mut half = x;
+        for _ in 0..1 {
+            half *= T::from(0.5);
+        }
+        half
+    }
+
+    struct Length(usize);
+
+    impl From<&[i32]> for Length {
+        fn from(all: &[i32]) -> Self {
+            Self(all.len())
+        }
+    }
+
+    impl From<&[i32; 2]> for Length {
+        fn from(_: &[i32; 2]) -> Self {
+            Self(100)
+        }
+    }
+
+    type Count = i32;
+
+    fn count<const N: Count>() -> i32 {
+        type Count = u8;
+        N + i32::from(Count::MIN)
+    }
+
+    /// What is written or expected chooses the instance.
     #[kernel]
-    pub fn expects(a: &i32, b: &i32) -> [i32; 3] {
+    pub fn expects(a: &i32, b: &i32) -> [i32; 6] {
         let pair = [*a, *b];
-        let (slice, array): (&[i32], &[i32; 2]) = (picked(&pair), picked(&pair));
+        let (slice, array) = (picked::<&[i32]>(&pair), picked::<&[i32; 2]>(&pair));
+        let length = <Length as From<&[i32]>>::from(&pair).0 as i32;
         let some: Option<&[i32]> = Some(&pair);
-        [slice[0], array[0], some.map_or(0, |all| all[1])]
+        [
+            slice[0],
+            array[0],
+            some.map_or(0, |all| all[1]),
+            length,
+            halved(f64::from(*a)) as i32,
+            count::<1000>(),
+        ]
     }
 
     #[kernel]

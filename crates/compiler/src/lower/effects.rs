@@ -28,12 +28,18 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    /// Lowers a derived `eq`. In which order that takes the fields is up to rustc's version, so none may fault.
+    /// As `changes`, or one that can fault.
+    fn shows(&self) -> impl Fn(&Stmt) -> bool + Copy + use<> {
+        let changes = self.changes();
+        move |stmt| changes(stmt) || matches!(stmt, Stmt::Check(..))
+    }
+
+    /// Lowers a derived `eq`. In which order that takes the fields is up to rustc's version, so it must not show.
     pub(super) fn derived_eq(&mut self, lower: impl FnOnce(&mut Self) -> Flow<Atom>) -> Flow<Atom> {
-        match self.observed(|stmt| matches!(stmt, Stmt::Check(..)), lower) {
-            (_, true) => {
-                self.error("a derived `==` here would call an `eq` that can fail; compare the fields")
-            }
+        match self.observed(self.shows(), lower) {
+            (_, true) => self.error(
+                "a derived `==` here would call an `eq` that can fail or changes something; compare the fields",
+            ),
             (result, false) => result,
         }
     }
@@ -67,8 +73,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Looks at the loop behind a `take(0)`, and throws its code away.
     pub(super) fn can_be_cut_off(&mut self, closure: &Value<'a>) -> Flow<()> {
-        let changes = self.changes();
-        let shows = move |stmt: &Stmt| changes(stmt) || matches!(stmt, Stmt::Check(..));
+        let shows = self.shows();
         let (_, has_effects) = self.nested(|this| {
             let (result, has_effects) = this.observed(shows, |this| this.call(closure, Vec::new()));
             reached(result)?;

@@ -267,7 +267,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.ir.push(Stmt::Store(access, value));
                 Ok(())
             }
-            (At::Either(first, sides), Value::Scalar(_)) => {
+            (At::Either(first, sides), Value::Scalar(_) | Value::Ref(_)) => {
                 let [a, b] = (**sides).clone().map(|at| Place { at, ..place.clone() });
                 let store = |this: &mut Self, side| this.store(side, value).map(|()| Value::unit());
                 self.branch(*first, &Ty::unit(), |this| store(this, &a), |this| store(this, &b)).map(drop)

@@ -248,6 +248,11 @@ impl<'a> Lowerer<'a, '_> {
         if depth(&a.ty) != depth(&b.ty) {
             return self.error("kernels cannot compare a value with a reference; add a `*`");
         }
+        // Rust orders only references of one kind, so any other impl is the user's.
+        let kinds = |ty: &Ty| ty.behind().map(|ty| ty.head() == Some(Head::RefMut)).collect::<Vec<_>>();
+        if matches!(op, Op::Lt | Op::Le) && kinds(&a.ty) != kinds(&b.ty) {
+            return self.error("kernels cannot order a `&` and a `&mut`; add a `*` to each");
+        }
         let (a, b) = (self.behind_references(a.clone())?, self.behind_references(b.clone())?);
         let (a, b) = if swapped { (b, a) } else { (a, b) };
         if let Some(scalar) = a.ty.scalar() {

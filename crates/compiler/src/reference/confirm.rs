@@ -146,6 +146,12 @@ pub fn clone_in_full(call: &syn::ExprMethodCall, derefs: usize, is_borrowed: boo
     quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#borrow #place))
 }
 
+/// The literal, with a check of its type that gives inference no hint.
+pub fn open_literal(literal: &syn::Lit, ty: Scalar) -> TokenStream {
+    let (span, ty) = (ours(literal), Ident::new(ty.name(), Span::call_site()));
+    quote_spanned!(span=> ::parlane::__private::confirm::literal::<::core::primitive::#ty, _>(#literal))
+}
+
 /// The fallback trait with that item, for that type, in which `__T` is any.
 fn fallback(span: Span, declared: TokenStream, target: TokenStream) -> TokenStream {
     quote_spanned! {span=>

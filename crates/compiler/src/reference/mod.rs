@@ -29,6 +29,8 @@ use crate::types::claim::{Claim, Fact};
 #[derive(Default)]
 pub struct Notes {
     literals: HashMap<usize, Scalar>,
+    /// A suffix on one of these could make rustc take another impl than it would.
+    open_literals: HashSet<usize>,
     calls: HashMap<usize, Call>,
     /// A macro's arguments are checked as copies. These are the `pieces` of each.
     copies: HashMap<usize, Vec<Vec<usize>>>,
@@ -72,6 +74,10 @@ impl Notes {
     /// Gives the other type, if another instance of the function found one.
     pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) -> Option<Scalar> {
         Some(*self.literals.entry(address(literal)).or_insert(ty)).filter(|&known| known != ty)
+    }
+
+    pub(crate) fn leave_open(&mut self, literals: &[&Lit]) {
+        self.open_literals.extend(literals.iter().map(|&literal| address(literal)));
     }
 
     /// Gives what another instance of the function found, if that differs.
@@ -119,7 +125,8 @@ impl Notes {
 
     /// Rewrites the items that were compiled. They must not have moved since.
     pub fn apply(self, items: &mut Vec<Item>) {
-        Rewriter { notes: self, originals: None, is_const: false }.module(items, Place::Outermost);
+        Rewriter { notes: self, originals: None, is_const: false, in_pattern: false }
+            .module(items, Place::Outermost);
     }
 }
 
@@ -129,6 +136,7 @@ struct Rewriter {
     originals: Option<HashMap<usize, usize>>,
     /// Whether the code is evaluated while compiling, where no math function can be called.
     is_const: bool,
+    in_pattern: bool,
 }
 
 impl Rewriter {
@@ -137,6 +145,12 @@ impl Rewriter {
         self.originals
             .as_ref()
             .map_or(Some(address(syntax)), |originals| originals.get(&address(syntax)).copied())
+    }
+
+    /// Its type, and whether that must be confirmed without a suffix.
+    fn literal_type(&self, literal: &Lit) -> Option<(Scalar, bool)> {
+        let at = self.noted(literal)?;
+        Some((*self.notes.literals.get(&at)?, self.notes.open_literals.contains(&at)))
     }
 
     fn module(&mut self, items: &mut Vec<Item>, place: Place) {
@@ -199,8 +213,9 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_pat_mut(&mut self, pat: &mut syn::Pat) {
-        let is_const = self.is_const || !matches!(pat, syn::Pat::Guard(_));
-        self.with_const(is_const, |this| visit_mut::visit_pat_mut(this, pat));
+        let outer = std::mem::replace(&mut self.in_pattern, !matches!(pat, syn::Pat::Guard(_)));
+        self.with_const(self.is_const || self.in_pattern, |this| visit_mut::visit_pat_mut(this, pat));
+        self.in_pattern = outer;
     }
 
     fn visit_expr_const_mut(&mut self, block: &mut syn::ExprConst) {
@@ -217,7 +232,7 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_lit_mut(&mut self, literal: &mut Lit) {
-        let Some(&ty) = self.noted(literal).and_then(|at| self.notes.literals.get(&at)) else { return };
+        let Some((ty, false)) = self.literal_type(literal) else { return };
         match literal {
             Lit::Int(int) => *int = syn::LitInt::new(&format!("{int}{ty}"), int.span()),
             Lit::Float(float) => {
@@ -248,6 +263,11 @@ impl VisitMut for Rewriter {
             (Some(Call::Clone { derefs, is_borrowed }), Expr::MethodCall(call)) => {
                 Some(confirm::clone_in_full(call, derefs, is_borrowed))
             }
+            // In a pattern it has the type of the value.
+            (_, Expr::Lit(literal)) if !self.in_pattern => match self.literal_type(&literal.lit) {
+                Some((ty, true)) => Some(confirm::open_literal(&literal.lit, ty)),
+                _ => None,
+            },
             // A macro may put its argument in a closure, even in a constant.
             (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
                 unchecked::method(call, &self.notes.math_of_traits)

@@ -4,10 +4,12 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Token, TypeParamBound};
 
-use super::written::angled;
+use super::written::{angled, angled_types};
 use super::{Checker, Env, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, text};
 use crate::tokens::mentions;
+
+pub(super) const FROM: &str = "core::convert::From";
 
 /// Bounds on associated types can lead on for ever. Real ones end far sooner.
 const MAX_BOUNDS: usize = 256;
@@ -96,9 +98,11 @@ impl<'a> Checker<'a, '_> {
             let own = items.traits_in(self.env.scope, own.map(|(_, bound)| bound));
             self.own_bounds.push((on, items.with_supertraits(own)));
         }
-        for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
-            if let syn::WherePredicate::Type(predicate) = predicate {
+        for whole in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
+            if let syn::WherePredicate::Type(predicate) = whole {
                 let on = self.ty(&predicate.bounded_ty).unwrap_or(HIDDEN);
+                // Rust prefers such a bound to the impls, and a literal may be a part of its type.
+                self.has_numbers_in_bounds |= !super::coercion::is_on_a_name(whole);
                 self.add_list(&on, &predicate.bounds);
             }
         }
@@ -111,12 +115,29 @@ impl<'a> Checker<'a, '_> {
             {
                 let supplier = self.supplier(&bound.path);
                 self.add_bound(on.clone(), supplier);
+                self.add_arguments(on, supplier, &bound.path);
                 let mut arguments = bound.path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
                 let names_its_type =
                     arguments.any(|argument| matches!(argument, syn::GenericArgument::AssocType(_)));
                 self.has_hidden_types |= !names_its_type && self.has_unlisted_type(supplier);
                 self.add_hidden(|lists| lists.visit_path(&bound.path));
             }
+        }
+    }
+
+    /// Notes the types that a bound gives its trait.
+    fn add_arguments(&mut self, on: &Ty, supplier: Supplier, path: &'a syn::Path) {
+        let written = path.segments.last().into_iter().flat_map(angled_types);
+        let types: Vec<_> = written.filter_map(|written| self.ty(written).ok()).collect();
+        self.has_numbers_in_bounds |= types.iter().any(|ty| ty.contains(&|part| part.scalar().is_some()));
+        let argument = types.first().unwrap_or(on).clone();
+        match supplier {
+            Supplier::Known(id) => self.bound_arguments.push((id, on.clone(), argument)),
+            _ if path.segments.last().is_some_and(|last| last.ident == "Into") => {
+                let from = self.program.library_trait(FROM);
+                self.bound_arguments.push((from, argument, on.clone()));
+            }
+            _ => {}
         }
     }
 
@@ -227,6 +248,18 @@ impl<'a> Checker<'a, '_> {
                 && self.own_bounds.iter().all(|(other, traits)| other != on || traits.contains(&id))
         };
         !self.has_hidden_types && self.has_bound(on, id) && (!is_shared || each_has_it())
+    }
+
+    /// In `T::from`: what the one bound `From` on that parameter converts.
+    pub(super) fn source_in_bound(&self, to: &Ty) -> Option<Ty> {
+        let (from, to) = (self.program.library_trait(FROM), self.table.resolve(to));
+        let bounds = self.bound_arguments.iter().filter(|(id, this, _)| *id == from && *this == to);
+        let mut sources = bounds.map(|(.., source)| source);
+        let first = sources.next().filter(|&first| sources.all(|other| other == first))?;
+        let is_parameter = |name: &syn::Ident| self.param(name, Namespace::Type).is_some();
+        let Some(syn::Expr::Path(syn::ExprPath { qself: None, path, .. })) = self.source else { return None };
+        let is_written_so = path.segments.len() == 2 && is_parameter(&path.segments[0].ident);
+        (is_written_so && self.surely_has_bound(&to, from)).then(|| first.clone())
     }
 
     pub(super) fn has_bound(&self, on: &Ty, id: usize) -> bool {

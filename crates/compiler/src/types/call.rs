@@ -130,7 +130,9 @@ impl<'a> Checker<'a, '_> {
     /// calls `id` for a slice.
     fn expected_inputs(&mut self, inputs: &[Ty], output: &Ty, expect: &Expect) -> Vec<Ty> {
         let mark = self.table.mark();
-        if let Expect::Type(expected) = expect {
+        if let Expect::Type(expected) = expect
+            && !self.is_watched(output)
+        {
             self.table.unify(expected, output);
         }
         // Only a reference is coerced. Any other argument is left to settle the variables of its own input.

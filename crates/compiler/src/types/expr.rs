@@ -115,6 +115,7 @@ impl<'a> Checker<'a, '_> {
             E::Unary(unary) => {
                 let hint = if matches!(expect, Expect::CastTo(_)) { expect } else { &Expect::Nothing };
                 let operand = self.expr(&unary.expr, hint)?;
+                self.refuse_coercible_operand(&operand)?;
                 self.unary(if matches!(unary.op, syn::UnOp::Neg(_)) { Op::Neg } else { Op::Not }, operand)
             }
             E::Reference(reference) => {

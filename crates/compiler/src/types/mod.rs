@@ -7,6 +7,7 @@
 mod bounds;
 mod call;
 pub mod claim;
+mod coercion;
 mod control;
 mod expr;
 mod generic;
@@ -93,9 +94,16 @@ pub struct Checker<'a, 'p> {
     pending: Vec<Pending<'a>>,
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
+    /// Those of them that nothing has settled, and that a bound may settle for rustc.
+    open_literals: Vec<&'a syn::Lit>,
     /// The locals that macros name, each with the call.
     named_by_macros: Vec<(usize, &'a syn::Macro)>,
     bounds: Vec<bounds::Bound>,
+    /// For each of those whose trait takes a type: the trait, `Self` and that type.
+    bound_arguments: Vec<(usize, Ty, Ty)>,
+    /// Whether a bound has a number type among its arguments, which rustc may then give to a literal.
+    has_numbers_in_bounds: bool,
+    watched: Vec<coercion::Watched<'a>>,
     /// The associated types that those bounds give.
     projections: Vec<Ty>,
     /// Whether they give any that the checker cannot work out.
@@ -127,8 +135,12 @@ impl<'a, 'p> Checker<'a, 'p> {
             callees: Vec::new(),
             pending: Vec::new(),
             literals: Vec::new(),
+            open_literals: Vec::new(),
             named_by_macros: Vec::new(),
             bounds: Vec::new(),
+            bound_arguments: Vec::new(),
+            has_numbers_in_bounds: false,
+            watched: Vec::new(),
             projections: Vec::new(),
             has_hidden_types: false,
             own_bounds: Vec::new(),
@@ -192,6 +204,10 @@ impl<'a, 'p> Checker<'a, 'p> {
     /// literals are left as they are.
     pub fn integer(mut self, value: &'a syn::Expr, ty: Ty) -> Result<Body<'a>> {
         let code = self.callable(Vec::new(), ty.clone(), false, |checker| checker.coerced(value, &ty))?;
+        if self.table.sort(&ty).is_some() {
+            let message = "kernels do not know the type of this argument; give it a suffix, as in `2u8`";
+            return Err(Error::new_spanned(value, message));
+        }
         self.literals.clear();
         self.finish(code)
     }
@@ -222,6 +238,7 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.close_claims();
         let in_library = self.in_library();
         if !in_library {
+            self.program.notes.borrow_mut().leave_open(&self.open_literals);
             for (literal, ty) in &self.literals {
                 let ty = self.table.resolve(ty).scalar().unwrap_or(Scalar::I32);
                 if let Some(other) = self.program.notes.borrow_mut().literal(literal, ty) {

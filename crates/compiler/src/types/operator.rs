@@ -187,6 +187,9 @@ impl<'a> Checker<'a, '_> {
     /// Ends inference: literals that nothing constrains become `i32` and `f64`.
     pub(super) fn settle(&mut self) -> Result<()> {
         self.solve()?;
+        let open = self.literals.iter().filter(|(_, ty)| self.table.sort(ty).is_some());
+        self.open_literals =
+            open.map(|&(literal, _)| literal).filter(|_| self.has_numbers_in_bounds).collect();
         // A twin is an integer, but which one follows from the type that it waits for.
         let twins: Vec<_> = self
             .pending
@@ -212,6 +215,7 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error("the types here cannot be inferred; add a type annotation"));
         }
         self.refuse_open_types()?;
+        self.refuse_coercible()?;
         self.hide_uninferred()?;
         self.table.fall_back(&[Sort::Any]);
         Ok(())
@@ -269,12 +273,13 @@ impl<'a> Checker<'a, '_> {
                 };
                 // The one impl has given a literal its type. With another in sight, rustc would have fallen back.
                 let items = &self.program.items;
+                let of = items.impls[only.0].implements.expect("it is an operator");
                 if items.is_users_impl(only.0)
                     && operands.iter().zip(&usual).any(|(ty, usual)| self.table.has_left(ty, usual))
                 {
-                    let of = items.impls[only.0].implements.expect("it is an operator");
                     self.claim_no_operator(of, &usual[0], usual.get(1));
                 }
+                self.refuse_near_bound(of, operands)?;
                 let (instance, ty) = self.instantiate(id, args, None)?;
                 self.callees[callee] = Some(instance);
                 // The impl was chosen by its header. That its method fits too is not left to rustc.

@@ -2,11 +2,12 @@
 
 use syn::{Error, Result};
 
+use super::bounds::FROM;
 use super::claim::Fact;
 use super::operator::Builtin;
 use super::tree::{Expr, Instance, Kind, Pat};
-use super::written::angled;
-use super::{Checker, Head, Ty};
+use super::written::{angled, angled_types};
+use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Namespace, Route, text};
 use crate::tokens::{differ_in_hygiene, mentions};
 
@@ -89,6 +90,11 @@ impl<'a> Checker<'a, '_> {
             let ty = self.type_path(Some(qself), path, count - 1)?;
             let of_trait = self.qualifying_trait(qself, path)?.filter(|_| qself.position == count - 1);
             return match of_trait {
+                Some(id) if id == self.program.library_trait(FROM) => {
+                    let written = angled_types(&segments[count - 2]).next();
+                    let from = if let Some(written) = written { self.ty(written)? } else { self.fresh() };
+                    self.conversion(from, ty).map(Named::Value)
+                }
                 Some(_) => self.member(ty, last, of_trait),
                 None => self.variant_or_member(ty, Some(qself), path),
             };
@@ -98,7 +104,7 @@ impl<'a> Checker<'a, '_> {
             let Ty::Const(value) = self.table.shallow(&self.unless_hidden(value, names[0])?) else {
                 return Err(self.error("the value of this parameter is not known"));
             };
-            let ty = self.ty(ty)?;
+            let ty = self.within(Env::new(self.env.home), |checker| checker.ty(ty))?;
             return Ok(Named::Value(self.node(Kind::Int(value), ty)));
         }
         // A lone name in an expression is a value, of which a type parameter has none.
@@ -206,7 +212,7 @@ impl<'a> Checker<'a, '_> {
                 self.claim_standard(&ty, name);
             }
             if name == "from" {
-                let from = self.fresh();
+                let from = self.source_in_bound(&ty).unwrap_or_else(|| self.fresh());
                 return self.conversion(from, ty).map(Named::Value);
             }
             let Def::Function(id) = self.program.library("support::default", Namespace::Value) else {

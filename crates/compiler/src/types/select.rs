@@ -282,16 +282,18 @@ impl<'a> Checker<'a, '_> {
         let function = &self.program.items.functions[id];
         args.extend(self.arguments(&function.sig.generics, written)?);
         let env = self.env_of(function.home, Some(&function.sig.generics), &args)?;
+        let owner = function.home.owner.map(|owner| self.program.items.impls[owner].item);
+        let all: Vec<_> =
+            owner.map(|owner| &owner.generics).into_iter().chain([&function.sig.generics]).collect();
         let (inputs, output) = self.within(env, |checker| {
-            for (name, bound) in written::bounds(&function.sig.generics) {
-                if let (Some(param), Some(callable)) =
-                    (checker.local_type(name), checker.callable_bound(bound))
-                {
-                    checker.unify(&param, &callable?)?;
-                }
-            }
+            // A trait's default does not have the impl's parameters.
+            let own = &all[usize::from(function.home.in_trait)..];
+            own.iter().try_for_each(|generics| checker.apply_callable_bounds(generics))?;
             checker.signature(function.sig)
         })?;
+        if !self.program.items.in_library(function.home.scope) {
+            self.watch(&all, owner, &args, &inputs, Some(&output));
+        }
         Ok((Instance { id, args }, Ty::new(Head::Fn, inputs.into_iter().chain([output]))))
     }
 }

@@ -6,7 +6,7 @@ use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnTyp
 
 use super::claim::Fact;
 use super::{Checker, Env, Head, Ty};
-use crate::resolve::{Def, Home, Namespace, Route, text};
+use crate::resolve::{Alias, Def, Home, Namespace, Route, text};
 use crate::scalar::Scalar;
 
 /// The most scalars that one value can hold.
@@ -43,8 +43,8 @@ pub fn whole_bounds(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ide
     declared.chain(clauses).flat_map(|(name, bounds)| bounds.iter().map(move |bound| (name, bound)))
 }
 
-/// The type of a const parameter, unless it is written as an alias. Its argument is then inferred by itself.
-pub fn scalar(ty: &Type) -> Option<Scalar> {
+/// The type of a const parameter, unless it is written as an alias.
+fn scalar(ty: &Type) -> Option<Scalar> {
     Scalar::named(&quote::ToTokens::to_token_stream(ty).to_string())
 }
 
@@ -55,7 +55,7 @@ fn trait_name(bound: &TypeParamBound) -> Option<&syn::PathSegment> {
     }
 }
 
-impl<'a> Checker<'a, '_> {
+impl<'a, 'p> Checker<'a, 'p> {
     /// The names inside an item, given the arguments of its `impl` and then its own.
     pub(super) fn env_of(
         &mut self,
@@ -230,6 +230,16 @@ impl<'a> Checker<'a, '_> {
         Some(self.function_type(call.inputs.iter().map(|input| &input.ty), &call.output))
     }
 
+    /// Gives each parameter with such a bound that type.
+    pub(super) fn apply_callable_bounds(&mut self, generics: &'a syn::Generics) -> Result<()> {
+        for (name, bound) in bounds(generics) {
+            if let (Some(param), Some(callable)) = (self.local_type(name), self.callable_bound(bound)) {
+                self.unify(&self.peeled(&param), &callable?)?;
+            }
+        }
+        Ok(())
+    }
+
     fn output(&mut self, output: &'a ReturnType) -> Result<Ty> {
         match output {
             ReturnType::Default => Ok(Ty::unit()),
@@ -271,11 +281,21 @@ impl<'a> Checker<'a, '_> {
             Some(qself) => (self.ty(&qself.ty)?, qself.position, self.qualifying_trait(qself, path)?),
             None => self.leading_type(path, count).map(|(ty, used)| (ty, used, None))?,
         };
-        for segment in &segments[used..] {
+        for (i, segment) in segments.iter().enumerate().skip(used) {
+            if count_arguments(segment) > 0 {
+                let message = "kernels have no generic associated types; write the type itself";
+                return Err(Error::new_spanned(segment, message));
+            }
             if let Some(id) = of_trait {
                 self.check_trait_argument(&ty, id, segments[used - 1])?;
             }
-            ty = self.associated_type(&ty, &segment.ident, of_trait.take())?;
+            let is_own = qself.is_none() && i == 1 && segments[0].ident == "Self";
+            ty = match self.own_type(&segment.ident).filter(|_| is_own) {
+                Some(Alias { home, ty, .. }) => {
+                    self.within(Env { scope: home.scope, ..self.env.clone() }, |checker| checker.ty(ty))?
+                }
+                None => self.associated_type(&ty, &segment.ident, of_trait.take())?,
+            };
         }
         Ok(ty)
     }
@@ -370,6 +390,15 @@ impl<'a> Checker<'a, '_> {
         self.arguments(generics, angled(segment))
     }
 
+    /// `Self::Output` means this impl's, though the type may have many. A trait's default lacks the impl's parameters.
+    fn own_type(&self, name: &syn::Ident) -> Option<&'p Alias<'a>> {
+        let (items, owner) = (&self.program.items, self.env.owner.filter(|_| !self.env.in_trait)?);
+        items.associated.get(&text(name))?.iter().find_map(|&(other, def)| match def {
+            Def::Alias(alias) if other == owner => Some(&items.aliases[alias]),
+            _ => None,
+        })
+    }
+
     pub(super) fn associated_type(
         &mut self,
         of: &Ty,
@@ -380,21 +409,6 @@ impl<'a> Checker<'a, '_> {
             return Ok(self.twin(of, name == "Signed"));
         }
         let items = &self.program.items;
-        // `Self::Output` means this impl's, though the type may have many.
-        let own = items
-            .associated
-            .get(&text(name))
-            .into_iter()
-            .flatten()
-            .filter(|&&(owner, _)| of_trait.is_none_or(|id| items.impls[owner].implements == Some(id)))
-            .find(|&&(owner, _)| Some(owner) == self.env.owner);
-        if let Some(&(_, Def::Alias(alias))) = own.filter(|_| self.env.self_ty.as_ref() == Some(of)) {
-            let (scope, ty) = (items.aliases[alias].home.scope, items.aliases[alias].ty);
-            // A trait's default does not have the impl's parameters.
-            if !self.env.in_trait {
-                return self.within(Env { scope, ..self.env.clone() }, |checker| checker.ty(ty));
-            }
-        }
         match self.associated(of, name, of_trait)? {
             Some((Def::Alias(alias), args)) => {
                 let env = self.env_of(items.aliases[alias].home, None, &args)?;
@@ -420,9 +434,12 @@ impl<'a> Checker<'a, '_> {
             self_ty: Some(ty.clone()),
             ..self.env_of(Home::free(adt.scope), Some(adt.generics), &args)?
         };
-        self.within(env, |checker| {
+        let fields: Vec<_> = self.within(env, |checker| {
+            checker.apply_callable_bounds(adt.generics)?;
             adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
-        })
+        })?;
+        self.watch(&[adt.generics], None, &args, &fields, None);
+        Ok(fields)
     }
 }
 
@@ -434,7 +451,12 @@ fn count_arguments(segment: &syn::PathSegment) -> usize {
 
 /// The types that an impl gives its trait as arguments.
 pub fn trait_arguments(item: &syn::ItemImpl) -> impl Iterator<Item = &Type> {
-    let list = item.trait_.iter().filter_map(|(path, _)| angled(path.segments.last()?));
+    item.trait_.iter().filter_map(|(path, _)| path.segments.last()).flat_map(angled_types)
+}
+
+/// The types among its arguments.
+pub fn angled_types(segment: &syn::PathSegment) -> impl Iterator<Item = &Type> {
+    let list = angled(segment).into_iter();
     list.flat_map(|list| &list.args).filter_map(|argument| match argument {
         GenericArgument::Type(ty) => Some(ty),
         _ => None,

@@ -1,0 +1,166 @@
+//! Refuses code in which a coercion could choose the impl.
+//!
+//! rustc coerces an argument to whatever it has learnt of the parameter by then: from the expected result, from a bound,
+//! or from a trait's written arguments. The checker follows little of that, and so may keep `&[T; N]` where rustc has
+//! `&[T]`. The value is the same. So it is enough that no such type reaches a generic parameter which can tell.
+
+use syn::{Error, Result, TypeParamBound};
+
+use super::bounds::HIDDEN;
+use super::tree::{Expr, Kind};
+use super::written::{angled, trait_arguments, whole_bounds};
+use super::{Checker, Head, Table, Ty, params};
+use crate::tokens::mentions;
+
+/// The bounds by which no code can tell two types apart. The checker applies those of closures itself.
+const BLIND: [&str; 7] = ["Copy", "Fn", "FnMut", "FnOnce", "Send", "Sized", "Sync"];
+
+/// A generic argument that rustc may have settled before it looked at the values.
+pub struct Watched<'a> {
+    ty: Ty,
+    name: &'a syn::Ident,
+    /// Whether an input is a reference to it, so that a coercion of that can change it.
+    is_behind_reference: bool,
+    may_be_slice: bool,
+    source: Option<&'a syn::Expr>,
+}
+
+/// Whether a value of that type can be coerced to another.
+fn is_coercible(ty: &Ty) -> bool {
+    let target = ty.pointee().and_then(Ty::head);
+    ty.head() == Some(Head::RefMut) || matches!(target, Some(Head::Array | Head::Ref | Head::RefMut))
+}
+
+/// Whether the types differ, but only in what coercions change.
+fn differ_by_coercion(table: &Table, a: &Ty, b: &Ty) -> bool {
+    fn erased(ty: &Ty, is_target: bool) -> Ty {
+        match (ty.head(), ty.pointee()) {
+            (_, Some(target)) if is_target => erased(target, true),
+            (_, Some(target)) => erased(target, true).reference(false),
+            (Some(Head::Array), _) if is_target => Ty::new(Head::Slice, [erased(&ty.args()[0], false)]),
+            (Some(head), _) => Ty::new(head, ty.args().iter().map(|part| erased(part, false))),
+            (None, _) => ty.clone(),
+        }
+    }
+    let (a, b) = (table.with_fallbacks(a), table.with_fallbacks(b));
+    a != b && erased(&a, false) == erased(&b, false)
+}
+
+impl<'a> Checker<'a, '_> {
+    /// Watches those arguments of an item of the user's that are still open, and that rustc may learn in other ways.
+    /// `all` are the generics in scope there, the impl's first.
+    pub(super) fn watch(
+        &mut self,
+        all: &[&'a syn::Generics],
+        owner: Option<&'a syn::ItemImpl>,
+        args: &[Ty],
+        inputs: &[Ty],
+        output: Option<&Ty>,
+    ) {
+        let traits = |generics: &&'a syn::Generics| {
+            whole_bounds(generics).filter_map(|(name, bound)| match bound {
+                TypeParamBound::Trait(bound) => {
+                    Some((name, bound.path.segments.last()?, bound.maybe.is_some()))
+                }
+                _ => None,
+            })
+        };
+        let bounds: Vec<_> = all.iter().flat_map(traits).collect();
+        let clauses = all.iter().flat_map(|generics| &generics.where_clause).flat_map(|all| &all.predicates);
+        let compound: Vec<_> = clauses.filter(|predicate| !is_on_a_name(predicate)).collect();
+        for ((name, _), arg) in all.iter().flat_map(|generics| params(generics)).zip(args) {
+            let (ty, is_it) = (self.table.resolve(arg), |word: &syn::Ident| word == name);
+            let is_open = |part: &Ty| matches!(part, Ty::Var(_)) && ty.contains(&|own| own == part);
+            let own = || bounds.iter().filter(|(on, ..)| *on == name);
+            let follows_bound = bounds.iter().any(|(_, bound, _)| mentions(angled(bound), &is_it))
+                || compound.iter().any(|predicate| mentions(predicate, &is_it))
+                || owner.into_iter().flat_map(trait_arguments).any(|written| mentions(written, &is_it));
+            let follows_result = output.is_some_and(|output| self.table.resolve(output).contains(&is_open))
+                && own().any(|(_, bound, _)| !BLIND.iter().any(|blind| bound.ident == blind));
+            if ty.contains(&is_open) && ty.head() != Some(Head::Fn) && (follows_bound || follows_result) {
+                let refers =
+                    |input: &Ty| self.table.resolve(input).contains(&|part| part.pointee() == Some(&ty));
+                let is_behind_reference = inputs.iter().any(refers);
+                let may_be_slice = own().any(|&(.., is_relaxed)| is_relaxed);
+                self.watched.push(Watched {
+                    ty,
+                    name,
+                    is_behind_reference,
+                    may_be_slice,
+                    source: self.source,
+                });
+            }
+        }
+    }
+
+    /// Whether the type has a variable that only the values may settle, and not what is expected of them.
+    pub(super) fn is_watched(&self, ty: &Ty) -> bool {
+        let holds = |part: &Ty| {
+            let is_in = |watched: &Watched<'_>| self.table.resolve(&watched.ty).contains(&|own| own == part);
+            self.table.sort(part) == Some(super::Sort::Any) && self.watched.iter().any(is_in)
+        };
+        self.table.resolve(ty).contains(&holds)
+    }
+
+    /// At the end of inference.
+    pub(super) fn refuse_coercible(&self) -> Result<()> {
+        for Watched { ty, name, is_behind_reference, may_be_slice, source } in &self.watched {
+            let ty = self.table.resolve(ty);
+            let is_target = ty.pointee().is_some() || *may_be_slice && ty.array().is_some();
+            if *is_behind_reference && is_target || self.holds_coercible(&ty) {
+                let message = format!(
+                    "Rust may coerce this `{name}` from `{}` to another type; write the generic arguments out",
+                    self.show(&ty)
+                );
+                return Err(Error::new_spanned(source, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// No coercion reaches into a closure or an iterator.
+    fn holds_coercible(&self, ty: &Ty) -> bool {
+        is_coercible(ty)
+            || !self.program.is_stand_in(ty) && ty.args().iter().any(|part| self.holds_coercible(part))
+    }
+
+    /// Refuses the impl of that trait for `Self` and the trait's argument, if a bound asks for one that a coercion
+    /// leads to.
+    pub(super) fn refuse_near_bound(&self, of: usize, operands: &[Ty]) -> Result<()> {
+        let is_near = |(id, this, argument): &(usize, Ty, Ty)| {
+            let this = if *this == HIDDEN { &operands[0] } else { this };
+            let [asked, found] = [&[this.clone(), argument.clone()], operands]
+                .map(|types| Ty::new(Head::Tuple, types.iter().cloned()));
+            *id == of && differ_by_coercion(&self.table, &asked, &found)
+        };
+        if self.bound_arguments.iter().any(is_near) {
+            return Err(
+                self.error("Rust may coerce this to suit a bound; give it that type in a `let` first")
+            );
+        }
+        Ok(())
+    }
+
+    /// rustc expects of the operand of `-` or `!` what it expects of the result, and a block or a call may oblige.
+    pub(super) fn refuse_coercible_operand(&self, operand: &Expr<'a>) -> Result<()> {
+        let is_fixed = match &operand.kind {
+            Kind::Borrow { place, .. } => place.is_place(),
+            _ => operand.is_place(),
+        };
+        if !is_fixed && self.holds_coercible(&self.table.resolve(&operand.ty)) {
+            return Err(
+                self.error("Rust may coerce this operand to the result's type; put it in a `let` first")
+            );
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn is_on_a_name(predicate: &syn::WherePredicate) -> bool {
+    match predicate {
+        syn::WherePredicate::Type(syn::PredicateType { bounded_ty, .. }) => {
+            matches!(bounded_ty, syn::Type::Path(ty) if ty.path.get_ident().is_some())
+        }
+        _ => true,
+    }
+}
