@@ -20,6 +20,9 @@ use crate::number::math_methods;
 /// Only a float itself counts as one, since a trait in scope may give a pointer a method of that name.
 pub struct Bare;
 
+/// A `&` or a `&mut` to a float counts too.
+pub struct Referenced;
+
 /// Pointers to a float count too.
 pub struct Pointed;
 
@@ -57,7 +60,9 @@ macro_rules! floats {
             }
         }
 
-        impl<Reach> OnlyFloat<Reach> for $ty {})*
+        impl<Reach> OnlyFloat<Reach> for $ty {}
+        impl OnlyFloat<Referenced> for &$ty {}
+        impl OnlyFloat<Referenced> for &mut $ty {})*
 
         $(impl<T: OnlyFloat<Pointed>> OnlyFloat<Pointed> for $pointer {})*
     };

@@ -155,6 +155,29 @@ mod references {
     pub fn orders_two_kinds(first: &mut Word, second: &Word) -> bool {
         first < second
     }
+
+    pub struct Either<'a>(&'a mut i32, &'a mut i32);
+
+    impl<'a> core::ops::Index<usize> for Either<'a> {
+        type Output = &'a mut i32;
+
+        fn index(&self, _: usize) -> &&'a mut i32 {
+            &self.0
+        }
+    }
+
+    impl<'a> core::ops::IndexMut<usize> for Either<'a> {
+        fn index_mut(&mut self, _: usize) -> &mut &'a mut i32 {
+            &mut self.1
+        }
+    }
+
+    #[kernel]
+    pub fn borrows_an_element_anew(read: &mut i32, written: &mut i32) {
+        let mut either = Either(read, written);
+        let chosen: &mut i32 = either[0];
+        *chosen = 1;
+    }
 }
 
 fn main() {}

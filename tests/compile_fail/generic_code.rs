@@ -25,10 +25,10 @@ mod k {
 
     #[kernel(T = [i32])]
     pub fn moves_its_place<T: Number>(pair: &mut [T; 2]) {
-        let mut i = 0;
-        pair[i] += {
+        let (mut i, mut sums) = (0, [pair[0] + pair[1]; 2]);
+        sums[i] += {
             i = 1;
-            T::ONE
+            T::ONE + T::ONE
         };
     }
 

@@ -6,6 +6,7 @@ mod cold;
 mod common;
 mod control;
 mod faults;
+mod generics;
 mod harness;
 mod items;
 mod iterators;
@@ -25,6 +26,7 @@ fn main() -> std::process::ExitCode {
         cold::add,
         control::add,
         faults::add,
+        generics::add,
         items::add,
         iterators::add,
         library::add,

@@ -28,7 +28,7 @@ mod k {
     }
 
     #[kernel]
-    pub fn clones(a: &i32, b: &i32) -> [i32; 7] {
+    pub fn clones(a: &i32, b: &i32) -> [i32; 8] {
         let x = Counted { value: *a, clones: *b & 7 };
         let mut filled = [x; 3];
         filled.fill(x);
@@ -40,6 +40,7 @@ mod k {
             (Some((x, 1)), 2).clone().0.unwrap().0.clones,
             filled[0].clones,
             filled[2].clones,
+            filled.iter().cloned().last().unwrap().clones,
         ]
     }
 
@@ -168,18 +169,18 @@ mod k {
         [pair[..].__at(far), pair[..].at(far), pair.get(0..1).unwrap()]
     }
 
-    pub struct Either<'a>(&'a mut i32, &'a mut i32);
+    pub struct Either(i32, i32);
 
-    impl<'a> core::ops::Index<usize> for Either<'a> {
-        type Output = &'a mut i32;
+    impl core::ops::Index<usize> for Either {
+        type Output = i32;
 
-        fn index(&self, _: usize) -> &&'a mut i32 {
+        fn index(&self, _: usize) -> &i32 {
             &self.0
         }
     }
 
-    impl<'a> core::ops::IndexMut<usize> for Either<'a> {
-        fn index_mut(&mut self, _: usize) -> &mut &'a mut i32 {
+    impl core::ops::IndexMut<usize> for Either {
+        fn index_mut(&mut self, _: usize) -> &mut i32 {
             &mut self.1
         }
     }
@@ -194,16 +195,15 @@ mod k {
 
     #[kernel]
     pub fn calls_what_rust_calls(a: &i32, b: &i32) -> [i32; 4] {
-        let (mut read, mut written, mut counted) = (0, 0, Counted { value: 0, clones: 0 });
-        let mut either = Either(&mut read, &mut written);
-        *either[0] = *a;
+        let (mut either, mut counted) = (Either(0, 0), Counted { value: 0, clones: 0 });
+        either[0] = *a;
         assert!(counted.log(*b));
         let mut values: [i32; 33] = core::array::from_fn(|i| (i as i32 * 7 + (*a & 15)) % 33);
         assert!({
             <[i32]>::sort_unstable_by(&mut values, |x, y| (x % 3).cmp(&(y % 3)));
             true
         });
-        [read, written, counted.clones, values[5]]
+        [either.0, either.1, counted.clones, values[5]]
     }
 
     #[kernel]

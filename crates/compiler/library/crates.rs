@@ -229,9 +229,9 @@ mod support {
     /// Refuses the kernel, in which Rust would ask a `map_while` or a `scan` for more after its `None`.
     #[intrinsic]
     pub fn cannot_resume() {}
-    /// Refuses a type with a `clone` in it that does more than copy.
+    /// As `clone`, and refuses one that changes anything or can fault.
     #[intrinsic]
-    pub fn clones_by_copy<T>() {}
+    pub fn clone_unseen<T>(value: &T) -> T {}
     #[intrinsic]
     pub fn bitcast<T, U>(value: T) -> U {}
     #[intrinsic]

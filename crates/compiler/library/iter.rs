@@ -87,8 +87,7 @@ impl<T> Iter<&T> {
         Iter { any: self.any, last: self.last, get: |i| *(self.get)(i) }
     }
     pub fn cloned(self) -> Iter<T> {
-        support::clones_by_copy::<T>();
-        Iter { any: self.any, last: self.last, get: |i| support::clone((self.get)(i)) }
+        Iter { any: self.any, last: self.last, get: |i| support::clone_unseen((self.get)(i)) }
     }
 }
 

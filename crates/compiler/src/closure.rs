@@ -41,7 +41,7 @@ pub fn items(closure: &ExprClosure) -> Result<Vec<Item>> {
         return Err(Error::new_spanned(token, "kernels have no `async`; write a plain closure"));
     }
     // Here it would mean the module that stands for the closure, and to Rust the one around it.
-    if let Some(start) = crate::tokens::find_self_path(quote::quote!(#closure)) {
+    if let Some(start) = crate::tokens::find_path_from(quote::quote!(#closure), "self") {
         return Err(Error::new(
             start.span(),
             "a closure in `vectorized!` sees only parlane's prelude; drop the `self::`",

@@ -139,7 +139,7 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
     let tokens = || quote::quote!(#(#items)*);
     let run = || {
         let arena = Arena::default();
-        let mut program = Program::new(&arena, tokens());
+        let mut program = Program::new(&arena, tokens(), closure.is_some());
         let root = program.items.add_module(items)?;
         declare_types(&mut program.items)?;
         let marked = |&id: &usize| program.items.functions[id].attrs.iter().any(is_kernel_attribute);

@@ -52,6 +52,8 @@ pub struct Arena {
 pub struct Program<'a> {
     arena: &'a Arena,
     pub items: Items<'a>,
+    /// Whether the module stands for a closure, and so has the traits around that in scope too.
+    pub is_closure: bool,
     pub notes: RefCell<Notes>,
     pub copies: RefCell<Copies<'a>>,
     bodies: RefCell<HashMap<Instance, Rc<Body<'a>>>>,
@@ -72,7 +74,7 @@ impl Drop for Level<'_> {
 impl<'a> Program<'a> {
     /// The library, with what `code` can need of it. The math functions are most of its text, and
     /// every macro call parses it anew.
-    pub fn new(arena: &'a Arena, code: TokenStream) -> Self {
+    pub fn new(arena: &'a Arena, code: TokenStream, is_closure: bool) -> Self {
         let mut source = LIBRARY.concat().replace("CONSTS!();", include_str!("../library/consts.rs"));
         if tokens::mentions(code, &tokens::is_math) {
             source += &format!("mod math {{ {} }}", parlane_math::SOURCE);
@@ -82,6 +84,7 @@ impl<'a> Program<'a> {
         Self {
             arena,
             items,
+            is_closure,
             notes: <_>::default(),
             copies: <_>::default(),
             bodies: <_>::default(),

@@ -24,13 +24,13 @@ pub fn find_mark(tokens: TokenStream, wanted: char) -> Option<TokenTree> {
     })
 }
 
-/// The first `self` that starts a path.
-pub fn find_self_path(tokens: TokenStream) -> Option<Ident> {
+/// The first place where that word starts a path.
+pub fn find_path_from(tokens: TokenStream, word: &str) -> Option<Ident> {
     let tokens: Vec<_> = tokens.into_iter().collect();
     (0..tokens.len()).find_map(|i| match &tokens[i..] {
-        [TokenTree::Group(group), ..] => find_self_path(group.stream()),
+        [TokenTree::Group(group), ..] => find_path_from(group.stream(), word),
         [TokenTree::Ident(name), TokenTree::Punct(a), TokenTree::Punct(b), ..]
-            if name == "self" && a.as_char() == ':' && b.as_char() == ':' =>
+            if name == word && a.as_char() == ':' && b.as_char() == ':' =>
         {
             Some(name.clone())
         }

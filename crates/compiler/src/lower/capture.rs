@@ -180,6 +180,7 @@ impl<'a> Lowerer<'a, '_> {
             Kind::Repeat(inner)
             | Kind::Unary(_, _, inner)
             | Kind::InEitherOrder(inner)
+            | Kind::PlaceFirst(inner)
             | Kind::Cast(inner)
             | Kind::Labelled(_, inner)
             | Kind::Loop(inner)

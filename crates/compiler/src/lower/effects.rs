@@ -44,6 +44,17 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
+    /// Clones what the reference leads to. Rust's `cloned` clones some of the items that it skips, and ours clones none.
+    pub(super) fn clone_unseen(&mut self, item: &Value<'a>) -> Flow<Value<'a>> {
+        let place = self.target(item.clone())?;
+        match self.observed(self.shows(), |this| this.clone_of(&place)) {
+            (_, true) => self.error(
+                "in kernels `cloned` cannot call a `clone` that can fail or changes something; use `map`",
+            ),
+            (result, false) => result,
+        }
+    }
+
     /// Calls the comparison of a sort.
     pub(super) fn without_changes(&mut self, closure: &Value<'a>) -> Flow<Value<'a>> {
         match self.observed(self.changes(), |this| this.call(closure, Vec::new())) {

@@ -56,17 +56,13 @@ impl<'a> Lowerer<'a, '_> {
                 None => self.error("this name has no value here"),
             },
             Kind::Field(base, index) => self.place(base, mutable).and_then(|base| self.field(&base, *index)),
-            // Writing through a `&mut` that is indexed takes `index_mut`.
-            Kind::Deref(reference) if mutable && is_indexed(reference) => {
-                let reference = self.place(reference, true).and_then(|place| self.load(&place))?;
-                self.target(reference)
-            }
             Kind::Deref(reference) => self.value(reference).and_then(|reference| self.target(reference)),
             Kind::Unsize(array) => self
                 .place(array, mutable)
                 .map(|array| Place { window: Some((Atom::index(0), self.len(&array))), ..array }),
             Kind::Index(base, index) => self.indexed(base, index, mutable),
             Kind::CustomIndex { base, index, read, write } => {
+                self.refuse_hidden_write(*read, &self.resolve(&expr.ty))?;
                 let args = vec![self.place(base, mutable)?.borrow(), self.value(index)?];
                 let Some(callee) = (if mutable { *write } else { Some(*read) }) else {
                     return self.error(
@@ -137,20 +133,8 @@ impl<'a> Lowerer<'a, '_> {
                     Value::Scalar(self.number(operand).map(|operand| self.ir.op(*op, [operand]))?)
                 }
             },
-            Kind::AssignOp(operator, callee, place, value) => match self.callee(*callee) {
-                Some(function) => {
-                    let args = vec![self.place(place, true)?.borrow(), self.value(value)?];
-                    self.call(&function, args)?
-                }
-                None => {
-                    // Rust evaluates the right side first only where it is a primitive, and not a reference to one.
-                    let early =
-                        self.resolve(&value.ty).pointee().map(|_| self.place(place, true)).transpose()?;
-                    let value = self.value(value).and_then(|value| self.number(value))?;
-                    let place = early.map_or_else(|| self.place(place, true), Ok)?;
-                    self.update(operator.op, &place, value)?
-                }
-            },
+            Kind::AssignOp(..) => self.compound_assignment(expr, false)?,
+            Kind::PlaceFirst(update) => self.compound_assignment(update, true)?,
             Kind::InEitherOrder(update) => self.in_either_order(update)?,
             Kind::And(left, right) => Value::Scalar(
                 self.value(left)
@@ -178,6 +162,20 @@ impl<'a> Lowerer<'a, '_> {
                 .map(|()| Value::unit())?,
             _ => self.error("this cannot stand here")?,
         })
+    }
+
+    fn compound_assignment(&mut self, update: &Expr<'a>, is_generic: bool) -> Flow<Value<'a>> {
+        let Kind::AssignOp(operator, callee, place, value) = &update.kind else { unreachable!("it is one") };
+        if let Some(function) = self.callee(*callee) {
+            let args = vec![self.place(place, true)?.borrow(), self.value(value)?];
+            return self.call(&function, args);
+        }
+        // Rust evaluates the right side first only where it is a primitive, and not a reference to one.
+        let is_call = is_generic || self.resolve(&value.ty).pointee().is_some();
+        let early = is_call.then(|| self.place(place, true)).transpose()?;
+        let value = self.value(value).and_then(|value| self.number(value))?;
+        let place = early.map_or_else(|| self.place(place, true), Ok)?;
+        self.update(operator.op, &place, value)
     }
 
     fn binary(
@@ -346,15 +344,5 @@ impl<'a> Lowerer<'a, '_> {
             }
             this.value(&code.value)
         })
-    }
-}
-
-/// Whether the place lies in what an impl of `Index` gives.
-fn is_indexed(place: &Expr<'_>) -> bool {
-    match &place.kind {
-        Kind::Field(base, _) | Kind::Deref(base) | Kind::Unsize(base) | Kind::Index(base, _) => {
-            is_indexed(base)
-        }
-        kind => matches!(kind, Kind::CustomIndex { .. }),
     }
 }

@@ -6,8 +6,8 @@
 use super::value::Place;
 use super::{Flow, Lowerer};
 use crate::ir::{Atom, Fault, Op};
-use crate::types::Head;
-use crate::types::tree::{Expr, Kind};
+use crate::types::tree::{Callee, Expr, Kind};
+use crate::types::{Head, Ty};
 
 enum Step {
     Deref,
@@ -25,6 +25,18 @@ impl<'a> Lowerer<'a, '_> {
             Step::Field(field) => self.field(&place, field),
             Step::Item(index) => self.item(&place, index),
         })
+    }
+
+    /// Rust takes `index_mut` where a `&mut` or a closure in the element is only used, and nothing in the tree shows that.
+    pub(super) fn refuse_hidden_write(&self, read: Callee, element: &Ty) -> Flow<()> {
+        let (items, read) = (&self.program.items, self.frame.body.callee(read));
+        let is_users = read.is_some_and(|read| !items.in_library(items.functions[read.id].home.scope));
+        let can_write = |part: &Ty| Ok(matches!(part.head(), Some(Head::RefMut | Head::Fn)));
+        if is_users && self.any_part(element, &can_write)? {
+            return self
+                .error("in kernels an `impl Index` cannot give a `&mut` or a closure; write a method");
+        }
+        Ok(())
     }
 
     /// Evaluates what a place computes. It gives the place where the rest starts, and adds the steps from there.

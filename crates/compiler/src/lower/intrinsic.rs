@@ -66,9 +66,7 @@ impl<'a> Lowerer<'a, '_> {
                     "here Rust may go on after the `None` of a `map_while` or a `scan`; call `fuse` directly after that",
                 );
             }
-            "clones_by_copy" => {
-                return self.require_plain_clone(&instance.args[0]).map(|()| Some(Value::unit()));
-            }
+            "clone_unseen" => return self.clone_unseen(&args[0]).map(Some),
             "from_fn" => {
                 let Ty::Const(len) = instance.args[1] else {
                     return self.error("the length of this array must be known; add a type annotation");

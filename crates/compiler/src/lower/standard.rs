@@ -216,17 +216,6 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    /// Rust's `cloned` clones some of the items that it skips, and ours clones none.
-    pub(super) fn require_plain_clone(&self, ty: &Ty) -> Flow<()> {
-        let does_more = |own: Instance| !self.program.items.only_copies(own.id);
-        if self.any_part(ty, &|part| Ok(self.handwritten("Clone", "clone", part)?.is_some_and(does_more)))? {
-            return self.error(
-                "in kernels `cloned` cannot call a `clone` that does more than copy; use `copied`, or `map`",
-            );
-        }
-        Ok(())
-    }
-
     /// Refuses a type whose `Ord` may have a `min` or a `max` of its own.
     pub(super) fn require_usual_extremes(&self, ty: &Ty) -> Flow<()> {
         if self.handwritten("Ord", "cmp", ty)?.is_none() {

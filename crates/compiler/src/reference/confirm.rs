@@ -19,7 +19,7 @@ use crate::program::Program;
 use crate::resolve::{Absence, Adt, Def, MACROS, Namespace, Route, ScopeId};
 use crate::scalar::Scalar;
 use crate::tokens::{is_rusts_math, mentions};
-use crate::types::claim::{Claim, Fact};
+use crate::types::claim::{Claim, Fact, Unlisted};
 use crate::types::{Head, Ty};
 
 struct Writer<'p, 'a> {
@@ -287,7 +287,10 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let probe = self.probe(quote!(__A,), quote!(#path<__A>), quote!(__A), quote!());
                 self.lacks(ty, Some(speller.ty(argument)?), probe)?
             }
-            Fact::NoDeref(ty) => self.lacks_trait(ty, quote!(::core::ops::Deref))?,
+            Fact::Lacks { ty, of: Unlisted::Deref } => self.lacks_trait(ty, quote!(::core::ops::Deref))?,
+            Fact::Lacks { ty, of: Unlisted::Iterator } => {
+                self.lacks_trait(ty, quote!(::core::iter::Iterator))?
+            }
             // The two impls overlap if it has one, whatever its arguments are.
             Fact::NoDestructor(adt) => {
                 let Adt { name, generics, .. } = items.adts[*adt];
@@ -303,8 +306,9 @@ impl<'p, 'a> Writer<'p, 'a> {
             Fact::Applies { owner, args } => {
                 let generics = &items.impls[*owner].item.generics;
                 let (args, clause) = (speller.arguments(generics, args)?, &generics.where_clause);
-                let this = items.impls[*owner].item.self_ty.to_token_stream();
-                let declared = without_self(quote!(#generics () #clause), &this)?;
+                let this = &items.impls[*owner].item.self_ty;
+                let written = |name: &Ident| (name == "Self").then(|| this.to_token_stream());
+                let declared = crate::tokens::replaced(quote!(#generics () #clause), &written);
                 quote_spanned!(span=> fn __applies #declared {} let _ = __applies::<#args>;)
             }
             Fact::Binds { name, .. } => {
@@ -387,12 +391,4 @@ impl<'p, 'a> Writer<'p, 'a> {
         };
         Some(quote!(use ::parlane::__private::in_closure::*; #check))
     }
-}
-
-/// An impl's bounds with its type for `Self`, unless they name an item of that, which needs the impl around it.
-fn without_self(bounds: TokenStream, this: &TokenStream) -> Option<TokenStream> {
-    let has_self = mentions(&bounds, &|name| name == "Self");
-    let is_plain = !has_self
-        || !bounds.to_string().replace(' ', "").contains("Self::") && !this.to_string().contains(['&', '\'']);
-    is_plain.then(|| crate::tokens::replaced(bounds, &|name| (name == "Self").then(|| this.clone())))
 }

@@ -1,7 +1,5 @@
 //! Sends the calls and paths that are known to name a math function to parlane's library.
 
-use std::collections::HashMap;
-
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
@@ -11,6 +9,7 @@ use syn::visit::{self, Visit};
 use super::Call;
 use super::macros::rewrite_arguments;
 use super::spell::enclosed;
+use crate::copies::address;
 use crate::program::Program;
 use crate::resolve::Home;
 use crate::tokens::{is_math, mentions};
@@ -38,7 +37,7 @@ pub fn of_float(expr: &Expr, derefs: usize) -> Option<TokenStream> {
 }
 
 /// What `unchecked` makes of a path is no constant. So this has the checker resolve those that it can.
-pub(super) fn check_paths(program: &Program<'_>) -> HashMap<usize, Call> {
+pub(super) fn check_paths(program: &Program<'_>) {
     let items = &program.items;
     let visitor = |home: Home, generics| {
         let outer = home.owner.map(|owner| &items.impls[owner].item.generics);
@@ -63,7 +62,6 @@ pub(super) fn check_paths(program: &Program<'_>) -> HashMap<usize, Call> {
             }
         }
     }
-    program.notes.take().calls.into_iter().filter(|(_, call)| matches!(call, Call::Math { .. })).collect()
 }
 
 struct Paths<'p, 'a> {
@@ -82,7 +80,14 @@ impl<'a> Visit<'a> for Paths<'_, 'a> {
             // `Self` is a float only in an impl without parameters.
             let home = if self.params.is_empty() { self.home } else { Home::free(self.home.scope) };
             if let Ok(checker) = Checker::inside(self.program, home, None, &[]) {
+                let earlier = self.program.notes.take();
                 checker.look_at(expr);
+                let found = self.program.notes.replace(earlier);
+                if let Some(&call @ Call::Math { .. }) = found.calls.get(&address(expr)) {
+                    let mut notes = self.program.notes.borrow_mut();
+                    notes.calls.entry(address(expr)).or_insert(call);
+                    found.claims.into_iter().for_each(|claim| notes.claim(claim));
+                }
             }
         }
         visit::visit_expr(self, expr);

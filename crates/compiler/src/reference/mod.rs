@@ -36,7 +36,7 @@ pub struct Notes {
     copies: HashMap<usize, Vec<Vec<usize>>>,
     /// A macro call that is a statement is checked as a copy too, which is an expression.
     statements: HashMap<usize, usize>,
-    math_of_traits: Vec<syn::Ident>,
+    reaches: HashMap<String, unchecked::Reach>,
     claims: Vec<Claim>,
     claimed: HashSet<(ScopeId, Fact)>,
     /// The items that confirm the claims, by the place where they go.
@@ -93,9 +93,9 @@ impl Notes {
 
     /// What was noted while the module's kernels were compiled.
     pub(crate) fn of(program: &Program<'_>) -> syn::Result<Self> {
+        math::check_paths(program);
         let mut notes = program.notes.take();
-        notes.calls = math::check_paths(program).into_iter().chain(notes.calls).collect();
-        notes.math_of_traits = unchecked::names_in_traits(program);
+        notes.reaches = unchecked::reaches(program, &mut notes);
         let copies = program.copies.take();
         for (at, arguments) in copies.arguments {
             notes.copies.insert(at, arguments.into_iter().map(pieces).collect());
@@ -270,7 +270,7 @@ impl VisitMut for Rewriter {
             },
             // A macro may put its argument in a closure, even in a constant.
             (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
-                unchecked::method(call, &self.notes.math_of_traits)
+                unchecked::method(call, &self.notes.reaches)
             }
             (None, Expr::Path(function)) => unchecked::path(function, self.is_const),
             _ => None,

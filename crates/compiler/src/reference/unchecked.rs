@@ -4,22 +4,50 @@
 //! the choice to rustc. Unless it was a float's, it then means what it did, or fails to build. The runtime's
 //! `expansion::math` has the other half.
 
+use std::collections::HashMap;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Ident};
 
+use super::Notes;
 use super::spell::{enclosed, ours};
 use crate::closure::peel;
 use crate::program::Program;
+use crate::resolve::{Def, Impl, Namespace, Route};
+use crate::scalar::Scalar;
 use crate::tokens::{is_rusts_math, mentions};
+use crate::types::claim::{Claim, Fact};
+use crate::types::{Ty, params};
 
 /// The math functions that take a second number.
 const BINARY: [&str; 5] = ["atan2", "hypot", "log", "powf", "powi"];
 
-/// The math names that a trait in scope may have too: one of the module, or inside its impl one from outside.
-pub fn names_in_traits(program: &Program<'_>) -> Vec<Ident> {
+/// Which receivers are sure to mean a float's method. The runtime has a type for each.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// A float.
+    Bare,
+    /// A `&` or a `&mut` to one too.
+    Referenced,
+    /// Any of Rust's pointers to one too.
+    Pointed,
+}
+
+impl Reach {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Bare => "Bare",
+            Self::Referenced => "Referenced",
+            Self::Pointed => "Pointed",
+        }
+    }
+}
+
+/// The reach of each math name. It is less where a trait in scope may have that method too: one of the module, or inside
+/// its impl one from outside.
+pub fn reaches(program: &Program<'_>, notes: &mut Notes) -> HashMap<String, Reach> {
     let items = &program.items;
-    let unseen = || items.impls.iter().filter(|owner| owner.is_for_host());
     let may_supply = |item: &syn::ItemImpl, name: &Ident| {
         mentions(&item.self_ty, &|ty| ty == "f32" || ty == "f64")
             || item
@@ -27,11 +55,47 @@ pub fn names_in_traits(program: &Program<'_>) -> Vec<Ident> {
                 .iter()
                 .any(|member| matches!(member, syn::ImplItem::Fn(method) if method.sig.ident == *name))
     };
-    let is_contested = |name: &Ident| {
-        items.traits.iter().any(|declared| declared.declares(name))
-            || unseen().any(|owner| may_supply(owner.item, name))
+    let mut reach = |name: &Ident| {
+        if items.impls.iter().any(|owner| owner.is_for_host() && may_supply(owner.item, name)) {
+            return Reach::Bare;
+        }
+        let traits = (0..items.traits.len()).filter(|&id| items.is_users_trait(id));
+        traits.map(|id| reach_beside(program, id, name, notes)).min().unwrap_or(Reach::Pointed)
     };
-    parlane_math::NAMES.iter().map(|name| format_ident!("{name}")).filter(is_contested).collect()
+    parlane_math::NAMES.iter().map(|&name| (name.to_owned(), reach(&format_ident!("{name}")))).collect()
+}
+
+/// The reach of a math name where that trait of the module's is in scope.
+fn reach_beside(program: &Program<'_>, id: usize, name: &Ident, notes: &mut Notes) -> Reach {
+    let (items, declared) = (&program.items, &program.items.traits[id]);
+    let method = declared.item.items.iter().find_map(|item| match item {
+        syn::TraitItem::Fn(method) if method.sig.ident == *name => {
+            Some((&method.sig.ident, method.sig.receiver()?))
+        }
+        _ => None,
+    });
+    let Some((name, receiver)) = method else { return Reach::Pointed };
+    let misses_references = |owner: &Impl<'_>| {
+        let syn::Type::Path(this) = &*owner.item.self_ty else { return false };
+        let is_parameter = params(&owner.item.generics).any(|(param, _)| this.path.is_ident(param));
+        match items.path(owner.scope, &Route::of(&this.path), Namespace::Type) {
+            Ok((Def::Adt(_), _)) => !is_parameter,
+            Ok((Def::Primitive(_), _)) => matches!(receiver.kind, syn::ReceiverKind::Value),
+            _ => false,
+        }
+    };
+    if !items.impls.iter().filter(|owner| owner.implements == Some(id)).all(misses_references) {
+        return Reach::Bare;
+    }
+    // Nor may an impl outside the module reach them.
+    let floats = [Scalar::F32, Scalar::F64].map(Ty::Scalar);
+    let references =
+        floats.iter().flat_map(|float| [false, true].map(|mutable| float.clone().reference(mutable)));
+    for receiver in references.flat_map(|reference| reference.receivers()) {
+        let fact = Fact::NoMethod { receiver, name: name.clone(), contested: true };
+        notes.claim(Claim { fact, span: name.span(), scope: declared.scope });
+    }
+    Reach::Referenced
 }
 
 /// In code that runs while compiling no choice can be made, so there a float's function is refused.
@@ -55,7 +119,7 @@ pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<TokenStream> {
     }))
 }
 
-pub fn method(call: &ExprMethodCall, names_in_traits: &[Ident]) -> Option<TokenStream> {
+pub fn method(call: &ExprMethodCall, reaches: &HashMap<String, Reach>) -> Option<TokenStream> {
     let ExprMethodCall { attrs, receiver, method, turbofish, args, .. } = call;
     let fits = is_rusts_math(method)
         && turbofish.as_ref().is_none_or(|list| list.args.is_empty())
@@ -66,8 +130,7 @@ pub fn method(call: &ExprMethodCall, names_in_traits: &[Ident]) -> Option<TokenS
     }
     let (span, whole) = (ours(method), enclosed(receiver));
     let math = quote_spanned!(span=> ::parlane::__private::math);
-    let reach = if names_in_traits.contains(method) { "Bare" } else { "Pointed" };
-    let reach = Ident::new(reach, span);
+    let reach = format_ident!("{}", reaches[&method.to_string()].name(), span = span);
     let reach = quote_spanned!(span=> #math::#reach);
     let wrapped = |inner| quote_spanned!(span=> #math::Receiver(#inner, ::core::marker::PhantomData));
     let call = if !may_be_place(receiver) {

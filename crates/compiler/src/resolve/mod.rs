@@ -11,6 +11,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 use proc_macro2::{Span, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident};
@@ -300,6 +301,19 @@ impl Items<'_> {
         let imports =
             imports.filter_map(|import| Some((import.name.clone()?, import.path.names.last()?.span())));
         items.map(|(_, name)| (text(name), name.span())).chain(imports).collect()
+    }
+
+    /// The type, if it is written with the name of a primitive, and that has no other meaning in any scope.
+    pub fn primitive(&self, ty: &syn::Type) -> Option<Scalar> {
+        let name = ty.to_token_stream().to_string();
+        let is_taken = |scope| {
+            !self.in_library(scope)
+                && matches!(
+                    self.declared(scope, &name, Namespace::Type),
+                    Some(Some(Def::Alias(_) | Def::Primitive(_)))
+                )
+        };
+        Scalar::named(&name).filter(|_| !(0..self.scopes.len()).any(is_taken))
     }
 
     pub fn block_scope(&self, block: &syn::Block) -> Option<ScopeId> {

@@ -21,7 +21,7 @@ impl Items<'_> {
     }
 
     /// Whether the body of that `clone` is `*self`.
-    pub fn only_copies(&self, function: usize) -> bool {
+    fn only_copies(&self, function: usize) -> bool {
         let stmts = &self.functions[function].block.stmts;
         matches!(&stmts[..], [only] if only.to_token_stream().to_string() == "* self")
     }

@@ -59,6 +59,14 @@ pub(super) struct Bound {
     pub supplier: Supplier,
 }
 
+/// The traits that its own bounds give a type parameter.
+pub(super) struct OwnBounds<'a> {
+    /// `None` for `Self` in a trait.
+    pub name: Option<&'a syn::Ident>,
+    pub argument: Ty,
+    pub traits: Vec<usize>,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Supplier {
     /// A trait of the module or of the library.
@@ -78,7 +86,8 @@ impl<'a> Checker<'a, '_> {
         match (owner, self.env.self_ty.clone()) {
             (Some(owner), Some(this)) if home.in_trait => {
                 let id = owner.implements.expect("the default is its trait's");
-                self.own_bounds.push((this.clone(), self.program.items.with_supertraits(vec![id])));
+                let traits = self.program.items.with_supertraits(vec![id]);
+                self.own_bounds.push(OwnBounds { name: None, argument: this.clone(), traits });
                 self.add_bound(this, Supplier::Known(id));
                 self.add_generics(&self.program.items.traits[id].item.generics);
             }
@@ -96,7 +105,8 @@ impl<'a> Checker<'a, '_> {
             self.has_hidden_types |= on == HIDDEN;
             let own = super::written::whole_bounds(generics).filter(|(name, _)| **name == param.ident);
             let own = items.traits_in(self.env.scope, own.map(|(_, bound)| bound));
-            self.own_bounds.push((on, items.with_supertraits(own)));
+            let traits = items.with_supertraits(own);
+            self.own_bounds.push(OwnBounds { name: Some(&param.ident), argument: on, traits });
         }
         for whole in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
             if let syn::WherePredicate::Type(predicate) = whole {
@@ -245,7 +255,7 @@ impl<'a> Checker<'a, '_> {
         let is_shared = self.generic_arguments().iter().filter(|other| *other == on).count() > 1;
         let each_has_it = || {
             !self.projections.contains(on)
-                && self.own_bounds.iter().all(|(other, traits)| other != on || traits.contains(&id))
+                && self.own_bounds.iter().all(|own| own.argument != *on || own.traits.contains(&id))
         };
         !self.has_hidden_types && self.has_bound(on, id) && (!is_shared || each_has_it())
     }
@@ -260,6 +270,15 @@ impl<'a> Checker<'a, '_> {
         let Some(syn::Expr::Path(syn::ExprPath { qself: None, path, .. })) = self.source else { return None };
         let is_written_so = path.segments.len() == 2 && is_parameter(&path.segments[0].ident);
         (is_written_so && self.surely_has_bound(&to, from)).then(|| first.clone())
+    }
+
+    /// Whether the type may have a bound on a trait that the library lacks, such as `Deref`.
+    pub(super) fn may_have_unknown_bound(&self, on: &Ty) -> bool {
+        let on = self.table.resolve(on);
+        self.bounds.iter().any(|bound| {
+            matches!(bound.supplier, Supplier::Standard | Supplier::Foreign)
+                && [&on, &HIDDEN].contains(&&bound.on)
+        })
     }
 
     pub(super) fn has_bound(&self, on: &Ty, id: usize) -> bool {

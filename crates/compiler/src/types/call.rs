@@ -3,8 +3,9 @@
 use proc_macro2::Span;
 use syn::{Error, Ident, Result};
 
-use super::claim::Search;
+use super::choice::Search;
 use super::expr::Expect;
+use super::opaque::Opaque;
 use super::path::Named;
 use super::tree::{Expr, Kind};
 use super::ty::BORROWS;
@@ -169,6 +170,7 @@ impl<'a> Checker<'a, '_> {
             return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect);
         }
         self.note_borrowed_iterator(&ty, &call.method);
+        self.refuse_bare_literal(&ty, &call.method)?;
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
             let name = if call.method == "get" { "get_range" } else { "get_range_mut" };
             let name = Ident::new(name, Span::call_site());
@@ -214,6 +216,15 @@ impl<'a> Checker<'a, '_> {
         let Def::Function(id) = def else { return Ok(false) };
         let Some(receiver) = self.program.items.functions[id].sig.receiver() else { return Ok(false) };
         self.receiver(receiver).map(|wanted| self.table.unify(&wanted, ty))
+    }
+
+    /// Among an `impl`'s names: whether it takes the opaque type as a whole. The library's other methods stand for those
+    /// of Rust's traits, and for those of references too.
+    fn respects(&self, owner: usize, opaque: Option<&Opaque>) -> bool {
+        let (items, Some(opaque)) = (&self.program.items, opaque) else { return true };
+        let this = self.table.resolve(self.env.self_ty.as_ref().expect("an impl has one"));
+        !items.is_users_impl(owner) && items.impls[owner].implements.is_none()
+            || this.contains(&|part| *part == opaque.ty)
     }
 
     fn invoke(
@@ -262,14 +273,23 @@ impl<'a> Checker<'a, '_> {
         name: &Ident,
     ) -> Result<std::result::Result<Method<'a>, Expr<'a>>> {
         let mut ty = self.known(&receiver.ty)?;
-        let (mut types, mut passed) = (Vec::new(), Vec::new());
+        let (mut types, mut passed, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+        let opaque = self.first_opaque(&receiver.ty).filter(|_| !self.in_library());
         for derefs in 0.. {
             types.push(ty.clone());
             for (borrow, adjusted) in BORROWS.into_iter().zip(ty.receivers()) {
-                if let Some(found) =
-                    self.choose(&adjusted, name, &|checker, _, def| checker.takes(def, &adjusted))?
-                {
-                    let search = Search { name, types: &types, passed: &passed };
+                let fits = |checker: &mut Self, owner, def| {
+                    Ok(checker.takes(def, &adjusted)? && checker.respects(owner, opaque.as_ref()))
+                };
+                if let Some(found) = self.choose(&adjusted, name, &fits)? {
+                    let search = Search {
+                        name,
+                        types: &types,
+                        passed: &passed,
+                        passed_numbers: &numbers,
+                        chosen: &adjusted,
+                        opaque,
+                    };
                     self.claim_choice(&search, &found)?;
                     let (Def::Function(id), args) = found else { unreachable!("it has a receiver") };
                     for _ in 0..derefs {
@@ -279,7 +299,12 @@ impl<'a> Checker<'a, '_> {
                         borrow.into_iter().fold(receiver, |place, mutable| self.borrow(place, mutable));
                     return Ok(Ok(Method { id, args, receiver, derefs, is_borrowed: borrow.is_some() }));
                 }
-                passed.push(adjusted);
+                // What a reference has as such, an opaque type lacks.
+                let is_opaque = opaque.as_ref().is_some_and(|opaque| opaque.depth == derefs);
+                if !(is_opaque && borrow.is_none() && ty.pointee().is_some()) {
+                    numbers.extend(self.with_each_number(&adjusted));
+                    passed.push(adjusted);
+                }
             }
             let Some(next) = ty.next_behind() else { break };
             ty = self.known(&next)?;

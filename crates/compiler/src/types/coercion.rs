@@ -4,11 +4,11 @@
 //! or from a trait's written arguments. The checker follows little of that, and so may keep `&[T; N]` where rustc has
 //! `&[T]`. The value is the same. So it is enough that no such type reaches a generic parameter which can tell.
 
-use syn::{Error, Result, TypeParamBound};
+use syn::{Error, Result};
 
 use super::bounds::HIDDEN;
 use super::tree::{Expr, Kind};
-use super::written::{angled, trait_arguments, whole_bounds};
+use super::written::{self, angled, trait_arguments};
 use super::{Checker, Head, Table, Ty, params};
 use crate::tokens::mentions;
 
@@ -57,40 +57,45 @@ impl<'a> Checker<'a, '_> {
         inputs: &[Ty],
         output: Option<&Ty>,
     ) {
-        let traits = |generics: &&'a syn::Generics| {
-            whole_bounds(generics).filter_map(|(name, bound)| match bound {
-                TypeParamBound::Trait(bound) => {
-                    Some((name, bound.path.segments.last()?, bound.maybe.is_some()))
-                }
-                _ => None,
-            })
-        };
-        let bounds: Vec<_> = all.iter().flat_map(traits).collect();
+        let bounds: Vec<_> = all.iter().flat_map(|generics| written::bounds(generics)).collect();
         let clauses = all.iter().flat_map(|generics| &generics.where_clause).flat_map(|all| &all.predicates);
         let compound: Vec<_> = clauses.filter(|predicate| !is_on_a_name(predicate)).collect();
+        let has_references =
+            self.bound_arguments.iter().any(|(.., ty)| ty.contains(&|part| part.pointee().is_some()));
         for ((name, _), arg) in all.iter().flat_map(|generics| params(generics)).zip(args) {
             let (ty, is_it) = (self.table.resolve(arg), |word: &syn::Ident| word == name);
             let is_open = |part: &Ty| matches!(part, Ty::Var(_)) && ty.contains(&|own| own == part);
-            let own = || bounds.iter().filter(|(on, ..)| *on == name);
-            let follows_bound = bounds.iter().any(|(_, bound, _)| mentions(angled(bound), &is_it))
-                || compound.iter().any(|predicate| mentions(predicate, &is_it))
+            if !ty.contains(&is_open) || ty.head() == Some(Head::Fn) {
+                continue;
+            }
+            let is_blind = |bound: &syn::PathSegment| BLIND.iter().any(|blind| bound.ident == blind);
+            let is_bounded = bounds.iter().any(|(on, bound)| *on == name && !is_blind(bound));
+            let is_returned = output.is_some_and(|output| self.table.resolve(output).contains(&is_open));
+            let in_bounds = bounds.iter().filter(|(_, bound)| mentions(angled(bound), &is_it)).count();
+            let in_header = compound.iter().any(|predicate| mentions(predicate, &is_it))
                 || owner.into_iter().flat_map(trait_arguments).any(|written| mentions(written, &is_it));
-            let follows_result = output.is_some_and(|output| self.table.resolve(output).contains(&is_open))
-                && own().any(|(_, bound, _)| !BLIND.iter().any(|blind| bound.ident == blind));
-            if ty.contains(&is_open) && ty.head() != Some(Head::Fn) && (follows_bound || follows_result) {
+            let follows_bound = in_header || in_bounds > 0;
+            self.bounded.extend((is_bounded || follows_bound).then(|| (ty.clone(), follows_bound)));
+            // With one bound as its only use, a wrong argument finds no impl.
+            let is_harmless = in_bounds == 1 && !(in_header || is_bounded || is_returned || has_references);
+            if follows_bound && !is_harmless || is_bounded && is_returned {
                 let refers =
                     |input: &Ty| self.table.resolve(input).contains(&|part| part.pointee() == Some(&ty));
                 let is_behind_reference = inputs.iter().any(refers);
-                let may_be_slice = own().any(|&(.., is_relaxed)| is_relaxed);
-                self.watched.push(Watched {
-                    ty,
-                    name,
-                    is_behind_reference,
-                    may_be_slice,
-                    source: self.source,
-                });
+                let may_be_slice = all.iter().any(|generics| written::is_relaxed(generics, name));
+                let source = self.source;
+                self.watched.push(Watched { ty, name, is_behind_reference, may_be_slice, source });
             }
         }
+    }
+
+    /// The variables that are open here, and that rustc may have settled by a bound. It learns nothing of a type from
+    /// that type's own bounds until it knows the outermost part.
+    pub(super) fn left_to_bounds(&self) -> Vec<Ty> {
+        let parts = self.bounded.iter().flat_map(|(ty, is_whole)| {
+            self.table.resolve(ty).subtypes().into_iter().skip(usize::from(!is_whole))
+        });
+        parts.filter(|part| self.table.sort(part) == Some(super::Sort::Any)).collect()
     }
 
     /// Whether the type has a variable that only the values may settle, and not what is expected of them.

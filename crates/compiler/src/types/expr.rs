@@ -2,6 +2,7 @@
 
 use syn::{Error, Result};
 
+use super::claim::{Fact, Unlisted};
 use super::operator::Builtin;
 use super::path::Named;
 use super::tree::{Expr, Kind};
@@ -80,7 +81,13 @@ impl<'a> Checker<'a, '_> {
         loop {
             match self.known(&value.ty)? {
                 ty if ty.pointee().is_some() => value = self.deref(value)?,
-                ty => return Ok((value, ty)),
+                ty => {
+                    // A generic type has fields and elements only through `Deref`.
+                    if self.is_users_type(&ty) && self.may_have_unknown_bound(&ty) {
+                        self.claim(self.span(), Fact::Lacks { ty: ty.clone(), of: Unlisted::Deref });
+                    }
+                    return Ok((value, ty));
+                }
             }
         }
     }

@@ -7,7 +7,8 @@
 use syn::{Error, Result};
 
 use super::bounds::{Bound, COMMON_ITEMS, HIDDEN, Supplier};
-use super::claim::Search;
+use super::choice::Search;
+use super::opaque::Opaque;
 use super::{Checker, Ty};
 use crate::reference::Call;
 use crate::resolve::text;
@@ -56,12 +57,7 @@ impl Checker<'_, '_> {
         let is_searched = |bound: &&Bound| {
             bound.on == HIDDEN || search.types.iter().any(|ty| self.table.resolve(ty) == bound.on)
         };
-        // rustc itself confirms a `clone`.
-        let is_settled = |id| id == self.program.library_trait(CLONE) || self.surely_has_bound(&this, id);
         match self.bounds.iter().filter(is_searched).find(|bound| competes(bound)) {
-            None if is_users && !implements.is_some_and(is_settled) => {
-                self.refuse_special(search, owner, &this)
-            }
             None => Ok(()),
             Some(bound) => Err(Error::new(
                 search.name.span(),
@@ -75,49 +71,69 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Refuses an impl that fits this instance alone, if another would fit them all.
-    fn refuse_special(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
-        if self.is_written_in_full() {
-            return Ok(());
+    /// Whether the user's impl may fit this instance alone. It is refused if another would fit them all.
+    pub(super) fn is_special(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<bool> {
+        let (implements, this) = (self.program.items.impls[owner].implements, self.table.resolve(this));
+        let is_bound =
+            |opaque: &Opaque| opaque.ty == this && implements.is_some_and(|id| opaque.traits.contains(&id));
+        if !self.program.items.is_users_impl(owner)
+            || self.is_written_in_full()
+            || search.opaque.as_ref().is_some_and(is_bound)
+            // rustc itself confirms a `clone`.
+            || implements == Some(self.program.library_trait(CLONE))
+        {
+            return Ok(false);
+        }
+        // An opaque reference has nothing behind it.
+        let was_passed = |ty: &Ty| {
+            let ty = self.table.resolve(ty);
+            self.may_be_generic(&ty) && !this.contains(&|part| *part == ty)
+        };
+        let mut is_special = search.opaque.is_none() && search.types.iter().any(was_passed);
+        if implements.is_some_and(|id| self.surely_has_bound(&this, id)) {
+            return Ok(is_special);
         }
         let declared = self.generic_arguments();
         // Any part of the type may be one of the hidden types.
         let hidden = this.subtypes().into_iter().filter(|_| self.has_hidden_types);
         let with_hidden: Vec<_> = hidden.map(|part| [&declared[..], &[part]].concat()).collect();
         for arguments in with_hidden.iter().chain([&declared]) {
-            if self.may_pass_over(search, owner, this, arguments)? {
-                let message = format!(
-                    "in generic code Rust may pass over the `{}` that `{}` has, for one that other types \
-                     have too; rename one, or add a bound that gives it",
-                    search.name,
-                    self.show(this)
-                );
-                return Err(Error::new(search.name.span(), message));
+            if !self.is_general(search, owner, &this, arguments)? {
+                self.refuse_rival(search, owner, &this, arguments)?;
+                is_special = true;
             }
         }
-        Ok(())
+        Ok(is_special)
     }
 
-    /// Whether rustc would find another impl than `owner`, if it knew nothing of those arguments but their bounds.
-    fn may_pass_over(
-        &mut self,
-        search: &Search<'_>,
-        owner: usize,
-        this: &Ty,
-        arguments: &[Ty],
-    ) -> Result<bool> {
-        let (general, name) = (self.generalised(this, arguments, &mut 0), text(search.name));
-        let is_general = |checker: &mut Self, other, _| {
+    /// Whether rustc would find that impl if it knew nothing of those arguments but their bounds.
+    fn is_general(&mut self, search: &Search<'_>, owner: usize, this: &Ty, arguments: &[Ty]) -> Result<bool> {
+        let general = self.generalised(this, arguments, &mut 0);
+        let fits = |checker: &mut Self, other, _| {
             Ok(other == owner && checker.is_self(&general) && checker.implies_bounds(owner, arguments))
         };
-        if general == *this || !self.candidates(&name, &is_general)?.is_empty() {
-            return Ok(false);
-        }
+        Ok(general == *this || !self.candidates(&text(search.name), &fits)?.is_empty())
+    }
+
+    /// Refuses the name if another impl has it, whatever those arguments are.
+    fn refuse_rival(&mut self, search: &Search<'_>, owner: usize, this: &Ty, arguments: &[Ty]) -> Result<()> {
         let searched = self.generalised(&self.table.resolve(&search.types[0]), arguments, &mut 0);
         let types: Vec<_> = searched.behind().flat_map(|ty| ty.receivers()).collect();
         let is_rival =
             |checker: &mut Self, other, _| Ok(other != owner && types.iter().any(|ty| checker.is_self(ty)));
-        Ok(!self.candidates(&name, &is_rival)?.is_empty())
+        if self.candidates(&text(search.name), &is_rival)?.is_empty() {
+            return Ok(());
+        }
+        Err(self.passed_over(search.name, this))
+    }
+
+    pub(super) fn passed_over(&self, name: &syn::Ident, this: &Ty) -> Error {
+        let message = format!(
+            "in generic code Rust may pass over the `{name}` that `{}` has, for one that other types have too; \
+             rename one, or call it as `Trait::{name}` or `Type::{name}`",
+            self.show(this)
+        );
+        Error::new(name.span(), message)
     }
 
     /// Among an impl's names, with placeholders in its arguments: whether the function's bounds imply all of the impl's.

@@ -6,12 +6,14 @@
 
 mod bounds;
 mod call;
+mod choice;
 pub mod claim;
 mod coercion;
 mod control;
 mod expr;
 mod generic;
 mod macros;
+mod opaque;
 mod operator;
 mod path;
 mod pattern;
@@ -104,16 +106,17 @@ pub struct Checker<'a, 'p> {
     /// Whether a bound has a number type among its arguments, which rustc may then give to a literal.
     has_numbers_in_bounds: bool,
     watched: Vec<coercion::Watched<'a>>,
+    /// The generic arguments that have a bound, each with whether another's bound mentions it.
+    bounded: Vec<(Ty, bool)>,
     /// The associated types that those bounds give.
     projections: Vec<Ty>,
     /// Whether they give any that the checker cannot work out.
     has_hidden_types: bool,
-    /// The argument of each type parameter, and the traits that its own bounds give it.
-    own_bounds: Vec<(Ty, Vec<usize>)>,
+    own_bounds: Vec<bounds::OwnBounds<'a>>,
     /// The types of the blocks without a value, which are `()` unless they never end.
     valueless: Vec<Ty>,
-    /// The constants that are named, each with the arguments of its impl.
-    constants: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
+    /// The arguments of impls that cannot stay unknown, each with the expression that needs them.
+    needed: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
     /// The claims whose types are not known yet.
     open_claims: Vec<claim::Claim>,
     nesting: usize,
@@ -141,11 +144,12 @@ impl<'a, 'p> Checker<'a, 'p> {
             bound_arguments: Vec::new(),
             has_numbers_in_bounds: false,
             watched: Vec::new(),
+            bounded: Vec::new(),
             projections: Vec::new(),
             has_hidden_types: false,
             own_bounds: Vec::new(),
             valueless: Vec::new(),
-            constants: Vec::new(),
+            needed: Vec::new(),
             open_claims: Vec::new(),
             nesting: 0,
             source: None,
@@ -177,6 +181,9 @@ impl<'a, 'p> Checker<'a, 'p> {
             ));
         }
         let mut checker = Self::inside(program, function.home, Some(&sig.generics), &instance.args)?;
+        if !checker.in_library() {
+            checker.mark_parameters(&sig.generics)?;
+        }
         let (inputs, output) = checker.signature(sig)?;
         let mut params = Vec::new();
         for (input, ty) in sig.inputs.iter().zip(inputs) {
@@ -207,6 +214,14 @@ impl<'a, 'p> Checker<'a, 'p> {
         if self.table.sort(&ty).is_some() {
             let message = "kernels do not know the type of this argument; give it a suffix, as in `2u8`";
             return Err(Error::new_spanned(value, message));
+        }
+        self.solve()?;
+        let is_open = |ty: &Ty| self.table.resolve(ty).contains(&|part| matches!(part, Ty::Var(_)));
+        if self.bounded.iter().any(|(ty, _)| is_open(ty)) {
+            return Err(Error::new_spanned(
+                value,
+                "a bound may type a literal here; give it a suffix, as in `2u8`",
+            ));
         }
         self.literals.clear();
         self.finish(code)

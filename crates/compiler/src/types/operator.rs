@@ -89,6 +89,10 @@ impl<'a> Checker<'a, '_> {
             ));
         };
         let (left, first, right) = (self.infer(&binary.left)?, self.uses.len(), self.infer(&binary.right)?);
+        if assigns && [&left.ty, &right.ty].iter().any(|ty| self.table.bounds_if_opaque(ty).is_some()) {
+            let whole = self.operate(operator, name, assigns, left, right)?;
+            return Ok(self.node(Kind::PlaceFirst(Box::new(whole)), Ty::unit()));
+        }
         let may_be_generic = |ty: &Ty| self.table.is_scalar(ty) && self.may_be_generic(ty);
         let is_open = assigns
             && !self.in_library()

@@ -275,7 +275,7 @@ impl<'a> Checker<'a, '_> {
             Def::Const(id) => {
                 let env = self.env_of(items.consts[id].home, None, &args)?;
                 let ty = self.within(env, |checker| checker.ty(items.consts[id].ty))?;
-                self.constants.push((self.source, args.clone()));
+                self.needed.push((self.source, args.clone()));
                 Ok(Named::Value(self.node(Kind::Const(Instance { id, args }), ty)))
             }
             _ => Err(Error::new_spanned(segment, "expected a value")),

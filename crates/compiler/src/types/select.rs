@@ -1,14 +1,16 @@
 //! Chooses among the `impl`s that have an item of some name.
 
-use syn::{Error, Ident, Result};
+use quote::{ToTokens, quote};
+use syn::{Error, Ident, Result, TypeParamBound};
 
-use super::claim::{Fact, Search};
+use super::choice::Search;
+use super::claim::Fact;
 use super::tree::Instance;
 use super::written::{self, trait_arguments};
 use super::{Checker, Head, Ty};
 use crate::resolve::{Def, Home, Impl, Items, text};
 use crate::scalar::Scalar;
-use crate::tokens::{NOT_RUSTS, mentions};
+use crate::tokens::{NOT_RUSTS, find_mark, find_path_from, mentions};
 
 /// An item of an `impl`, with the arguments of that `impl`.
 pub type Found = (Def, Vec<Ty>);
@@ -32,14 +34,31 @@ impl<'a> Checker<'a, '_> {
         let Ok(env) = self.env_of(Home::in_impl(item.scope, owner), None, &args) else {
             return Ok(None);
         };
-        let bounds = written::bounds(&item.item.generics);
-        let accepted = self.within(env, |checker| {
-            Ok(fits(checker, owner)? && bounds.iter().all(|(name, bound)| checker.meets(name, &bound.ident)))
-        })?;
+        let accepted =
+            self.within(env, |checker| Ok(fits(checker, owner)? && checker.meets_all(&item.item.generics)))?;
         Ok(accepted.then_some(args))
     }
 
-    /// Only the bounds that sort numbers are checked, since only those tell `impl`s apart.
+    /// Among an `impl`'s names: whether its arguments meet the bounds that sort numbers, and `Sized`. Of the others,
+    /// `Fact::Applies` has rustc confirm that they hold.
+    fn meets_all(&self, generics: &syn::Generics) -> bool {
+        let items = &self.program.items;
+        let is_met = |(param, bound): (&Ident, &TypeParamBound)| match self.in_library() {
+            true => written::trait_name(bound).is_none_or(|bound| self.meets(param, &bound.ident)),
+            false => items
+                .traits_in(self.env.scope, [bound])
+                .into_iter()
+                .all(|id| items.is_users_trait(id) || self.meets(param, &items.traits[id].item.ident)),
+        };
+        let is_unsized = |param: &syn::TypeParam| {
+            self.local_type(&param.ident)
+                .is_some_and(|ty| self.table.shallow(&ty).head() == Some(Head::Slice))
+                && !written::is_relaxed(generics, &param.ident)
+        };
+        written::whole_bounds(generics).all(is_met)
+            && (self.in_library() || !generics.type_params().any(is_unsized))
+    }
+
     fn meets(&self, param: &Ident, bound: &Ident) -> bool {
         let Some(ty) = self.local_type(param) else { return true };
         let table = &self.table;
@@ -100,9 +119,15 @@ impl<'a> Checker<'a, '_> {
         fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
     ) -> Result<Found> {
         self.refuse_stand_ins(owner)?;
+        let unknown = self.left_to_bounds();
         let args = self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?;
+        if self.program.items.is_users_impl(owner) && unknown.iter().any(|var| self.table.sort(var).is_none())
+        {
+            return Err(self.error("Rust may have learnt a type here from a bound; add a type annotation"));
+        }
         let (items, args) = (&self.program.items, args.expect("it fitted just before"));
         if items.is_users_impl(owner) && items.impls[owner].has_bounds() {
+            refuse_self_in_bounds(items.impls[owner].item)?;
             self.claim(self.span(), Fact::Applies { owner, args: args.clone() });
         }
         Ok((def, args))
@@ -208,16 +233,15 @@ impl<'a> Checker<'a, '_> {
         };
         let Some(found) = self.choose(ty, name, &fits)? else { return Ok(None) };
         match of_trait {
-            Some(_) => self.claim_one_impl(name, items.owner(found.0), ty.clone())?,
+            Some(_) => self.claim_one_impl(name, &found, ty.clone())?,
             // Only traits have types, and a trait's item is the only one that a type parameter can name.
             None if matches!(found.0, Def::Alias(_)) => {
-                let search = Search { name, types: std::slice::from_ref(ty), passed: &[] };
+                let search = Search::of_path(name, ty);
                 self.refuse_bounds(&search, items.owner(found.0), ty)?;
-                self.claim_one_impl(name, items.owner(found.0), ty.clone())?;
+                self.is_special(&search, items.owner(found.0), ty)?;
+                self.claim_one_impl(name, &found, ty.clone())?;
             }
-            None => {
-                self.claim_choice(&Search { name, types: std::slice::from_ref(ty), passed: &[] }, &found)?
-            }
+            None => self.claim_choice(&Search::of_path(name, ty), &found)?,
         }
         Ok(Some(found))
     }
@@ -296,4 +320,22 @@ impl<'a> Checker<'a, '_> {
         }
         Ok((Instance { id, args }, Ty::new(Head::Fn, inputs.into_iter().chain([output]))))
     }
+}
+
+/// `Fact::Applies` repeats an impl's bounds outside it, with its type for `Self`. There that has no associated types, and
+/// no lifetime can be left out.
+fn refuse_self_in_bounds(item: &syn::ItemImpl) -> Result<()> {
+    let (generics, clause) = (&item.generics, &item.generics.where_clause);
+    let bounds = quote!(#generics #clause);
+    let has_lifetime =
+        ['&', '\''].into_iter().any(|mark| find_mark(item.self_ty.to_token_stream(), mark).is_some());
+    if find_path_from(bounds.clone(), "Self").is_some()
+        || has_lifetime && mentions(&bounds, &|name| name == "Self")
+    {
+        return Err(Error::new_spanned(
+            bounds,
+            "kernels cannot check these bounds; write `Self` out in them",
+        ));
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@
 use syn::{Error, Result};
 
 use super::tree::{Expr, Kind};
-use super::{Checker, Head, Ty};
+use super::{Checker, Head, Sort, Ty};
 
 /// These take an iterator by `&mut`, and leave the rest of it for later.
 pub(super) const RESUMABLE: [&str; 7] = ["any", "all", "find", "find_map", "position", "next", "nth"];
@@ -26,6 +26,19 @@ impl<'a> Checker<'a, '_> {
                 && RESUMABLE.iter().any(|known| name == known))
         {
             return Err(self.error("kernels cannot leave an iterator half used; call this on the iterator where it is made, or loop over indices"));
+        }
+        Ok(())
+    }
+
+    /// A number whose type is still open has only the methods of traits, and around a closure any may be in scope.
+    pub(super) fn refuse_bare_literal(&self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
+        let (items, sort) = (&self.program.items, self.table.sort(&self.peeled(receiver)));
+        let is_ordered = items.traits[self.program.library_trait("core::cmp::Ord")].declares(name);
+        let is_contested = self.program.is_closure || !self.users_traits_with(name).is_empty();
+        if is_contested && !self.in_library() && sort.is_some() && !(sort == Some(Sort::Int) && is_ordered) {
+            let message =
+                "Rust does not know the type of this number yet; give its literal a suffix, as in `2u8`";
+            return Err(Error::new(name.span(), message));
         }
         Ok(())
     }

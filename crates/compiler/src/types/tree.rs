@@ -119,6 +119,8 @@ pub enum Kind<'a> {
     /// An `AssignOp` of numbers that may be generic, whose two sides share a variable that can change. Rust evaluates
     /// the place first if they are generic, and last if not.
     InEitherOrder(Sub<'a>),
+    /// An `AssignOp` of a type that is surely generic.
+    PlaceFirst(Sub<'a>),
     And(Sub<'a>, Sub<'a>),
     Or(Sub<'a>, Sub<'a>),
     Assign(Sub<'a>, Sub<'a>),

@@ -1,5 +1,6 @@
 //! Types, and the table that infers them.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::scalar::Scalar;
@@ -105,6 +106,14 @@ impl Ty {
         [self.clone()].into_iter().chain(self.args().iter().flat_map(Self::subtypes)).collect()
     }
 
+    /// The type, in which `change` has replaced some parts.
+    pub fn replaced(&self, change: &impl Fn(&Self) -> Option<Self>) -> Self {
+        change(self).unwrap_or_else(|| match self {
+            Self::App(head, args) => Self::new(*head, args.iter().map(|arg| arg.replaced(change))),
+            other => other.clone(),
+        })
+    }
+
     /// Whether the test holds for this type or one inside it.
     pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.args().iter().any(|arg| arg.contains(test))
@@ -137,12 +146,31 @@ pub struct Table {
     vars: Vec<(Sort, Option<Ty>)>,
     /// The variables that were bound, in order, so that a trial can be undone.
     trail: Vec<usize>,
+    /// The variables that stand for generic parameters, each with the traits that it has.
+    opaque: HashMap<usize, Vec<usize>>,
 }
 
 impl Table {
     pub fn fresh(&mut self, sort: Sort) -> Ty {
         self.vars.push((sort, None));
         Ty::Var(self.vars.len() - 1)
+    }
+
+    /// A variable that stands for that type, and remembers that it is a generic parameter with those bounds.
+    pub fn opaque(&mut self, ty: &Ty, traits: Vec<usize>) -> Ty {
+        self.opaque.insert(self.vars.len(), traits);
+        self.vars.push((Sort::Any, Some(ty.clone())));
+        Ty::Var(self.vars.len() - 1)
+    }
+
+    /// The variable of `opaque` that the type leads to, if any.
+    fn opaque_var(&self, ty: &Ty) -> Option<usize> {
+        let &Ty::Var(var) = ty else { return None };
+        if self.opaque.contains_key(&var) { Some(var) } else { self.opaque_var(self.vars[var].1.as_ref()?) }
+    }
+
+    pub fn bounds_if_opaque(&self, ty: &Ty) -> Option<&[usize]> {
+        self.opaque_var(ty).map(|var| &self.opaque[&var][..])
     }
 
     /// The type, with its outermost variable replaced if that is known.
@@ -208,12 +236,14 @@ impl Table {
     }
 
     fn merge(&mut self, a: &Ty, b: &Ty) -> bool {
+        let [marked_a, marked_b] =
+            [a, b].map(|ty| self.opaque_var(ty).map_or_else(|| self.shallow(ty), Ty::Var));
         match (self.shallow(a), self.shallow(b)) {
             (a, b) if a == b => true,
             (Ty::App(head, a), Ty::App(other, b)) => {
                 head == other && a.len() == b.len() && a.iter().zip(&*b).all(|(a, b)| self.merge(a, b))
             }
-            (a, b) => self.bind(&a, &b) || self.bind(&b, &a),
+            (a, b) => self.bind(&a, &marked_b) || self.bind(&b, &marked_a),
         }
     }
 

@@ -23,7 +23,7 @@ impl Checker<'_, '_> {
                 callee.args.iter_mut().filter(|arg| is_open(arg)).for_each(|arg| *arg = HIDDEN);
             }
         }
-        match self.constants.iter().find(|(_, args)| args.iter().any(is_open)) {
+        match self.needed.iter().find(|(_, args)| args.iter().any(is_open)) {
             Some((source, _)) => {
                 Err(Error::new_spanned(source, format!("a type here is not known: {ADVICE}")))
             }

@@ -43,12 +43,14 @@ pub fn whole_bounds(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ide
     declared.chain(clauses).flat_map(|(name, bounds)| bounds.iter().map(move |bound| (name, bound)))
 }
 
-/// The type of a const parameter, unless it is written as an alias.
-fn scalar(ty: &Type) -> Option<Scalar> {
-    Scalar::named(&quote::ToTokens::to_token_stream(ty).to_string())
+/// Whether the parameter has the bound `?Sized`.
+pub fn is_relaxed(generics: &syn::Generics, param: &syn::Ident) -> bool {
+    whole_bounds(generics).any(|(on, bound)| {
+        on == param && matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_some())
+    })
 }
 
-fn trait_name(bound: &TypeParamBound) -> Option<&syn::PathSegment> {
+pub fn trait_name(bound: &TypeParamBound) -> Option<&syn::PathSegment> {
     match bound {
         TypeParamBound::Trait(bound) => bound.path.segments.last(),
         _ => None,
@@ -93,7 +95,7 @@ impl<'a, 'p> Checker<'a, 'p> {
         match param {
             GenericParam::Type(syn::TypeParam { default: Some((_, ty)), .. }) => self.ty(ty),
             GenericParam::Const(syn::ConstParam { default: Some((_, value)), ty, .. }) => {
-                self.const_argument(value, scalar(ty))
+                self.const_argument(value, self.program.items.primitive(ty))
             }
             _ => Err(Error::new_spanned(param, "an impl gives this parameter no argument")),
         }
@@ -123,12 +125,17 @@ impl<'a, 'p> Checker<'a, 'p> {
             .filter(|arg| !matches!(arg, GenericArgument::Lifetime(_)));
         let argument = |(_, const_ty): (_, Option<&'a Type>)| match (written.next(), const_ty) {
             (None | Some(GenericArgument::Type(Type::Infer(_))), _) => Ok(self.fresh()),
-            (Some(GenericArgument::Const(value)), Some(ty)) => self.const_argument(value, scalar(ty)),
+            (Some(GenericArgument::Const(value)), Some(ty)) => {
+                self.const_argument(value, self.program.items.primitive(ty))
+            }
             // A lone name parses as a type.
             (Some(GenericArgument::Type(Type::Path(path))), Some(ty)) => {
                 let path =
                     syn::ExprPath { attrs: Vec::new(), qself: path.qself.clone(), path: path.path.clone() };
-                self.const_argument(self.program.keep(syn::Expr::Path(path)), scalar(ty))
+                self.const_argument(
+                    self.program.keep(syn::Expr::Path(path)),
+                    self.program.items.primitive(ty),
+                )
             }
             (Some(GenericArgument::Type(ty)), _) => self.ty(ty),
             (Some(other), _) => Err(Error::new_spanned(other, "expected a type or a constant")),

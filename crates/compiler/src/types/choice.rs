@@ -1,0 +1,209 @@
+//! The claims which say that rustc's search for a name ends where the checker's has.
+//!
+//! Nothing may come before the item. Where rustc may pass over that item, nothing may come beside or after it either,
+//! so that rustc takes it or fails.
+
+use syn::{Error, GenericArgument, Ident, Result};
+
+use super::claim::{Fact, Unlisted};
+use super::opaque::Opaque;
+use super::select::{Found, is_floats};
+use super::written::angled;
+use super::{Checker, Sort, Ty, params};
+use crate::reference::Speller;
+use crate::resolve::Def;
+use crate::scalar::Scalar;
+use crate::tokens::mentions;
+
+/// The methods of Rust's prelude, but for those of `Iterator` and of the library's traits.
+const OF_PRELUDE: [&str; 9] =
+    ["as_mut", "as_ref", "clone_into", "extend", "into", "into_iter", "to_owned", "to_string", "try_into"];
+
+/// How a name was looked for.
+pub(super) struct Search<'s> {
+    pub name: &'s Ident,
+    /// The receiver's type and what lies behind it, as far as the search went. For a path, its type.
+    pub types: &'s [Ty],
+    /// The receivers that were tried in vain, in order.
+    pub passed: &'s [Ty],
+    /// Those with each number type for their open literals, since rustc finds a method for any.
+    pub passed_numbers: &'s [Ty],
+    pub chosen: &'s Ty,
+    pub opaque: Option<Opaque>,
+}
+
+impl<'s> Search<'s> {
+    pub fn of_path(name: &'s Ident, ty: &'s Ty) -> Self {
+        Self {
+            name,
+            types: std::slice::from_ref(ty),
+            passed: &[],
+            passed_numbers: &[],
+            chosen: ty,
+            opaque: None,
+        }
+    }
+}
+
+impl Checker<'_, '_> {
+    pub(super) fn claim_choice(&mut self, search: &Search<'_>, found: &Found) -> Result<()> {
+        if self.in_library() {
+            return Ok(());
+        }
+        let (items, name, span) = (&self.program.items, search.name, search.name.span());
+        let (owner, this) = (items.owner(found.0), self.self_type(found)?);
+        self.refuse_bounds(search, owner, &this)?;
+        let is_doubtful = self.is_special(search, owner, &this)? || self.may_not_apply(owner, &this);
+        let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
+        if let Some(id) = implements.filter(|_| is_users) {
+            self.require_in_scope(search, id, &this)?;
+        }
+        let rivals = self.users_traits_with(name);
+        let contested = is_users || !rivals.is_empty() || self.is_users_type(&search.types[0]);
+        let others = search.passed_numbers.iter().filter(|_| is_users || !rivals.is_empty());
+        for receiver in search.passed.iter().chain(others).cloned() {
+            self.claim(span, Fact::NoMethod { receiver, name: name.clone(), contested });
+        }
+        let is_inherent = is_users && implements.is_none();
+        if is_doubtful {
+            self.claim_nothing_later(search);
+        }
+        if is_inherent && is_doubtful {
+            self.claim_not_in_prelude(name, &this)?;
+        }
+        // At one step of the search, an inherent item comes before all others.
+        if is_inherent && !is_doubtful || is_floats(items, owner) && self.takes_inherent(&this, name) {
+            return Ok(());
+        }
+        if !is_inherent {
+            self.claim_no_item(&this, name, implements.is_some_and(|id| items.is_users_trait(id)));
+        }
+        // A bound can bring in a trait that is not in scope, so the others must not apply at all.
+        for &of in rivals.iter().filter(|&&id| Some(id) != implements) {
+            for ty in search.types.iter().flat_map(Ty::receivers) {
+                self.claim(span, Fact::NoImpl { ty, of });
+            }
+        }
+        self.claim_one_impl(name, found, this)
+    }
+
+    /// What the type is with its open literals of each number type.
+    pub(super) fn with_each_number(&self, ty: &Ty) -> Vec<Ty> {
+        let open = self.table.resolve(ty);
+        let with = |scalar: Scalar| {
+            let sort = if scalar.is_float() { Sort::Float } else { Sort::Int };
+            open.replaced(&|part| (self.table.sort(part) == Some(sort)).then_some(Ty::Scalar(scalar)))
+        };
+        let numbers = Scalar::ALL.into_iter().filter(|scalar| scalar.is_int() || scalar.is_float());
+        numbers.map(with).filter(|other| *other != open).collect()
+    }
+
+    /// Whether rustc cannot be asked if the type meets the bounds of that impl, since it has no name beside that.
+    fn may_not_apply(&self, owner: usize, this: &Ty) -> bool {
+        let (items, declared) = (&self.program.items, &self.program.items.impls[owner]);
+        let speller = Speller::new(self.program, declared.scope);
+        let is_unnamed = |part: &Ty| self.program.is_stand_in(part) || speller.lacks_name(part);
+        declared.has_bounds() && items.is_users_impl(owner) && self.table.resolve(this).contains(&is_unnamed)
+    }
+
+    /// Claims that no other step of a method's search finds one.
+    fn claim_nothing_later(&mut self, Search { name, types, chosen, opaque, .. }: &Search<'_>) {
+        // Every reference is `Clone`, and rustc itself confirms a `clone` where that shows.
+        if !matches!(self.source, Some(syn::Expr::MethodCall(_))) || *name == "clone" {
+            return;
+        }
+        let (first, chosen) = (self.table.resolve(&types[0]), self.table.resolve(chosen));
+        let reach = opaque.as_ref().map_or(usize::MAX, |opaque| opaque.depth + 1);
+        let all = first.behind().take(reach).flat_map(|ty| ty.receivers());
+        for receiver in all.skip_while(|receiver| *receiver != chosen).filter(|receiver| *receiver != chosen)
+        {
+            self.claim(name.span(), Fact::NoMethod { receiver, name: (*name).clone(), contested: true });
+        }
+        if self.is_users_type(&first) {
+            self.claim(name.span(), Fact::Lacks { ty: self.peeled(&first), of: Unlisted::Deref });
+        }
+    }
+
+    /// Claims that no trait of Rust's has the name for the type, behind the item that the type has itself.
+    fn claim_not_in_prelude(&mut self, name: &Ident, this: &Ty) -> Result<()> {
+        let items = &self.program.items;
+        if OF_PRELUDE.iter().any(|known| name == known) {
+            return Err(self.passed_over(name, this));
+        }
+        let scope = self.env.scope;
+        let has_it = |&id: &usize| {
+            !items.is_users_trait(id) && items.traits[id].declares(name) && items.has_in_scope(scope, id)
+        };
+        for of in (0..items.traits.len()).filter(has_it) {
+            self.claim(name.span(), Fact::NoImpl { ty: this.clone(), of });
+        }
+        self.claim(name.span(), Fact::Lacks { ty: this.clone(), of: Unlisted::Iterator });
+        Ok(())
+    }
+
+    /// The methods of a trait that is not in scope exist only for a generic parameter with that bound. The checker
+    /// cannot tell that parameter from the type that it stands for, so there the name must have no other meaning.
+    fn require_in_scope(&mut self, search: &Search<'_>, id: usize, this: &Ty) -> Result<()> {
+        let (items, name) = (&self.program.items, search.name);
+        let is_own = self.env.owner.is_some_and(|owner| items.impls[owner].implements == Some(id));
+        if is_own || items.has_in_scope(self.env.scope, id) {
+            return Ok(());
+        }
+        if !self.has_bound(this, id) || self.is_written_in_full() {
+            let of = &items.traits[id].item.ident;
+            let message = format!(
+                "`{of}` has a `{name}` for this type, but is not in scope; import it, or rename that"
+            );
+            return Err(Error::new(name.span(), message));
+        }
+        if matches!(self.source, Some(syn::Expr::MethodCall(_))) {
+            let types: Vec<_> = self.table.resolve(&search.types[0]).behind().collect();
+            for receiver in types.iter().flat_map(Ty::receivers) {
+                self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested: true });
+            }
+            self.claim(name.span(), Fact::Lacks { ty: self.peeled(this), of: Unlisted::Deref });
+        }
+        Ok(())
+    }
+
+    /// Where an item is found by its name, the arguments of its trait play no part in choosing the impl. So there must be
+    /// no other impl, or the values must settle each of those arguments.
+    pub(super) fn claim_one_impl(&mut self, name: &Ident, (def, args): &Found, ty: Ty) -> Result<()> {
+        let (items, owner) = (&self.program.items, self.program.items.owner(*def));
+        let is_generic = |&of: &usize| params(&items.traits[of].item.generics).count() > 0;
+        let (item, implements) = (items.impls[owner].item, items.impls[owner].implements);
+        let Some(of) = implements.filter(is_generic).filter(|_| items.is_users_impl(owner)) else {
+            return Ok(());
+        };
+        // With a parameter that its type does not settle, an impl stands for many.
+        let is_free = |word: &Ident| {
+            params(&item.generics).any(|(param, _)| param == word)
+                && !mentions(&item.self_ty, &|other| other == word)
+        };
+        let written = item.trait_.iter().filter_map(|(path, _)| angled(path.segments.last()?));
+        let written: Vec<_> = written.flat_map(|list| &list.args).collect();
+        if !written.iter().any(|argument| mentions(argument, &is_free)) {
+            self.claim(name.span(), Fact::OneImpl { ty, of });
+            return Ok(());
+        }
+        let mut names = Vec::new();
+        let takes_any = written.iter().all(|argument| match argument {
+            GenericArgument::Type(syn::Type::Path(ty)) => {
+                let name = ty.path.get_ident().filter(|name| is_free(name) && !names.contains(name));
+                names.extend(name);
+                name.is_some()
+            }
+            other => matches!(other, GenericArgument::Lifetime(_)),
+        });
+        if !takes_any
+            || names.len() < params(&items.traits[of].item.generics).count()
+            || matches!(def, Def::Alias(_))
+        {
+            let message = "Rust may choose another impl here by the trait's arguments, which kernels do not \
+                           infer; use the operator, or write a function";
+            return Err(Error::new(name.span(), message));
+        }
+        self.needed.push((self.source, args.clone()));
+        Ok(())
+    }
+}

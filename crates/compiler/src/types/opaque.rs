@@ -1,0 +1,81 @@
+//! Remembers which types in an instance were written as a generic parameter.
+//!
+//! To rustc such a type is *opaque*: it has the items of its bounds, and nothing lies behind it, even where it stands
+//! for a reference. Each parameter becomes a variable that is bound already, which inference hands on as it is. A type
+//! with such a variable is surely opaque. One without may be too, since some steps take the variable off.
+
+use syn::{GenericArgument, Result, Type, TypeParamBound};
+
+use super::bounds::HIDDEN;
+use super::written::{angled, whole_bounds};
+use super::{Checker, Env, Ty};
+
+/// Where a type is opaque.
+#[derive(Clone)]
+pub(super) struct Opaque {
+    /// How many references lie around it.
+    pub depth: usize,
+    /// What it stands for.
+    pub ty: Ty,
+    /// The traits that its own bounds give it.
+    pub traits: Vec<usize>,
+}
+
+impl<'a> Checker<'a, '_> {
+    /// Marks the parameters of the user's function with these generics, after its bounds have been gathered.
+    pub(super) fn mark_parameters(&mut self, generics: &'a syn::Generics) -> Result<()> {
+        let owner = self.env.owner.map(|owner| &self.program.items.impls[owner]);
+        for i in 0..self.env.params.len() {
+            let (name, ty, None) = self.env.params[i].clone() else { continue };
+            let ty = match self.item_of(name, generics).filter(|_| self.program.is_iterator(&ty)) {
+                Some(item) => Ty::new(ty.head().expect("it has one"), [self.mark(&ty.args()[0], Some(item))]),
+                None => ty,
+            };
+            self.env.params[i].1 = self.mark(&ty, Some(name));
+        }
+        self.env.self_ty = match (owner, self.env.self_ty.clone()) {
+            (_, Some(this)) if self.env.in_trait => Some(self.mark(&this, None)),
+            (Some(owner), _) => {
+                let header = Env { scope: owner.scope, home: owner.scope, ..self.env.clone() };
+                Some(self.within(header, |checker| checker.ty(&owner.item.self_ty))?)
+            }
+            (None, _) => None,
+        };
+        Ok(())
+    }
+
+    /// `name` is that of the parameter, or `None` for `Self`.
+    fn mark(&mut self, ty: &Ty, name: Option<&syn::Ident>) -> Ty {
+        if *ty == HIDDEN {
+            return HIDDEN;
+        }
+        let own = self.own_bounds.iter().find(|own| own.name == name);
+        self.table.opaque(ty, own.map(|own| own.traits.clone()).unwrap_or_default())
+    }
+
+    /// The parameter `P`, where the one of that name has a bound with `Item = P`.
+    fn item_of(&self, name: &syn::Ident, generics: &'a syn::Generics) -> Option<&'a syn::Ident> {
+        let own = whole_bounds(generics).filter(|(on, _)| *on == name);
+        let lists = own.filter_map(|(_, bound)| match bound {
+            TypeParamBound::Trait(bound) => angled(bound.path.segments.last()?),
+            _ => None,
+        });
+        lists.flat_map(|list| &list.args).find_map(|argument| match argument {
+            GenericArgument::AssocType(syn::AssocType { ident, ty: Type::Path(item), .. })
+                if ident == "Item" =>
+            {
+                item.path.get_ident().filter(|item| generics.type_params().any(|param| param.ident == **item))
+            }
+            _ => None,
+        })
+    }
+
+    /// The first type that is surely opaque, from this one on through its references.
+    pub(super) fn first_opaque(&self, ty: &Ty) -> Option<Opaque> {
+        let chain = std::iter::successors(Some(ty.clone()), |ty| self.table.shallow(ty).pointee().cloned());
+        chain.enumerate().find_map(|(depth, ty)| {
+            let traits = self.table.bounds_if_opaque(&ty)?.to_vec();
+            Some(Opaque { depth, ty: self.table.resolve(&ty), traits })
+        })
+    }
+}

@@ -1,0 +1,167 @@
+//! In each of these Rust passes over the impl that the kernel compiler would take.
+#![allow(unused)]
+
+#[parlane::kernels]
+mod refused {
+    pub struct Wrapped<T>(T);
+
+    impl<T> From<Wrapped<T>> for u32 {
+        fn from(_: Wrapped<T>) -> u32 {
+            2
+        }
+    }
+
+    impl Wrapped<u32> {
+        fn into(self) -> u32 {
+            1
+        }
+    }
+
+    fn converted<T>(wrapped: Wrapped<T>) -> u32 {
+        wrapped.into()
+    }
+
+    #[kernel]
+    pub fn for_the_prelude(x: &u32) -> u32 {
+        converted(Wrapped(*x))
+    }
+
+    trait Small {}
+
+    impl Small for u8 {}
+    impl Small for Option<u8> {}
+
+    const fn width<T: Small + Copy>(_: T) -> usize {
+        size_of::<T>()
+    }
+
+    #[kernel]
+    pub fn in_a_length() -> usize {
+        [0u32; width(0)].len()
+    }
+
+    trait Kind: Sized {
+        fn kind(self) -> u32 {
+            0
+        }
+    }
+
+    impl Kind for Option<u16> {}
+    impl Kind for &Option<u8> {}
+
+    #[kernel]
+    pub fn by_an_earlier_bound() -> u32 {
+        let nothing = None;
+        width(nothing);
+        nothing.kind()
+    }
+
+    impl<T> Kind for &Wrapped<T> where Self: Copy {}
+
+    #[kernel]
+    pub fn by_a_bound_on_self() -> u32 {
+        Wrapped(0u8).kind()
+    }
+
+    trait Convert<A, B> {
+        fn cost() -> u32 {
+            1
+        }
+    }
+
+    impl<T> Convert<T, T> for u32 {}
+
+    #[kernel]
+    pub fn by_its_arguments() -> u32 {
+        <u32 as Convert<u8, u8>>::cost()
+    }
+}
+
+#[parlane::kernels]
+mod k {
+    use core::ops::Deref;
+
+    pub struct Inner {
+        count: u32,
+    }
+
+    pub struct Outer {
+        count: u32,
+        inner: Inner,
+    }
+
+    impl Deref for Outer {
+        type Target = Inner;
+
+        fn deref(&self) -> &Inner {
+            &self.inner
+        }
+    }
+
+    fn count<T: Deref<Target = Inner>>(counted: T) -> u32 {
+        counted.count
+    }
+
+    #[kernel]
+    pub fn for_a_field(outer: &Outer) -> u32 {
+        count(*outer)
+    }
+
+    pub trait Kind: Sized {
+        fn kind(self) -> u32 {
+            2
+        }
+    }
+
+    pub struct Wrapped<T>(T);
+
+    impl Wrapped<u32> {
+        fn kind(self) -> u32 {
+            1
+        }
+    }
+
+    fn kind<T>(wrapped: Wrapped<T>) -> u32 {
+        wrapped.kind()
+    }
+
+    #[kernel]
+    pub fn for_an_unseen_impl(x: &u32) -> u32 {
+        kind(Wrapped(*x))
+    }
+
+    impl Kind for &i32 {}
+
+    #[kernel]
+    pub fn for_another_integer() -> u32 {
+        7.kind()
+    }
+
+    pub trait Special {
+        fn erf(_: f32) -> u8 {
+            0
+        }
+    }
+
+    pub fn unreached() -> f32 {
+        f32::erf(9.0) as f32
+    }
+}
+
+impl<T> k::Kind for k::Wrapped<T> {}
+impl k::Kind for u8 {}
+impl k::Special for f32 {}
+
+fn beside_a_trait() {
+    trait Bits: Sized {
+        fn count_ones(self) -> u32 {
+            99
+        }
+    }
+
+    impl Bits for i32 {}
+
+    let _ = parlane::vectorized!(|x: &u32| *x + 7.count_ones(), &[0]);
+}
+
+fn main() {}

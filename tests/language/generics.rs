@@ -1,0 +1,169 @@
+//! Generic code means what rustc makes of the function, and not what it would of each instance.
+
+use parlane::{Device, Result, kernels};
+
+use crate::common::Suite;
+use crate::{agree, gives, tests};
+
+pub fn add(suite: &mut Suite) {
+    tests!(suite, GENERATED: a_parameter_is_opaque, an_unsized_type_passes_over_an_impl);
+    tests!(suite: a_trait_with_a_math_name_leaves_references_alone);
+}
+
+#[kernels]
+mod k {
+    use parlane::prelude::*;
+
+    pub struct Ball(i32);
+
+    trait Shape {
+        fn size(&self) -> i32;
+
+        fn doubled(&self) -> i32 {
+            2 * self.size()
+        }
+    }
+
+    impl Shape for Ball {
+        fn size(&self) -> i32 {
+            self.0
+        }
+    }
+
+    /// It adds one, so that a call through it shows.
+    impl<S: Shape> Shape for &S {
+        fn size(&self) -> i32 {
+            (**self).size() + 1
+        }
+    }
+
+    struct Union<A, B>(A, B);
+
+    impl<A: Shape, B: Shape> Shape for Union<A, B> {
+        fn size(&self) -> i32 {
+            self.0.size() * 100 + self.1.size()
+        }
+    }
+
+    fn size_of_one(shape: impl Shape) -> i32 {
+        shape.size() + shape.doubled()
+    }
+
+    fn size_of_all<S: Shape, I: Iterator<Item = S>>(shapes: I) -> i32 {
+        shapes.map(|shape| shape.size()).sum()
+    }
+
+    trait Draw {
+        fn draw(&mut self) -> i32;
+    }
+
+    impl Draw for Ball {
+        fn draw(&mut self) -> i32 {
+            self.0 += 1;
+            self.0
+        }
+    }
+
+    impl<D: Draw> Draw for &mut D {
+        fn draw(&mut self) -> i32 {
+            -(**self).draw()
+        }
+    }
+
+    fn draw_twice(mut from: impl Draw) -> i32 {
+        from.draw() + from.draw()
+    }
+
+    /// Rust evaluates the place of a generic `+=` first.
+    fn add_late<T: Number>(terms: &[T], count: usize) -> Option<[T; 2]> {
+        let (mut sums, mut side) = ([T::ZERO; 2], 0);
+        for i in 0..count {
+            sums[side] += {
+                side = 1 - side;
+                *terms.get(i)?
+            };
+        }
+        Some(sums)
+    }
+
+    trait Measure<P> {
+        fn between(&self, a: P, b: P) -> i32;
+    }
+
+    impl Measure<&[i32; 2]> for Ball {
+        fn between(&self, a: &[i32; 2], b: &[i32; 2]) -> i32 {
+            a[0] - b[1]
+        }
+    }
+
+    fn measure<P: Copy, M: Measure<P>>(with: &M, a: P) -> i32 {
+        with.between(a, a)
+    }
+
+    #[kernel]
+    pub fn uses_references(a: &i32, b: &i32) -> [i32; 7] {
+        let (mut first, second) = (Ball(*a), Ball(*b));
+        [
+            size_of_one(&first),
+            Union(&first, &second).size(),
+            size_of_all([first, second].iter()),
+            draw_twice(&mut first),
+            first.0,
+            add_late(&[*a, *b], 2).map_or(0, |[even, odd]| even * 10 + odd),
+            measure(&second, &[*a, *b]),
+        ]
+    }
+
+    trait Kind {
+        fn kind(self) -> i32;
+    }
+
+    impl<T> Kind for &T {
+        fn kind(self) -> i32 {
+            1
+        }
+    }
+
+    impl Kind for &mut [i32] {
+        fn kind(self) -> i32 {
+            2
+        }
+    }
+
+    #[kernel]
+    pub fn has_no_size(x: &i32) -> i32 {
+        let mut all = [*x; 4];
+        all[1..].kind()
+    }
+
+    pub trait Group {
+        fn exp(self) -> Self;
+    }
+
+    impl Group for Ball {
+        fn exp(self) -> Self {
+            self
+        }
+    }
+
+    pub fn unreached(all: &[f32]) -> Vec<f32> {
+        all.iter().map(|x| x.exp() + Ball(0).exp().0 as f32).collect()
+    }
+}
+
+fn a_parameter_is_opaque(device: &Device) -> Result<()> {
+    assert_eq!(k::uses_references(&3, &5), [12, 406, 10, -9, 5, 35, -2]);
+    agree!(device, k::uses_references, [3, -7], [5, 0]);
+    Ok(())
+}
+
+fn an_unsized_type_passes_over_an_impl(device: &Device) -> Result<()> {
+    gives!(device, k::has_no_size, [0] => [2]);
+    Ok(())
+}
+
+fn a_trait_with_a_math_name_leaves_references_alone() -> Result<()> {
+    let all: Vec<f32> = (0..1000).map(|i| i as f32 / 100.0).collect();
+    assert_eq!(k::unreached(&all), all.iter().map(|&x| parlane::Float::exp(x)).collect::<Vec<_>>());
+    Ok(())
+}
