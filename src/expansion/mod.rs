@@ -4,7 +4,8 @@ pub mod confirm;
 pub mod math;
 mod sort;
 
-/// What each `#[kernels]` module imports. The macros are those that kernels have.
+/// What each `#[kernels]` module imports. The macros are those that kernels have, and two whose arguments keep
+/// their math.
 pub mod in_module {
     pub use std::{
         assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches, panic, todo,
@@ -13,6 +14,7 @@ pub mod in_module {
 
     pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
     pub use super::sort::StableSort as _;
+    pub use {crate::vectorized, std::stringify};
 }
 
 /// The traits that the body of a closure in `vectorized!` has in scope, whatever is around it.

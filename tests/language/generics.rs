@@ -1,12 +1,12 @@
 //! Generic code means what rustc makes of the function, and not what it would of each instance.
 
-use parlane::{Device, Result, kernels};
+use parlane::{Device, Result, Tensor, kernels, transform, vectorized};
 
-use crate::common::Suite;
+use crate::common::{Suite, tensor};
 use crate::{agree, gives, tests};
 
 pub fn add(suite: &mut Suite) {
-    tests!(suite, GENERATED: a_parameter_is_opaque, an_unsized_type_passes_over_an_impl);
+    tests!(suite, GENERATED: a_parameter_is_opaque, an_unsized_type_passes_over_an_impl, what_only_one_impl_fits_is_inferred);
     tests!(suite: a_trait_with_a_math_name_leaves_references_alone);
 }
 
@@ -101,6 +101,7 @@ mod k {
     }
 
     #[kernel]
+    #[allow(clippy::needless_borrows_for_generic_args, reason = "the reference has another impl")]
     pub fn uses_references(a: &i32, b: &i32) -> [i32; 7] {
         let (mut first, second) = (Ball(*a), Ball(*b));
         [
@@ -136,6 +137,31 @@ mod k {
         all[1..].kind()
     }
 
+    impl core::ops::Mul<[u8; 2]> for Ball {
+        type Output = i32;
+
+        fn mul(self, by: [u8; 2]) -> i32 {
+            self.0 + i32::from(by[1])
+        }
+    }
+
+    /// `T` is not `Copy` here, so the closure takes the array.
+    #[allow(clippy::useless_conversion, unused_assignments, reason = "they are under test")]
+    fn converted_early<T>(mut one: [T; 1], other: [T; 1]) -> [T; 1] {
+        let convert = || one.try_into().unwrap();
+        one = other;
+        convert()
+    }
+
+    #[kernel]
+    #[allow(clippy::partialeq_to_none, reason = "its type is under test")]
+    pub fn infers(a: &i32, b: &i32) -> [i32; 4] {
+        let is_first = |x| x == *a;
+        let is_plain = *a == Default::default() || u8::try_from(*b).ok() == None;
+        let [early] = converted_early([*a], [*b]);
+        [Ball(*a) * [*b as _; 2], i32::from(is_first(*b)), i32::from(is_plain), early]
+    }
+
     pub trait Group {
         fn exp(self) -> Self;
     }
@@ -159,6 +185,14 @@ fn a_parameter_is_opaque(device: &Device) -> Result<()> {
 
 fn an_unsized_type_passes_over_an_impl(device: &Device) -> Result<()> {
     gives!(device, k::has_no_size, [0] => [2]);
+    Ok(())
+}
+
+fn what_only_one_impl_fits_is_inferred(device: &Device) -> Result<()> {
+    agree!(device, k::infers, [0, 3], [3, 300]);
+    let (pairs, mut sums) = (tensor(device, &[[1, 2]]), Tensor::zeros(device, 1)?);
+    transform(device, &mut sums, vectorized!(|pair: &[i32; 2]| pair.iter().sum(), &pairs))?;
+    assert_eq!(sums.to_vec()?, [3]);
     Ok(())
 }
 

@@ -238,8 +238,8 @@ mod imports {
         let beside_globs = {
             use core::ops::*;
             use parlane::*;
-            let result: Result<i32, u8> = Ok(scaled + i32::from(u8::MAX));
-            result.unwrap()
+            let result: Result<i32, _> = i32::try_from(i64::from(scaled) + i64::from(u8::MAX));
+            result.unwrap_or(0)
         };
         [scaled, clamped, halved, outer, beside_globs]
     }

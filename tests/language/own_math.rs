@@ -25,6 +25,18 @@ macro_rules! lambda {
     };
 }
 
+macro_rules! declare {
+    ($name:ident) => {
+        fn $name(x: f32) -> f32 {
+            x
+        }
+    };
+}
+
+mod mine {
+    pub(super) use statements as stringify;
+}
+
 trait Activation {
     const FUNCTION: fn(f32) -> f32;
 }
@@ -42,6 +54,29 @@ mod k {
 
     pub fn by_path(x: f32) -> f32 {
         f32::exp(x)
+    }
+
+    pub struct Other;
+
+    impl Other {
+        pub fn exp(self) -> f32 {
+            0.0
+        }
+    }
+
+    pub fn hidden(_: f32) -> Other {
+        Other
+    }
+
+    /// `fold!` could name it, so it is checked as far as the macro, which hides the function above.
+    pub fn of_two(x: f32, _: f32) -> f32 {
+        let result = hidden(x).exp();
+        declare!(hidden);
+        result
+    }
+
+    pub fn in_a_macro_with_a_known_name(x: f32) -> f32 {
+        super::mine::stringify!(x.exp())
     }
 
     type Real = f32;
@@ -226,6 +261,8 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
         k::by_method,
         k::by_path,
         k::by_constant,
+        |x| k::of_two(x, k::hidden(x).exp()),
+        k::in_a_macro_with_a_known_name,
         k::by_promoted,
         k::generic,
         k::among_statements,

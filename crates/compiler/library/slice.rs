@@ -145,6 +145,9 @@ impl<T, const N: usize> [T; N] {
     pub fn map<F: FnMut(T) -> U, U>(self, change: F) -> [U; N] {
         core::array::from_fn(|i| change(self[i]))
     }
+    pub fn try_into(self) -> Result<[T; N], ConversionError> {
+        Ok(self)
+    }
     pub fn try_from(items: &[T]) -> Result<[T; N], ConversionError> {
         items.try_into()
     }

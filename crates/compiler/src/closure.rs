@@ -40,12 +40,11 @@ pub fn items(closure: &ExprClosure) -> Result<Vec<Item>> {
     if let Some(token) = closure.asyncness {
         return Err(Error::new_spanned(token, "kernels have no `async`; write a plain closure"));
     }
-    // Here it would mean the module that stands for the closure, and to Rust the one around it.
-    if let Some(start) = crate::tokens::find_path_from(quote::quote!(#closure), "self") {
-        return Err(Error::new(
-            start.span(),
-            "a closure in `vectorized!` sees only parlane's prelude; drop the `self::`",
-        ));
+    // Here these would mean the module that stands for the closure, and to Rust the one around it.
+    let find = |word| crate::tokens::find_path_from(quote::quote!(#closure), word);
+    if let Some(start) = ["self", "super"].into_iter().find_map(find) {
+        let message = format!("a closure in `vectorized!` sees only parlane's prelude; drop the `{start}::`");
+        return Err(Error::new(start.span(), message));
     }
     let output = match &closure.output {
         syn::ReturnType::Default => parse_quote!(-> _),

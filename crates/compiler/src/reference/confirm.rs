@@ -7,22 +7,19 @@
 //! Closures, iterators and some other types have no name that could be written here. Inside another type each is left
 //! as `_` while rustc looks for the item, which then finds it for any type in that place.
 
-use std::collections::BTreeSet;
-
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::spanned::Spanned;
 use syn::{Error, Ident, Result};
 
-use super::spell::{Speller, enclosed, ours};
+use super::spell::{Speller, ours};
 use crate::program::Program;
-use crate::resolve::{Absence, Adt, Def, MACROS, Namespace, Route, ScopeId};
+use crate::resolve::{Absence, Adt, Namespace, ScopeId};
 use crate::scalar::Scalar;
-use crate::tokens::{is_rusts_math, mentions};
+use crate::tokens::mentions;
 use crate::types::claim::{Claim, Fact, Unlisted};
 use crate::types::{Head, Ty};
 
-struct Writer<'p, 'a> {
+pub(super) struct Writer<'p, 'a> {
     speller: Speller<'p, 'a>,
     span: Span,
 }
@@ -84,16 +81,6 @@ fn can_go_unwritten(program: &Program<'_>, fact: &Fact) -> bool {
     }
 }
 
-/// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope. A type that the
-/// closure declares has no name there, and its claims are confirmed in the copy of the closure that stands there too.
-pub fn around_closure(program: &Program<'_>, root: ScopeId, claim: &Claim) -> Option<TokenStream> {
-    let is_affected = match &claim.fact {
-        Fact::NoMethod { receiver, .. } => receiver.head() != Some(Head::Slice),
-        fact => matches!(fact, Fact::Binds { .. } | Fact::OfPrimitive { .. }),
-    };
-    is_affected.then(|| Writer::new(program, root, claim.span).filling(true).claim(&claim.fact)).flatten()
-}
-
 /// An item that compiles only if Rust's module lacks the name, as the library's does.
 pub fn absence(
     program: &Program<'_>,
@@ -124,34 +111,6 @@ pub fn absence(
     })
 }
 
-/// The receiver of a method that borrows an iterator, with a check that no method of that name takes it in an earlier way.
-pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
-    let (span, confirm) = (ours(name), quote!(::parlane::__private::confirm));
-    let receiver = enclosed(receiver);
-    let by_value = quote_spanned!(span=> #confirm::unclaimed(#confirm::like(__iterator).#name()););
-    // `len` takes `&self` and leaves its receiver usable, and the others take `&mut self`.
-    let (function, argument, by_reference) = match name == "len" {
-        true => (quote!(lent), quote_spanned!(span=> &#receiver), quote!()),
-        false => (quote!(given), receiver, quote_spanned!(span=> #confirm::unclaimed(__iterator.#name());)),
-    };
-    let fallback = fallback_method(span, name);
-    quote_spanned!(span=> #confirm::#function(#argument, |__iterator| { #fallback #by_value #by_reference }))
-}
-
-/// A call of `clone` that leaves rustc no choice of receiver, and so compiles only if that type is known to be `Clone`.
-pub fn clone_in_full(call: &syn::ExprMethodCall, derefs: usize, is_borrowed: bool) -> TokenStream {
-    let (span, attrs) = (ours(&call.method), &call.attrs);
-    let place = (0..derefs).fold(enclosed(&call.receiver), |inner, _| quote_spanned!(span=> *#inner));
-    let borrow = is_borrowed.then(|| quote_spanned!(span=> &));
-    quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#borrow #place))
-}
-
-/// The literal, with a check of its type that gives inference no hint.
-pub fn open_literal(literal: &syn::Lit, ty: Scalar) -> TokenStream {
-    let (span, ty) = (ours(literal), Ident::new(ty.name(), Span::call_site()));
-    quote_spanned!(span=> ::parlane::__private::confirm::literal::<::core::primitive::#ty, _>(#literal))
-}
-
 /// The fallback trait with that item, for that type, in which `__T` is any.
 fn fallback(span: Span, declared: TokenStream, target: TokenStream) -> TokenStream {
     quote_spanned! {span=>
@@ -161,7 +120,7 @@ fn fallback(span: Span, declared: TokenStream, target: TokenStream) -> TokenStre
 }
 
 /// The fallback trait with a method that takes any receiver by value.
-fn fallback_method(span: Span, name: &Ident) -> TokenStream {
+pub(super) fn fallback_method(span: Span, name: &Ident) -> TokenStream {
     let unclaimed = quote_spanned!(span=> ::parlane::__private::confirm::Unclaimed);
     let method = quote_spanned! {span=>
         fn #name(self) -> #unclaimed<Self> where Self: ::core::marker::Sized { #unclaimed::NEW }
@@ -175,74 +134,16 @@ fn fallback_constant(span: Span, name: impl ToTokens, target: TokenStream) -> To
     fallback(span, quote!(const #name: #unclaimed<Self> = #unclaimed::NEW;), target)
 }
 
-/// Confirms that each name which a closure takes from a prelude has that meaning beside the closure too.
-pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> TokenStream {
-    // Where Rust's floats lack a math function, that of another trait in scope would be meant. This is then
-    // ambiguous.
-    let used = parlane_math::NAMES.iter().map(|name| Ident::new(name, code.span()));
-    let used = used.filter(|name| !is_rusts_math(name) && mentions(&code, &|word| word == name));
-    let only_ours = used.map(|name| {
-        Writer::new(program, root, code.span()).item(quote_spanned! {code.span()=>
-            use ::parlane::__private::in_closure::*;
-            let _ = (<f32>::#name, <f64>::#name);
-        })
-    });
-    let mut names = BTreeSet::new();
-    first_names(code.clone(), &mut names);
-    let check = |name: Ident| {
-        let writer = Writer::new(program, root, name.span());
-        let find =
-            |namespace| program.items.path(root, &Route::single(&name), namespace).ok().map(|(def, _)| def);
-        let check = match find(Namespace::Type).or(find(Namespace::Value)) {
-            _ if name == "self" || name == "super" => return None,
-            Some(Def::Primitive(_)) => quote!(let _: fn(::core::primitive::#name) -> #name = |same| same;),
-            // Many programs import an alias of this, which is as good.
-            Some(_) if name == "Result" => {
-                quote!(fn __same<A, B>(same: ::core::result::Result<A, B>) -> #name<A, B> { same })
-            }
-            None if !MACROS.iter().any(|known| name == known) => return None,
-            Some(Def::Function(id)) if !program.items.in_library(program.items.functions[id].home.scope) => {
-                return None;
-            }
-            // In an import, a name that both a glob and an outer scope have must mean the same in both.
-            _ => {
-                // An import takes every namespace, and looks past one item for a variable of the same name.
-                let cover = find(Namespace::Value).is_none().then(|| quote!(fn #name() {}));
-                quote!(#cover { use ::parlane::__private::around_closure::*; #cover use #name as _; })
-            }
-        };
-        Some(writer.item(check))
-    };
-    names.into_iter().filter_map(check).chain(only_ours).collect()
-}
-
-/// Gathers the names that follow no `.` and no `::`.
-fn first_names(tokens: TokenStream, names: &mut BTreeSet<Ident>) {
-    let mut marks = String::new();
-    for token in tokens {
-        match token {
-            TokenTree::Punct(mark) => {
-                marks.push(mark.as_char());
-                continue;
-            }
-            TokenTree::Group(group) => first_names(group.stream(), names),
-            TokenTree::Ident(name) if marks != "." && !marks.ends_with("::") => _ = names.insert(name),
-            _ => {}
-        }
-        marks.clear();
-    }
-}
-
 impl<'p, 'a> Writer<'p, 'a> {
-    fn new(program: &'p Program<'a>, from: ScopeId, span: Span) -> Self {
+    pub(super) fn new(program: &'p Program<'a>, from: ScopeId, span: Span) -> Self {
         Self { speller: Speller::new(program, from), span: ours(&span) }
     }
 
-    fn filling(self, fills: bool) -> Self {
+    pub(super) fn filling(self, fills: bool) -> Self {
         Self { speller: self.speller.filling(fills), ..self }
     }
 
-    fn item(&self, statements: TokenStream) -> TokenStream {
+    pub(super) fn item(&self, statements: TokenStream) -> TokenStream {
         quote_spanned! {self.span=>
             #[allow(dead_code, unused_imports, unused_variables, unused_braces, unreachable_pub, deprecated)]
             #[allow(nonstandard_style, unstable_name_collisions, clippy::all, clippy::pedantic, clippy::nursery)]
@@ -260,7 +161,7 @@ impl<'p, 'a> Writer<'p, 'a> {
         quote_spanned!(self.span=> #fallback ::parlane::__private::confirm::unclaimed::<#closed>(#probe);)
     }
 
-    fn claim(&self, fact: &Fact) -> Option<TokenStream> {
+    pub(super) fn claim(&self, fact: &Fact) -> Option<TokenStream> {
         let (speller, items, span) = (self.speller, &self.speller.program.items, self.span);
         Some(self.item(match fact {
             Fact::NoMethod { receiver, name, .. } => {
@@ -277,9 +178,13 @@ impl<'p, 'a> Writer<'p, 'a> {
                 quote!(#bare mod __alone { fn __confirm() { #check } })
             }
             Fact::NoImpl { ty, of } => self.lacks(ty, None, self.implementors(*of)?)?,
-            Fact::OneImpl { ty, of } => {
+            Fact::OneImpl { ty, of, argument } => {
                 let (implementors, ty) = (self.implementors(*of)?, speller.ty(ty)?);
-                quote_spanned!(span=> #implementors let _ = __Probe::<#ty, _>::ITEM;)
+                let args = match argument {
+                    Some(argument) => speller.ty(argument).map(|argument| quote!((*const #argument,)))?,
+                    None => quote!(_),
+                };
+                quote_spanned!(span=> #implementors let _ = __Probe::<#ty, #args>::ITEM;)
             }
             Fact::NoOperator { ty, of, argument: None } => self.lacks_trait(ty, speller.trait_path(*of)?)?,
             Fact::NoOperator { ty, of, argument: Some(argument) } => {

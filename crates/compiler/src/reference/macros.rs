@@ -10,6 +10,7 @@ use syn::{Error, Expr, ExprStruct, Ident, Result, Token};
 use crate::closure::peel;
 use crate::copies::matches_arguments;
 use crate::grouping;
+use crate::resolve::{standard_name, text};
 use crate::tokens::{is_math, mentions};
 
 const UNPARSED: &str = "parlane cannot give this call its math; compute it outside the macro";
@@ -19,7 +20,7 @@ pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&
     if mentions(&*invocation, &|word| word == "macro_rules") {
         return Err(Error::new_spanned(invocation, "parlane cannot give a macro its math; write a function"));
     }
-    let name = invocation.path.segments.last().expect("a path has a segment").ident.clone();
+    let name = standard_name(invocation).map(text).unwrap_or_default();
     if name == "matches"
         && let Ok(mut test) = invocation.parse_body_with(matches_arguments)
     {

@@ -4,7 +4,9 @@
 //! refuses the module if it would have inferred another. The checker's claims are added, for rustc to confirm.
 //! Each math call goes to our library, so calling the function gives the bits that launching it does.
 
+mod around;
 mod confirm;
+mod in_place;
 mod macros;
 mod math;
 mod spell;
@@ -119,8 +121,8 @@ impl Notes {
 
     /// For a closure's module: statements that confirm its meaning among the names around the closure.
     pub(crate) fn around(&self, program: &Program<'_>, root: ScopeId, code: TokenStream) -> TokenStream {
-        let claims = self.claims.iter().filter_map(|claim| confirm::around_closure(program, root, claim));
-        claims.chain([confirm::outer_names(program, root, code)]).collect()
+        let claims = self.claims.iter().filter_map(|claim| around::claim(program, root, claim));
+        claims.chain([around::outer_names(program, root, code)]).collect()
     }
 
     /// Rewrites the items that were compiled. They must not have moved since.
@@ -257,15 +259,15 @@ impl VisitMut for Rewriter {
                 None
             }
             (Some(Call::BorrowsIterator), Expr::MethodCall(call)) => {
-                *call.receiver = Expr::Verbatim(confirm::borrowed_iterator(&call.receiver, &call.method));
+                *call.receiver = Expr::Verbatim(in_place::borrowed_iterator(&call.receiver, &call.method));
                 None
             }
             (Some(Call::Clone { derefs, is_borrowed }), Expr::MethodCall(call)) => {
-                Some(confirm::clone_in_full(call, derefs, is_borrowed))
+                Some(in_place::clone_in_full(call, derefs, is_borrowed))
             }
             // In a pattern it has the type of the value.
             (_, Expr::Lit(literal)) if !self.in_pattern => match self.literal_type(&literal.lit) {
-                Some((ty, true)) => Some(confirm::open_literal(&literal.lit, ty)),
+                Some((ty, true)) => Some(in_place::open_literal(&literal.lit, ty)),
                 _ => None,
             },
             // A macro may put its argument in a closure, even in a constant.

@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use crate::closure::peel;
 use crate::program::Program;
 use crate::resolve::{Def, Namespace, Route, ScopeId, has_bounds};
+use crate::types::guess::HOLE;
 use crate::types::{Head, Ty};
 
 /// Errors in code with this span point at the user's token, and lints pass over it.
@@ -65,6 +66,7 @@ impl<'p, 'a> Speller<'p, 'a> {
                 let name = format_ident!("{scalar}");
                 return Some(quote!(::core::primitive::#name));
             }
+            _ if *ty == HOLE => return Some(quote!(_)),
             Ty::Const(value) => {
                 let value = Literal::i128_unsuffixed(*value);
                 return Some(quote!({ #value }));
@@ -135,7 +137,9 @@ impl<'p, 'a> Speller<'p, 'a> {
     pub fn arguments(self, generics: &syn::Generics, args: &[Ty]) -> Option<TokenStream> {
         let speller = self.filling(self.fills && !has_bounds(generics));
         let argument = |((_, const_ty), arg): ((_, Option<&syn::Type>), &Ty)| match (const_ty, arg) {
-            (Some(ty), Ty::Const(value)) if crate::tokens::mentions(ty, &|name| name == "bool") => {
+            (Some(ty), Ty::Const(value))
+                if *arg != HOLE && crate::tokens::mentions(ty, &|name| name == "bool") =>
+            {
                 let value = *value != 0;
                 Some(quote!(#value))
             }

@@ -4,7 +4,7 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Token, TypeParamBound};
 
-use super::written::{angled, angled_types};
+use super::parameters::{angled, angled_types, is_on_a_parameter};
 use super::{Checker, Env, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, text};
 use crate::tokens::mentions;
@@ -103,7 +103,7 @@ impl<'a> Checker<'a, '_> {
             let Some(on) = self.local_type(&param.ident) else { continue };
             self.add_list(&on, &param.bounds);
             self.has_hidden_types |= on == HIDDEN;
-            let own = super::written::whole_bounds(generics).filter(|(name, _)| **name == param.ident);
+            let own = super::parameters::whole_bounds(generics).filter(|(name, _)| **name == param.ident);
             let own = items.traits_in(self.env.scope, own.map(|(_, bound)| bound));
             let traits = items.with_supertraits(own);
             self.own_bounds.push(OwnBounds { name: Some(&param.ident), argument: on, traits });
@@ -111,8 +111,8 @@ impl<'a> Checker<'a, '_> {
         for whole in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
             if let syn::WherePredicate::Type(predicate) = whole {
                 let on = self.ty(&predicate.bounded_ty).unwrap_or(HIDDEN);
-                // Rust prefers such a bound to the impls, and a literal may be a part of its type.
-                self.has_numbers_in_bounds |= !super::coercion::is_on_a_name(whole);
+                // Rust prefers such a bound to the impls.
+                self.has_telling_bounds |= !is_on_a_parameter(whole, &|name| self.local_type(name).is_some());
                 self.add_list(&on, &predicate.bounds);
             }
         }
@@ -139,7 +139,10 @@ impl<'a> Checker<'a, '_> {
     fn add_arguments(&mut self, on: &Ty, supplier: Supplier, path: &'a syn::Path) {
         let written = path.segments.last().into_iter().flat_map(angled_types);
         let types: Vec<_> = written.filter_map(|written| self.ty(written).ok()).collect();
-        self.has_numbers_in_bounds |= types.iter().any(|ty| ty.contains(&|part| part.scalar().is_some()));
+        self.has_telling_bounds |= match supplier {
+            Supplier::Known(id) => super::params(&self.program.items.traits[id].item.generics).count() > 0,
+            _ => true,
+        };
         let argument = types.first().unwrap_or(on).clone();
         match supplier {
             Supplier::Known(id) => self.bound_arguments.push((id, on.clone(), argument)),

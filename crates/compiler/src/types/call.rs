@@ -162,7 +162,8 @@ impl<'a> Checker<'a, '_> {
             return Err(Error::new(call.method.span(), message));
         };
         if self.may_be_another_clone(method.id) {
-            self.note_clone(&call.method, method.derefs, method.is_borrowed)?;
+            let Method { derefs, is_borrowed, .. } = method;
+            self.calls.extend(self.source.map(|source| (source, Call::Clone { derefs, is_borrowed })));
         } else {
             self.note_call(method.id, method.derefs);
         }
@@ -171,6 +172,7 @@ impl<'a> Checker<'a, '_> {
         }
         self.note_borrowed_iterator(&ty, &call.method);
         self.refuse_bare_literal(&ty, &call.method)?;
+        self.refuse_extreme_of_references(&ty, &call.method, method.derefs)?;
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
             let name = if call.method == "get" { "get_range" } else { "get_range_mut" };
             let name = Ident::new(name, Span::call_site());
@@ -189,7 +191,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Notes that the expression names that function, with that many references around its receiver.
-    pub(super) fn note_call(&self, id: usize, derefs: usize) {
+    pub(super) fn note_call(&mut self, id: usize, derefs: usize) {
         let (items, Some(source)) = (&self.program.items, self.source) else { return };
         let function = &items.functions[id];
         let call = match text(&function.sig.ident).as_str() {
@@ -198,7 +200,7 @@ impl<'a> Checker<'a, '_> {
             "sort_unstable" | "sort_unstable_by" => Call::UnstableSort,
             _ => Call::Other,
         };
-        self.program.notes.borrow_mut().call(source, call);
+        self.calls.push((source, call));
     }
 
     /// Every type has `Into::into`, by value. Only an inherent `into` that takes the same comes before it.

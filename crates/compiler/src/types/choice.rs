@@ -7,8 +7,8 @@ use syn::{Error, GenericArgument, Ident, Result};
 
 use super::claim::{Fact, Unlisted};
 use super::opaque::Opaque;
+use super::parameters::angled;
 use super::select::{Found, is_floats};
-use super::written::angled;
 use super::{Checker, Sort, Ty, params};
 use crate::reference::Speller;
 use crate::resolve::Def;
@@ -183,7 +183,7 @@ impl Checker<'_, '_> {
         let written = item.trait_.iter().filter_map(|(path, _)| angled(path.segments.last()?));
         let written: Vec<_> = written.flat_map(|list| &list.args).collect();
         if !written.iter().any(|argument| mentions(argument, &is_free)) {
-            self.claim(name.span(), Fact::OneImpl { ty, of });
+            self.claim(name.span(), Fact::OneImpl { ty, of, argument: None });
             return Ok(());
         }
         let mut names = Vec::new();

@@ -30,8 +30,9 @@ pub enum Fact {
     NoItem { ty: Ty, name: Ident, or_prelude: bool },
     /// The type does not implement that trait of the module's.
     NoImpl { ty: Ty, of: usize },
-    /// The type implements that generic trait for one choice of arguments only.
-    OneImpl { ty: Ty, of: usize },
+    /// One impl of that trait fits the type and the argument, if one is given, whatever their `HOLE`s and the trait's
+    /// other arguments are.
+    OneImpl { ty: Ty, of: usize, argument: Option<Ty> },
     /// The type does not implement that trait of the library's with that argument, if it takes one.
     NoOperator { ty: Ty, of: usize, argument: Option<Ty> },
     /// The type does not implement that trait.
@@ -73,10 +74,11 @@ impl Fact {
             Self::NoMethod { receiver: ty, .. }
             | Self::NoItem { ty, .. }
             | Self::NoImpl { ty, .. }
-            | Self::OneImpl { ty, .. }
             | Self::Lacks { ty, .. }
             | Self::OfPrimitive { ty, .. } => vec![ty],
-            Self::NoOperator { ty, argument, .. } => [ty].into_iter().chain(argument).collect(),
+            Self::NoOperator { ty, argument, .. } | Self::OneImpl { ty, argument, .. } => {
+                [ty].into_iter().chain(argument).collect()
+            }
             Self::Applies { args, .. } => args.iter_mut().collect(),
             Self::Binds { .. } | Self::NoDestructor(_) => Vec::new(),
         };
@@ -115,10 +117,10 @@ impl Checker<'_, '_> {
     /// The library's iterators are taken by value, where some methods of Rust's borrow them. A method that takes the
     /// iterator in an earlier way would come before those. Rust's iterators are too many to name, so this is confirmed
     /// in place.
-    pub(super) fn note_borrowed_iterator(&self, ty: &Ty, name: &Ident) {
+    pub(super) fn note_borrowed_iterator(&mut self, ty: &Ty, name: &Ident) {
         let borrows = name == "len" || RESUMABLE.iter().any(|known| name == known);
         if let Some(source) = self.source.filter(|_| borrows && !self.in_library() && self.is_iterator(ty)) {
-            self.program.notes.borrow_mut().call(source, Call::BorrowsIterator);
+            self.calls.push((source, Call::BorrowsIterator));
         }
     }
 

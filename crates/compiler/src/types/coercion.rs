@@ -7,8 +7,8 @@
 use syn::{Error, Result};
 
 use super::bounds::HIDDEN;
+use super::parameters::{self, angled, trait_arguments};
 use super::tree::{Expr, Kind};
-use super::written::{self, angled, trait_arguments};
 use super::{Checker, Head, Table, Ty, params};
 use crate::tokens::mentions;
 
@@ -57,9 +57,12 @@ impl<'a> Checker<'a, '_> {
         inputs: &[Ty],
         output: Option<&Ty>,
     ) {
-        let bounds: Vec<_> = all.iter().flat_map(|generics| written::bounds(generics)).collect();
+        let bounds: Vec<_> = all.iter().flat_map(|generics| parameters::bounds(generics)).collect();
         let clauses = all.iter().flat_map(|generics| &generics.where_clause).flat_map(|all| &all.predicates);
-        let compound: Vec<_> = clauses.filter(|predicate| !is_on_a_name(predicate)).collect();
+        let is_parameter =
+            |name: &syn::Ident| all.iter().flat_map(|all| params(all)).any(|(param, _)| param == name);
+        let compound: Vec<_> =
+            clauses.filter(|clause| !parameters::is_on_a_parameter(clause, &is_parameter)).collect();
         let has_references =
             self.bound_arguments.iter().any(|(.., ty)| ty.contains(&|part| part.pointee().is_some()));
         for ((name, _), arg) in all.iter().flat_map(|generics| params(generics)).zip(args) {
@@ -75,27 +78,18 @@ impl<'a> Checker<'a, '_> {
             let in_header = compound.iter().any(|predicate| mentions(predicate, &is_it))
                 || owner.into_iter().flat_map(trait_arguments).any(|written| mentions(written, &is_it));
             let follows_bound = in_header || in_bounds > 0;
-            self.bounded.extend((is_bounded || follows_bound).then(|| (ty.clone(), follows_bound)));
+            self.bounded.extend((is_bounded || follows_bound).then(|| ty.clone()));
             // With one bound as its only use, a wrong argument finds no impl.
             let is_harmless = in_bounds == 1 && !(in_header || is_bounded || is_returned || has_references);
             if follows_bound && !is_harmless || is_bounded && is_returned {
                 let refers =
                     |input: &Ty| self.table.resolve(input).contains(&|part| part.pointee() == Some(&ty));
                 let is_behind_reference = inputs.iter().any(refers);
-                let may_be_slice = all.iter().any(|generics| written::is_relaxed(generics, name));
+                let may_be_slice = all.iter().any(|generics| parameters::is_relaxed(generics, name));
                 let source = self.source;
                 self.watched.push(Watched { ty, name, is_behind_reference, may_be_slice, source });
             }
         }
-    }
-
-    /// The variables that are open here, and that rustc may have settled by a bound. It learns nothing of a type from
-    /// that type's own bounds until it knows the outermost part.
-    pub(super) fn left_to_bounds(&self) -> Vec<Ty> {
-        let parts = self.bounded.iter().flat_map(|(ty, is_whole)| {
-            self.table.resolve(ty).subtypes().into_iter().skip(usize::from(!is_whole))
-        });
-        parts.filter(|part| self.table.sort(part) == Some(super::Sort::Any)).collect()
     }
 
     /// Whether the type has a variable that only the values may settle, and not what is expected of them.
@@ -158,14 +152,5 @@ impl<'a> Checker<'a, '_> {
             );
         }
         Ok(())
-    }
-}
-
-pub(super) fn is_on_a_name(predicate: &syn::WherePredicate) -> bool {
-    match predicate {
-        syn::WherePredicate::Type(syn::PredicateType { bounded_ty, .. }) => {
-            matches!(bounded_ty, syn::Type::Path(ty) if ty.path.get_ident().is_some())
-        }
-        _ => true,
     }
 }

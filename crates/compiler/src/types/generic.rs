@@ -10,7 +10,6 @@ use super::bounds::{Bound, COMMON_ITEMS, HIDDEN, Supplier};
 use super::choice::Search;
 use super::opaque::Opaque;
 use super::{Checker, Ty};
-use crate::reference::Call;
 use crate::resolve::text;
 
 const CLONE: &str = "core::clone::Clone";
@@ -140,12 +139,8 @@ impl Checker<'_, '_> {
     fn implies_bounds(&self, owner: usize, arguments: &[Ty]) -> bool {
         let items = &self.program.items;
         let generics = &items.impls[owner].item.generics;
-        let is_plain = |predicate: &syn::WherePredicate| match predicate {
-            syn::WherePredicate::Type(syn::PredicateType { bounded_ty: syn::Type::Path(ty), .. }) => {
-                generics.type_params().any(|param| ty.path.is_ident(&param.ident))
-            }
-            other => !matches!(other, syn::WherePredicate::Type(_)),
-        };
+        let is_own = |name: &syn::Ident| generics.type_params().any(|param| param.ident == *name);
+        let is_plain = |clause| super::parameters::is_on_a_parameter(clause, &is_own);
         let is_implied = |(param, bound): (&syn::Ident, &syn::PathSegment)| {
             let ty = self.table.resolve(&self.local_type(param).expect("`is_plain` has seen to that"));
             let Some(number) = placeholder_number(&ty) else {
@@ -157,7 +152,7 @@ impl Checker<'_, '_> {
             bound.ident == "Sized" || (0..items.traits.len()).any(is_it)
         };
         generics.where_clause.iter().flat_map(|clause| &clause.predicates).all(is_plain)
-            && super::written::bounds(generics).into_iter().all(is_implied)
+            && super::parameters::bounds(generics).into_iter().all(is_implied)
     }
 
     /// Whether the method is `Clone`'s, and it would show if Rust cloned at another step of its search. Without a bound
@@ -173,14 +168,6 @@ impl Checker<'_, '_> {
             && !self.in_library()
             && (self.has_hidden_types || !self.generic_arguments().is_empty() || has_bounds)
             && items.has_clone_that_does_more()
-    }
-
-    /// Has rustc confirm the step at which `clone` was found. It has one answer for all instances.
-    pub(super) fn note_clone(&self, name: &syn::Ident, derefs: usize, is_borrowed: bool) -> Result<()> {
-        let source = self.source.expect("a method call is being checked");
-        let other = self.program.notes.borrow_mut().call(source, Call::Clone { derefs, is_borrowed });
-        let message = "this clones a reference in one instance and a value in another; write `Clone::clone`";
-        other.map_or(Ok(()), |_| Err(Error::new(name.span(), message)))
     }
 
     /// The type with a placeholder for each part that is among the arguments.

@@ -12,9 +12,11 @@ mod coercion;
 mod control;
 mod expr;
 mod generic;
+pub mod guess;
 mod macros;
 mod opaque;
 mod operator;
+mod parameters;
 mod path;
 mod pattern;
 mod select;
@@ -25,6 +27,7 @@ mod ty;
 mod uninferred;
 mod written;
 
+use std::collections::HashMap;
 use std::mem;
 use std::rc::Rc;
 
@@ -32,10 +35,12 @@ use quote::ToTokens;
 use syn::{Error, Result};
 
 use self::operator::Pending;
+pub use self::parameters::params;
 use self::tree::{Body, Closure, Expr, Instance, Kind, Local, Pat, Target};
 pub use self::ty::{Head, Sort, Table, Ty};
-pub use self::written::params;
+use crate::copies::address;
 use crate::program::Program;
+use crate::reference::Call;
 use crate::resolve::{Home, LIBRARY, ScopeId, text};
 use crate::scalar::Scalar;
 
@@ -96,18 +101,18 @@ pub struct Checker<'a, 'p> {
     pending: Vec<Pending<'a>>,
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
-    /// Those of them that nothing has settled, and that a bound may settle for rustc.
+    /// Those of them that only a fallback or the choice of an impl has settled. A bound may do that for rustc.
     open_literals: Vec<&'a syn::Lit>,
     /// The locals that macros name, each with the call.
     named_by_macros: Vec<(usize, &'a syn::Macro)>,
     bounds: Vec<bounds::Bound>,
     /// For each of those whose trait takes a type: the trait, `Self` and that type.
     bound_arguments: Vec<(usize, Ty, Ty)>,
-    /// Whether a bound has a number type among its arguments, which rustc may then give to a literal.
-    has_numbers_in_bounds: bool,
+    /// Whether rustc may infer a type from one of the bounds.
+    has_telling_bounds: bool,
     watched: Vec<coercion::Watched<'a>>,
-    /// The generic arguments that have a bound, each with whether another's bound mentions it.
-    bounded: Vec<(Ty, bool)>,
+    /// The generic arguments that have a bound, or that another's bound mentions.
+    bounded: Vec<Ty>,
     /// The associated types that those bounds give.
     projections: Vec<Ty>,
     /// Whether they give any that the checker cannot work out.
@@ -117,6 +122,9 @@ pub struct Checker<'a, 'p> {
     valueless: Vec<Ty>,
     /// The arguments of impls that cannot stay unknown, each with the expression that needs them.
     needed: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
+    /// What the calls name. They are noted only once the whole body has passed, since a function that fails may have
+    /// other names in scope.
+    calls: Vec<(&'a syn::Expr, Call)>,
     /// The claims whose types are not known yet.
     open_claims: Vec<claim::Claim>,
     nesting: usize,
@@ -142,7 +150,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             named_by_macros: Vec::new(),
             bounds: Vec::new(),
             bound_arguments: Vec::new(),
-            has_numbers_in_bounds: false,
+            has_telling_bounds: false,
             watched: Vec::new(),
             bounded: Vec::new(),
             projections: Vec::new(),
@@ -150,6 +158,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             own_bounds: Vec::new(),
             valueless: Vec::new(),
             needed: Vec::new(),
+            calls: Vec::new(),
             open_claims: Vec::new(),
             nesting: 0,
             source: None,
@@ -217,7 +226,7 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
         self.solve()?;
         let is_open = |ty: &Ty| self.table.resolve(ty).contains(&|part| matches!(part, Ty::Var(_)));
-        if self.bounded.iter().any(|(ty, _)| is_open(ty)) {
+        if self.bounded.iter().any(is_open) {
             return Err(Error::new_spanned(
                 value,
                 "a bound may type a literal here; give it a suffix, as in `2u8`",
@@ -229,7 +238,7 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     /// Checks an expression only for the notes that this leaves.
     pub fn look_at(mut self, expr: &'a syn::Expr) {
-        _ = self.infer(expr);
+        _ = self.infer(expr).and_then(|_| self.note_calls());
     }
 
     fn callable(
@@ -249,10 +258,13 @@ impl<'a, 'p> Checker<'a, 'p> {
     }
 
     fn finish(mut self, code: Rc<Closure<'a>>) -> Result<Body<'a>> {
+        self.settle_returned_totals(&code.value.ty)?;
         self.settle()?;
         self.close_claims();
+        self.note_calls()?;
         let in_library = self.in_library();
         if !in_library {
+            self.open_literals.retain(|_| self.has_telling_bounds);
             self.program.notes.borrow_mut().leave_open(&self.open_literals);
             for (literal, ty) in &self.literals {
                 let ty = self.table.resolve(ty).scalar().unwrap_or(Scalar::I32);
@@ -266,6 +278,22 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
         let not_copy = self.arguments_without_copy();
         Ok(Body { code, not_copy, locals: self.locals, callees: self.callees, table: self.table, in_library })
+    }
+
+    fn note_calls(&mut self) -> Result<()> {
+        // A later note on one call is the more precise.
+        let latest: HashMap<_, _> =
+            self.calls.iter().map(|&(source, call)| (address(source), call)).collect();
+        for &(source, _) in &self.calls {
+            let call = latest[&address(source)];
+            let other = self.program.notes.borrow_mut().call(source, call);
+            if matches!((call, other), (Call::Clone { .. }, Some(_)) | (_, Some(Call::Clone { .. }))) {
+                let message =
+                    "this clones a reference in one instance and a value in another; write `Clone::clone`";
+                return Err(Error::new_spanned(source, message));
+            }
+        }
+        Ok(())
     }
 
     fn in_library(&self) -> bool {

@@ -7,7 +7,7 @@
 use syn::{GenericArgument, Result, Type, TypeParamBound};
 
 use super::bounds::HIDDEN;
-use super::written::{angled, whole_bounds};
+use super::parameters::{angled, whole_bounds};
 use super::{Checker, Env, Ty};
 
 /// Where a type is opaque.

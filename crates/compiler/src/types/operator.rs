@@ -8,13 +8,14 @@ use super::syntax;
 use super::tree::{Binary, Callee, EITHER_ORDER, Expr, Kind, Local};
 use super::{Checker, Head, Sort, Ty};
 use crate::ir::Op;
-use crate::resolve::Def;
+use crate::resolve::{Def, ScopeId};
 use crate::tokens::mentions;
 
 /// A question that is open until more types are known.
 pub struct Pending<'a> {
     question: Question,
     source: Option<&'a syn::Expr>,
+    scope: ScopeId,
 }
 
 enum Question {
@@ -22,6 +23,8 @@ enum Question {
     Method { name: String, operands: Vec<Ty>, output: Ty, callee: Callee, builtin: Builtin },
     /// The signed or unsigned integer of a type's size.
     Twin { of: Ty, signed: bool, is: Ty },
+    /// That a sum or a product has the type of its items. Rust lets it have any, so that must follow from its use.
+    Total { total: Ty, item: Ty },
 }
 
 /// What an operator does with the types that need no `impl`.
@@ -156,17 +159,25 @@ impl<'a> Checker<'a, '_> {
         let callee = self.callees.len();
         self.callees.push(None);
         let question = Question::Method { name: name.to_owned(), operands, output, callee, builtin };
+        self.pose(question).map(|()| callee)
+    }
+
+    pub(super) fn require_total(&mut self, total: Ty, item: Ty) -> Result<()> {
+        self.pose(Question::Total { total, item })
+    }
+
+    fn pose(&mut self, question: Question) -> Result<()> {
         if !self.answer(&question)? {
-            self.pending.push(Pending { question, source: self.source });
+            self.pending.push(Pending { question, source: self.source, scope: self.env.scope });
         }
-        Ok(callee)
+        Ok(())
     }
 
     pub(super) fn twin(&mut self, of: &Ty, signed: bool) -> Ty {
         let is = self.table.fresh(Sort::Int);
         let question = Question::Twin { of: of.clone(), signed, is: is.clone() };
         if !matches!(self.answer(&question), Ok(true)) {
-            self.pending.push(Pending { question, source: self.source });
+            self.pending.push(Pending { question, source: self.source, scope: self.env.scope });
         }
         is
     }
@@ -174,14 +185,14 @@ impl<'a> Checker<'a, '_> {
     /// Answers all that can be answered.
     pub(super) fn solve(&mut self) -> Result<()> {
         loop {
-            let (before, outer) = (self.pending.len(), self.source);
+            let (before, outer) = (self.pending.len(), (self.source, self.env.scope));
             for pending in mem::take(&mut self.pending) {
-                self.source = pending.source;
+                (self.source, self.env.scope) = (pending.source, pending.scope);
                 if !self.answer(&pending.question)? {
                     self.pending.push(pending);
                 }
             }
-            self.source = outer;
+            (self.source, self.env.scope) = outer;
             if self.pending.len() >= before {
                 return Ok(());
             }
@@ -191,16 +202,16 @@ impl<'a> Checker<'a, '_> {
     /// Ends inference: literals that nothing constrains become `i32` and `f64`.
     pub(super) fn settle(&mut self) -> Result<()> {
         self.solve()?;
+        self.settle_comparisons()?;
         let open = self.literals.iter().filter(|(_, ty)| self.table.sort(ty).is_some());
-        self.open_literals =
-            open.map(|&(literal, _)| literal).filter(|_| self.has_numbers_in_bounds).collect();
+        self.open_literals.extend(open.map(|&(literal, _)| literal));
         // A twin is an integer, but which one follows from the type that it waits for.
         let twins: Vec<_> = self
             .pending
             .iter()
             .filter_map(|pending| match &pending.question {
                 Question::Twin { of, .. } => Some(of.clone()),
-                Question::Method { .. } => None,
+                _ => None,
             })
             .collect();
         for of in twins {
@@ -225,6 +236,36 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    /// A closure in `vectorized!` need not say what it returns. The macro then writes that, and so rustc confirms it.
+    pub(super) fn settle_returned_totals(&mut self, returned: &Ty) -> Result<()> {
+        self.solve()?;
+        for pending in &self.pending {
+            if let Question::Total { total, item } = &pending.question
+                && self.table.resolve(returned).contains(&|part| *part == self.table.shallow(total))
+            {
+                self.table.unify(total, item);
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a side of a comparison that is still unknown the type of the other.
+    fn settle_comparisons(&mut self) -> Result<()> {
+        let is_comparison = |pending: &Pending<'_>| {
+            matches!(pending.question, Question::Method { builtin: Builtin::Comparison, .. })
+        };
+        while let Some(first) = self.pending.iter().position(is_comparison) {
+            let Pending { question, source, scope } = self.pending.remove(first);
+            let Question::Method { operands, .. } = question else { unreachable!("it is a comparison") };
+            self.scoped(|checker| {
+                (checker.source, checker.env.scope) = (source, scope);
+                checker.comparable(&checker.peeled(&operands[0]), &checker.peeled(&operands[1]))
+            })?;
+            self.solve()?;
+        }
+        Ok(())
+    }
+
     /// The type behind any references.
     pub(super) fn peeled(&self, ty: &Ty) -> Ty {
         let ty = self.table.shallow(ty);
@@ -236,6 +277,15 @@ impl<'a> Checker<'a, '_> {
             Question::Method { name, operands, output, callee, builtin } => {
                 (name, operands, output, *callee, *builtin)
             }
+            Question::Total { total, .. }
+                if self.table.sort(total) == Some(Sort::Any) && !self.in_library() =>
+            {
+                return Ok(false);
+            }
+            Question::Total { total, item } => {
+                let message = "in kernels a sum or a product has the type of its items; use `fold`";
+                return self.table.unify(total, item).then_some(true).ok_or_else(|| self.error(message));
+            }
             Question::Twin { of, signed, is } => {
                 let Some(of) = self.table.shallow(of).scalar() else { return Ok(false) };
                 return self
@@ -244,7 +294,12 @@ impl<'a> Checker<'a, '_> {
             }
         };
         let (left, right) = (self.peeled(&operands[0]), self.peeled(&operands[operands.len() - 1]));
+        let is_open = |ty: &Ty| self.table.sort(ty) == Some(Sort::Any);
+        let (is_left_open, is_right_open) = (is_open(&left), is_open(&right));
         if builtin == Builtin::Comparison {
+            if (is_left_open || is_right_open) && !self.in_library() {
+                return Ok(false);
+            }
             return self.comparable(&left, &right).map(|()| true);
         }
         if builtin != Builtin::Never && self.table.is_scalar(&left) && self.table.is_scalar(&right) {
@@ -253,8 +308,7 @@ impl<'a> Checker<'a, '_> {
             }
             return self.unify(output, &left).map(|()| true);
         }
-        let is_open = |ty: &Ty| self.table.sort(ty) == Some(Sort::Any);
-        if is_open(&left) || (is_open(&right) && (name == "From" || self.table.is_scalar(&left))) {
+        if is_left_open || (is_right_open && (name == "From" || self.table.is_scalar(&left))) {
             return Ok(false);
         }
         let fits =
@@ -272,6 +326,7 @@ impl<'a> Checker<'a, '_> {
             }
             [only] => {
                 let usual: Vec<_> = operands.iter().map(|ty| self.table.with_fallbacks(ty)).collect();
+                let before = self.before(operands);
                 let (Def::Function(id), args) = self.commit(only, &fits)? else {
                     return Err(self.error("expected a method"));
                 };
@@ -282,6 +337,9 @@ impl<'a> Checker<'a, '_> {
                     && operands.iter().zip(&usual).any(|(ty, usual)| self.table.has_left(ty, usual))
                 {
                     self.claim_no_operator(of, &usual[0], usual.get(1));
+                }
+                if items.is_users_impl(only.0) {
+                    self.claim_guesses(of, &before);
                 }
                 self.refuse_near_bound(of, operands)?;
                 let (instance, ty) = self.instantiate(id, args, None)?;
@@ -301,6 +359,11 @@ impl<'a> Checker<'a, '_> {
         if [left, right].iter().any(|ty| ty.head() == Some(Head::Slice)) {
             return Err(self.error("kernels cannot compare slices; compare their elements in a loop"));
         }
-        self.unify(left, right)
+        let before = self.before(&[left.clone(), right.clone()]);
+        self.unify(left, right)?;
+        if self.guessed(&before).is_some() {
+            self.claim_guesses(self.program.library_trait("core::cmp::PartialEq"), &before);
+        }
+        Ok(())
     }
 }

@@ -5,8 +5,8 @@ use syn::{Error, Result};
 use super::bounds::FROM;
 use super::claim::Fact;
 use super::operator::Builtin;
+use super::parameters::{angled, angled_types};
 use super::tree::{Expr, Instance, Kind, Pat};
-use super::written::{angled, angled_types};
 use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Namespace, Route, text};
 use crate::tokens::{differ_in_hygiene, mentions};
@@ -289,6 +289,14 @@ impl<'a> Checker<'a, '_> {
         written: Option<&'a syn::AngleBracketedGenericArguments>,
     ) -> Result<Expr<'a>> {
         let (instance, ty) = self.instantiate(id, args, written)?;
+        // Such as `default` and `size_of`, which make a value of nothing but the type.
+        let function = &self.program.items.functions[id];
+        if function.sig.inputs.is_empty()
+            && self.program.items.in_library(function.home.scope)
+            && !self.in_library()
+        {
+            self.needed.push((self.source, instance.args.clone()));
+        }
         self.callees.push(Some(instance));
         Ok(self.node(Kind::Function(self.callees.len() - 1), ty))
     }

@@ -5,8 +5,8 @@ use syn::{Error, Ident, Result, TypeParamBound};
 
 use super::choice::Search;
 use super::claim::Fact;
+use super::parameters::{self, trait_arguments};
 use super::tree::Instance;
-use super::written::{self, trait_arguments};
 use super::{Checker, Head, Ty};
 use crate::resolve::{Def, Home, Impl, Items, text};
 use crate::scalar::Scalar;
@@ -44,7 +44,7 @@ impl<'a> Checker<'a, '_> {
     fn meets_all(&self, generics: &syn::Generics) -> bool {
         let items = &self.program.items;
         let is_met = |(param, bound): (&Ident, &TypeParamBound)| match self.in_library() {
-            true => written::trait_name(bound).is_none_or(|bound| self.meets(param, &bound.ident)),
+            true => parameters::trait_name(bound).is_none_or(|bound| self.meets(param, &bound.ident)),
             false => items
                 .traits_in(self.env.scope, [bound])
                 .into_iter()
@@ -53,9 +53,9 @@ impl<'a> Checker<'a, '_> {
         let is_unsized = |param: &syn::TypeParam| {
             self.local_type(&param.ident)
                 .is_some_and(|ty| self.table.shallow(&ty).head() == Some(Head::Slice))
-                && !written::is_relaxed(generics, &param.ident)
+                && !parameters::is_relaxed(generics, &param.ident)
         };
-        written::whole_bounds(generics).all(is_met)
+        parameters::whole_bounds(generics).all(is_met)
             && (self.in_library() || !generics.type_params().any(is_unsized))
     }
 
@@ -119,12 +119,7 @@ impl<'a> Checker<'a, '_> {
         fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
     ) -> Result<Found> {
         self.refuse_stand_ins(owner)?;
-        let unknown = self.left_to_bounds();
         let args = self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?;
-        if self.program.items.is_users_impl(owner) && unknown.iter().any(|var| self.table.sort(var).is_none())
-        {
-            return Err(self.error("Rust may have learnt a type here from a bound; add a type annotation"));
-        }
         let (items, args) = (&self.program.items, args.expect("it fitted just before"));
         if items.is_users_impl(owner) && items.impls[owner].has_bounds() {
             refuse_self_in_bounds(items.impls[owner].item)?;
@@ -207,7 +202,18 @@ impl<'a> Checker<'a, '_> {
             }
         };
         let usual = self.table.with_fallbacks(ty);
+        let before = self.before(std::slice::from_ref(ty));
         let found = self.commit(first, fits)?;
+        if items.is_users_impl(first.0) {
+            if matches!(self.source, Some(syn::Expr::MethodCall(_))) && self.guessed(&before).is_some() {
+                return Err(Error::new(
+                    name.span(),
+                    "the receiver's type must be known here; add a type annotation",
+                ));
+            }
+            // Where several impls have an inherent item that fits, rustc refuses it.
+            items.impls[first.0].implements.into_iter().for_each(|of| self.claim_guesses(of, &before));
+        }
         if self.table.has_left(ty, &usual) {
             self.claim_literals(name, first.0, &usual)?;
         }

@@ -43,6 +43,20 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    /// A reference to an integer is `Ord` itself, so in Rust these give a reference just as deep.
+    pub(super) fn refuse_extreme_of_references(
+        &self,
+        receiver: &Ty,
+        name: &syn::Ident,
+        derefs: usize,
+    ) -> Result<()> {
+        let is_extreme = ["min", "max", "clamp"].iter().any(|known| name == known);
+        if is_extreme && derefs > 0 && !self.in_library() && !self.table.is_float(&self.peeled(receiver)) {
+            return Err(Error::new(name.span(), "Rust compares the references here; add a `*` to each"));
+        }
+        Ok(())
+    }
+
     /// Whether Rust runs the closure for skipped items depends on what consumes the iterator.
     pub(super) fn refuse_skipping(&self, receiver: &Expr<'a>, name: &syn::Ident) -> Result<()> {
         if name == "skip" && self.program.is(&self.table.shallow(&receiver.ty), "Mapped") {
@@ -111,7 +125,7 @@ impl<'a> Checker<'a, '_> {
         }
         let inner = match name.as_str() {
             "sum" | "product" => {
-                return self.unify(&call.ty, &self.peeled(&receiver.args()[0]));
+                return self.require_total(call.ty.clone(), self.peeled(&receiver.args()[0]));
             }
             "chain" => args[1].ty.clone(),
             "flatten" => receiver.args()[0].clone(),

@@ -213,6 +213,17 @@ impl Table {
         }
     }
 
+    /// Whether it is a variable that was made for any type.
+    pub fn was_any(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Var(var) if self.vars[*var].0 == Sort::Any)
+    }
+
+    /// Whether the type is that variable, or has been bound to it.
+    pub fn is_same_variable(&self, ty: &Ty, variable: &Ty) -> bool {
+        let bound = |ty: &&Ty| if let Ty::Var(var) = ty { self.vars[*var].1.as_ref() } else { None };
+        std::iter::successors(Some(ty), bound).any(|link| link == variable)
+    }
+
     pub fn is_int(&self, ty: &Ty) -> bool {
         self.sort(ty) == Some(Sort::Int) || self.shallow(ty).scalar().is_some_and(Scalar::is_int)
     }

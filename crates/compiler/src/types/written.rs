@@ -2,60 +2,16 @@
 
 use std::mem;
 
-use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type, TypeParamBound};
+use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type};
 
 use super::claim::Fact;
+use super::parameters::{angled, angled_types, bounds, count_arguments, params, trait_name};
 use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Alias, Def, Home, Namespace, Route, text};
 use crate::scalar::Scalar;
 
 /// The most scalars that one value can hold.
 pub const MAX_ARRAY: i128 = 1 << 16;
-
-/// The type and const parameters, which are those that take an argument here.
-pub fn params(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, Option<&Type>)> {
-    generics.params.iter().filter_map(|param| match param {
-        GenericParam::Type(param) => Some((&param.ident, None)),
-        GenericParam::Const(param) => Some((&param.ident, Some(&param.ty))),
-        GenericParam::Lifetime(_) => None,
-    })
-}
-
-/// The last name of each trait bound on a type parameter.
-pub fn bounds(generics: &syn::Generics) -> Vec<(&syn::Ident, &syn::PathSegment)> {
-    whole_bounds(generics).filter_map(|(name, bound)| Some((name, trait_name(bound)?))).collect()
-}
-
-/// Each bound on a type parameter, from its declaration or from `where`.
-pub fn whole_bounds(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, &TypeParamBound)> {
-    let declared = generics.type_params().map(|param| (&param.ident, &param.bounds));
-    let clauses =
-        generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|predicate| {
-            match predicate {
-                syn::WherePredicate::Type(syn::PredicateType {
-                    bounded_ty: Type::Path(path),
-                    bounds,
-                    ..
-                }) => Some((path.path.get_ident()?, bounds)),
-                _ => None,
-            }
-        });
-    declared.chain(clauses).flat_map(|(name, bounds)| bounds.iter().map(move |bound| (name, bound)))
-}
-
-/// Whether the parameter has the bound `?Sized`.
-pub fn is_relaxed(generics: &syn::Generics, param: &syn::Ident) -> bool {
-    whole_bounds(generics).any(|(on, bound)| {
-        on == param && matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_some())
-    })
-}
-
-pub fn trait_name(bound: &TypeParamBound) -> Option<&syn::PathSegment> {
-    match bound {
-        TypeParamBound::Trait(bound) => bound.path.segments.last(),
-        _ => None,
-    }
-}
 
 impl<'a, 'p> Checker<'a, 'p> {
     /// The names inside an item, given the arguments of its `impl` and then its own.
@@ -313,9 +269,9 @@ impl<'a, 'p> Checker<'a, 'p> {
         if items.is_users_trait(id) {
             return Ok(());
         }
-        let argument = match angled(written).and_then(|list| list.args.first()) {
-            Some(GenericArgument::Type(argument)) => self.ty(argument)?,
-            _ => ty.clone(),
+        let argument = match angled_types(written).next() {
+            Some(argument) => self.ty(argument)?,
+            None => ty.clone(),
         };
         let name = text(&items.traits[id].item.ident);
         let fits = |checker: &mut Self, owner, _| checker.implements(owner, &name, ty, Some(&argument));
@@ -447,32 +403,5 @@ impl<'a, 'p> Checker<'a, 'p> {
         })?;
         self.watch(&[adt.generics], None, &args, &fields, None);
         Ok(fields)
-    }
-}
-
-/// How many types and constants the segment lists.
-fn count_arguments(segment: &syn::PathSegment) -> usize {
-    let written = angled(segment).into_iter().flat_map(|list| &list.args);
-    written.filter(|arg| !matches!(arg, GenericArgument::Lifetime(_))).count()
-}
-
-/// The types that an impl gives its trait as arguments.
-pub fn trait_arguments(item: &syn::ItemImpl) -> impl Iterator<Item = &Type> {
-    item.trait_.iter().filter_map(|(path, _)| path.segments.last()).flat_map(angled_types)
-}
-
-/// The types among its arguments.
-pub fn angled_types(segment: &syn::PathSegment) -> impl Iterator<Item = &Type> {
-    let list = angled(segment).into_iter();
-    list.flat_map(|list| &list.args).filter_map(|argument| match argument {
-        GenericArgument::Type(ty) => Some(ty),
-        _ => None,
-    })
-}
-
-pub fn angled(segment: &syn::PathSegment) -> Option<&syn::AngleBracketedGenericArguments> {
-    match &segment.arguments {
-        PathArguments::AngleBracketed(list) => Some(list),
-        _ => None,
     }
 }

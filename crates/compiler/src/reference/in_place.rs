@@ -1,0 +1,37 @@
+//! The checks that go into the user's expression itself, since they need types that only rustc has there.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Ident;
+
+use super::confirm::fallback_method;
+use super::spell::{enclosed, ours};
+use crate::scalar::Scalar;
+
+/// The receiver of a method that borrows an iterator, with a check that no method of that name takes it in an earlier way.
+pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
+    let (span, confirm) = (ours(name), quote!(::parlane::__private::confirm));
+    let receiver = enclosed(receiver);
+    let by_value = quote_spanned!(span=> #confirm::unclaimed(#confirm::like(__iterator).#name()););
+    // `len` takes `&self` and leaves its receiver usable, and the others take `&mut self`.
+    let (function, argument, by_reference) = match name == "len" {
+        true => (quote!(lent), quote_spanned!(span=> &#receiver), quote!()),
+        false => (quote!(given), receiver, quote_spanned!(span=> #confirm::unclaimed(__iterator.#name());)),
+    };
+    let fallback = fallback_method(span, name);
+    quote_spanned!(span=> #confirm::#function(#argument, |__iterator| { #fallback #by_value #by_reference }))
+}
+
+/// A call of `clone` that leaves rustc no choice of receiver, and so compiles only if that type is known to be `Clone`.
+pub fn clone_in_full(call: &syn::ExprMethodCall, derefs: usize, is_borrowed: bool) -> TokenStream {
+    let (span, attrs) = (ours(&call.method), &call.attrs);
+    let place = (0..derefs).fold(enclosed(&call.receiver), |inner, _| quote_spanned!(span=> *#inner));
+    let borrow = is_borrowed.then(|| quote_spanned!(span=> &));
+    quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#borrow #place))
+}
+
+/// The literal, with a check of its type that gives inference no hint.
+pub fn open_literal(literal: &syn::Lit, ty: Scalar) -> TokenStream {
+    let (span, ty) = (ours(literal), Ident::new(ty.name(), Span::call_site()));
+    quote_spanned!(span=> ::parlane::__private::confirm::literal::<::core::primitive::#ty, _>(#literal))
+}

@@ -1,0 +1,121 @@
+//! In each of these Rust learns a type from a bound or an assertion, and the kernel compiler would guess another.
+#![allow(unused)]
+
+#[parlane::kernels]
+mod refused {
+    trait Column {
+        type Cell;
+    }
+
+    impl Column for u32 {
+        type Cell = f32;
+    }
+
+    struct Row<C: Column<Cell = T>, T>(C, T);
+
+    #[kernel]
+    pub fn by_a_structs_bound(x: &u32) -> u32 {
+        Row(*x, Default::default()).0
+    }
+
+    fn is_small(total: &u32) -> bool {
+        *total < 100
+    }
+
+    #[kernel]
+    pub fn by_an_assertion(x: &u32) {
+        let total = (0..*x).sum();
+        debug_assert!(is_small(&total));
+    }
+
+    #[kernel]
+    pub fn by_references(x: &u32) -> u32 {
+        **(&x).min(&x)
+    }
+}
+
+#[parlane::kernels]
+mod k {
+    use core::ops::Mul;
+
+    #[derive(PartialEq)]
+    pub struct Word(u32);
+
+    impl From<u32> for Word {
+        fn from(bits: u32) -> Self {
+            Self(bits + 1)
+        }
+    }
+
+    impl PartialEq<u32> for Word {
+        fn eq(&self, other: &u32) -> bool {
+            self.0 == *other
+        }
+    }
+
+    fn equals<T: PartialEq<u32>>(left: T, right: u32) -> bool {
+        left == right.into()
+    }
+
+    #[kernel]
+    pub fn in_a_comparison(x: &u32) -> bool {
+        equals(Word(*x), *x)
+    }
+
+    impl Mul<u8> for Word {
+        type Output = u32;
+
+        fn mul(self, by: u8) -> u32 {
+            by.into()
+        }
+    }
+
+    fn times<T: Mul<u16, Output = u32>>(left: T, right: u32) -> u32 {
+        left * right as _
+    }
+
+    #[kernel]
+    pub fn in_an_operand(x: &u32) -> u32 {
+        times(Word(0), *x)
+    }
+
+    pub struct Quantity<U>(U);
+
+    impl<U> Mul<Quantity<U>> for f64 {
+        type Output = u32;
+
+        fn mul(self, _: Quantity<U>) -> u32 {
+            64
+        }
+    }
+
+    fn doubled<U>(quantity: Quantity<U>) -> u32
+    where
+        f32: Mul<Quantity<U>, Output = u32>,
+    {
+        2.0 * quantity
+    }
+
+    #[kernel]
+    pub fn in_a_literal(x: &u32) -> u32 {
+        doubled(Quantity(*x))
+    }
+}
+
+impl core::ops::Mul<u16> for k::Word {
+    type Output = u32;
+
+    fn mul(self, by: u16) -> u32 {
+        by.into()
+    }
+}
+
+impl core::ops::Mul<k::Quantity<u32>> for f32 {
+    type Output = u32;
+
+    fn mul(self, _: k::Quantity<u32>) -> u32 {
+        32
+    }
+}
+
+fn main() {}
