@@ -29,26 +29,23 @@ impl<T: ?Sized> HasOneMeaning<T> for Unclaimed<T> {}
 /// Compiles only for the fallback's item.
 pub fn unclaimed<T: ?Sized>(_: impl HasOneMeaning<T>) {}
 
-/// Gives a literal's type. rustc infers nothing backwards through it.
-pub trait Literal {
+/// Gives a literal's type, and rustc infers nothing backwards through it. The names are for the error that shows them.
+pub trait LiteralNeedsSuffix {
     /// That type itself.
-    type Is;
+    type InKernel;
 }
 
 macro_rules! literals {
     ($($ty:ty)*) => {$(
-        impl Literal for $ty {
-            type Is = $ty;
+        impl LiteralNeedsSuffix for $ty {
+            type InKernel = $ty;
         }
     )*};
 }
 literals!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 
-/// The literal, if rustc has given it the type `T` too.
-#[inline(always)]
-pub const fn literal<T, Found: Literal<Is = T>>(literal: Found) -> Found {
-    literal
-}
+/// Holds a literal, if rustc has given it the type `T` too.
+pub struct Literal<T, Found: LiteralNeedsSuffix<InKernel = T>>(pub Found, pub PhantomData<T>);
 
 /// Stands for a value in code that is checked, and never run.
 pub fn any<T>() -> T {

@@ -4,17 +4,17 @@ pub mod confirm;
 pub mod math;
 mod sort;
 
-/// What each `#[kernels]` module imports. The macros are those that kernels have, and two whose arguments keep
-/// their math.
+/// What each `#[kernels]` module imports. The macros are those that kernels have, and those that the rewriting of
+/// math knows by name.
 pub mod in_module {
     pub use std::{
-        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, matches, panic, todo,
-        unimplemented, unreachable,
+        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, format, format_args,
+        matches, panic, stringify, todo, unimplemented, unreachable,
     };
 
     pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
     pub use super::sort::StableSort as _;
-    pub use {crate::vectorized, std::stringify};
+    pub use crate::vectorized;
 }
 
 /// The traits that the body of a closure in `vectorized!` has in scope, whatever is around it.

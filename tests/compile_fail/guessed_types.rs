@@ -100,6 +100,30 @@ mod k {
     pub fn in_a_literal(x: &u32) -> u32 {
         doubled(Quantity(*x))
     }
+
+    fn shifted(by: u32) -> Result<(), i64> {
+        Err(1 << by)?
+    }
+
+    #[kernel]
+    pub fn in_an_error(by: &u32) -> bool {
+        shifted(*by).is_ok()
+    }
+
+    pub struct Table([u32; 2]);
+
+    impl core::ops::Index<&[u32; 2]> for Table {
+        type Output = u32;
+
+        fn index(&self, _: &[u32; 2]) -> &u32 {
+            &self.0[0]
+        }
+    }
+
+    #[kernel]
+    pub fn in_an_index(table: &Table, pair: &[u32; 2]) -> u32 {
+        table[pair]
+    }
 }
 
 impl core::ops::Mul<u16> for k::Word {
@@ -115,6 +139,14 @@ impl core::ops::Mul<k::Quantity<u32>> for f32 {
 
     fn mul(self, _: k::Quantity<u32>) -> u32 {
         32
+    }
+}
+
+impl core::ops::Index<&[u32]> for &k::Table {
+    type Output = u32;
+
+    fn index(&self, _: &[u32]) -> &u32 {
+        &2
     }
 }
 

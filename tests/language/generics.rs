@@ -7,7 +7,7 @@ use crate::{agree, gives, tests};
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: a_parameter_is_opaque, an_unsized_type_passes_over_an_impl, what_only_one_impl_fits_is_inferred);
-    tests!(suite: a_trait_with_a_math_name_leaves_references_alone);
+    tests!(suite: a_trait_with_a_math_name_leaves_references_alone, a_direct_call_shows_its_assertion_as_written);
 }
 
 #[kernels]
@@ -141,7 +141,7 @@ mod k {
         type Output = i32;
 
         fn mul(self, by: [u8; 2]) -> i32 {
-            self.0 + i32::from(by[1])
+            self.0 * i32::from(by[1])
         }
     }
 
@@ -160,6 +160,26 @@ mod k {
         let is_plain = *a == Default::default() || u8::try_from(*b).ok() == None;
         let [early] = converted_early([*a], [*b]);
         [Ball(*a) * [*b as _; 2], i32::from(is_first(*b)), i32::from(is_plain), early]
+    }
+
+    struct Key<T>(T);
+
+    impl<T: Int> core::ops::Index<Key<T>> for [i32] {
+        type Output = i32;
+
+        fn index(&self, _: Key<T>) -> &i32 {
+            &self[size_of::<T>() / 8]
+        }
+    }
+
+    /// The literals keep the types, and the lifetimes, that they have in Rust.
+    #[kernel]
+    pub fn has_literals(a: &i32, b: &i32) -> [i32; 3] {
+        let (pair, mut least) = ([*a, *b], -128);
+        let (past, table) = (pair.get(2).unwrap_or(&7), [1, -2, 3].iter());
+        least += *b as i8 & 1;
+        assert!(*a > -1);
+        [pair[Key(1)], past + table.sum::<i32>(), i32::from(least)]
     }
 
     pub trait Group {
@@ -189,6 +209,7 @@ fn an_unsized_type_passes_over_an_impl(device: &Device) -> Result<()> {
 }
 
 fn what_only_one_impl_fits_is_inferred(device: &Device) -> Result<()> {
+    gives!(device, k::has_literals, [3], [5] => [[3, 9, -127]]);
     agree!(device, k::infers, [0, 3], [3, 300]);
     let (pairs, mut sums) = (tensor(device, &[[1, 2]]), Tensor::zeros(device, 1)?);
     transform(device, &mut sums, vectorized!(|pair: &[i32; 2]| pair.iter().sum(), &pairs))?;
@@ -199,5 +220,12 @@ fn what_only_one_impl_fits_is_inferred(device: &Device) -> Result<()> {
 fn a_trait_with_a_math_name_leaves_references_alone() -> Result<()> {
     let all: Vec<f32> = (0..1000).map(|i| i as f32 / 100.0).collect();
     assert_eq!(k::unreached(&all), all.iter().map(|&x| parlane::Float::exp(x)).collect::<Vec<_>>());
+    Ok(())
+}
+
+fn a_direct_call_shows_its_assertion_as_written() -> Result<()> {
+    let panic = std::panic::catch_unwind(|| k::has_literals(&-1, &0)).unwrap_err();
+    let shown = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    assert_eq!(shown, Some("assertion failed: *a > -1"));
     Ok(())
 }

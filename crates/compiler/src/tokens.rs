@@ -70,3 +70,22 @@ pub fn is_rusts_math(name: &Ident) -> bool {
 pub fn differ_in_hygiene(a: &Ident, b: &Ident) -> bool {
     format!("{:?}", a.span()) != format!("{:?}", a.span().resolved_at(b.span()))
 }
+
+/// Tokens as text, spaced about as people write them.
+pub fn as_written(tokens: TokenStream) -> String {
+    let text = tokens.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
+    let tight = [(" . ", "."), (" :: ", "::"), (" ,", ","), (" ! (", "!("), ("! (", "!("), (" .. ", "..")];
+    let text = tight.into_iter().fold(text, |text, (from, to)| text.replace(from, to));
+    let chars: Vec<char> = text.chars().collect();
+    let ends_operand = |c: char| c.is_alphanumeric() || "_)]".contains(c);
+    let is_loose = |i: usize| {
+        let is_prefix = || {
+            "*&-!".contains(chars[i - 1])
+                && (i == 1
+                    || (chars[i - 2] != '&'
+                        && chars[..i - 1].iter().rfind(|c| **c != ' ').is_none_or(|&c| !ends_operand(c))))
+        };
+        chars[i] == ' ' && ((ends_operand(chars[i - 1]) && "([".contains(chars[i + 1])) || is_prefix())
+    };
+    (0..chars.len()).filter(|&i| !is_loose(i)).map(|i| chars[i]).collect()
+}

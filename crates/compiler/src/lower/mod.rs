@@ -31,6 +31,7 @@ pub use self::value::Value;
 use self::value::{At, Place};
 use crate::ir::{self, Atom, Builder, Const, Fault, Site, Slot, Stmt};
 use crate::program::Program;
+use crate::tokens::as_written;
 use crate::types::Ty;
 use crate::types::tree::{Body, Instance};
 
@@ -219,23 +220,4 @@ fn known<'a>(value: &Value<'a>, temps: &[Option<Const>]) -> Option<Value<'a>> {
         Value::Function(function) if matches!(**function, value::Function::Closure(..)) => return None,
         Value::Function(_) | Value::Absent => value.clone(),
     })
-}
-
-/// Tokens as text, spaced about as people write them.
-fn as_written(tokens: proc_macro2::TokenStream) -> String {
-    let text = tokens.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-    let tight = [(" . ", "."), (" :: ", "::"), (" ,", ","), (" ! (", "!("), ("! (", "!("), (" .. ", "..")];
-    let text = tight.into_iter().fold(text, |text, (from, to)| text.replace(from, to));
-    let chars: Vec<char> = text.chars().collect();
-    let ends_operand = |c: char| c.is_alphanumeric() || "_)]".contains(c);
-    let is_loose = |i: usize| {
-        let is_prefix = || {
-            "*&-!".contains(chars[i - 1])
-                && (i == 1
-                    || (chars[i - 2] != '&'
-                        && chars[..i - 1].iter().rfind(|c| **c != ' ').is_none_or(|&c| !ends_operand(c))))
-        };
-        chars[i] == ' ' && ((ends_operand(chars[i - 1]) && "([".contains(chars[i + 1])) || is_prefix())
-    };
-    (0..chars.len()).filter(|&i| !is_loose(i)).map(|i| chars[i]).collect()
 }

@@ -25,12 +25,47 @@ impl<'a> Lowerer<'a, '_> {
 
     fn require_derived(&self, ty: &Ty, name: &str) -> Flow<()> {
         if self.program.derives(ty, name) {
-            return Ok(());
+            return self.require_bounds_of_derive(ty, name);
         }
         let ty = self.show(ty);
         self.error(format!(
             "`{ty}` has no `{name}` that kernels can see; derive it, or write the impl in the module"
         ))
+    }
+
+    /// A derive asks its trait of each argument, and of each associated type among the fields. Where a type of the user's
+    /// lacks that, an impl outside the module can take the derive's place.
+    fn require_bounds_of_derive(&self, ty: &Ty, name: &str) -> Flow<()> {
+        let (items, Some(Head::Adt(adt))) = (&self.program.items, ty.head()) else { return Ok(()) };
+        if items.in_library(items.adts[adt].scope) {
+            return Ok(());
+        }
+        let mut asked = ty.args().to_vec();
+        if items.adts[adt].has_projection() {
+            asked.extend(self.program.parts(ty)?.iter().flat_map(Ty::subtypes));
+        }
+        asked.iter().try_for_each(|argument| self.require_visible(argument, name))
+    }
+
+    /// Refuses a type of the user's, or a reference to one, unless it has the trait in a way that kernels can see.
+    fn require_visible(&self, ty: &Ty, name: &str) -> Flow<()> {
+        let method = match name {
+            "PartialEq" => "eq",
+            "PartialOrd" => "partial_cmp",
+            "Ord" => "cmp",
+            "Clone" => "clone",
+            _ => "default",
+        };
+        match (ty.head(), name) {
+            _ if self.handwritten(name, method, ty)?.is_some() => Ok(()),
+            (Some(Head::Ref), "Clone") => Ok(()),
+            (Some(Head::Ref | Head::RefMut), "Clone" | "Default") => {
+                self.error(format!("`{}` has no `{name}`, which a derive here asks of it", self.show(ty)))
+            }
+            (Some(Head::Ref | Head::RefMut), _) => self.require_visible(&ty.args()[0], name),
+            (Some(Head::Adt(_)), "Clone") => self.is_cloned_by_copying(ty).map(drop),
+            _ => self.require_derived(ty, name),
+        }
     }
 
     /// Whether the test holds for the type, or for one that a value of it holds.
@@ -147,6 +182,7 @@ impl<'a> Lowerer<'a, '_> {
                     self.require_derived(ty, "Clone").map(|()| true)
                 };
             };
+            self.require_bounds_of_derive(ty, "Clone")?;
             // The derive takes this short cut if it has seen `Copy` by then.
             if deriving(adt.attrs, "Copy").is_some_and(|copy| copy <= clone)
                 && adt.generics.type_params().count() == 0

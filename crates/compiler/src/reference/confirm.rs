@@ -177,7 +177,7 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let bare = (!or_prelude).then(|| quote!(#[no_implicit_prelude]));
                 quote!(#bare mod __alone { fn __confirm() { #check } })
             }
-            Fact::NoImpl { ty, of } => self.lacks(ty, None, self.implementors(*of)?)?,
+            Fact::NoImpl { ty, of } => self.lacks(ty, self.implementors(*of)?)?,
             Fact::OneImpl { ty, of, argument } => {
                 let (implementors, ty) = (self.implementors(*of)?, speller.ty(ty)?);
                 let args = match argument {
@@ -185,12 +185,6 @@ impl<'p, 'a> Writer<'p, 'a> {
                     None => quote!(_),
                 };
                 quote_spanned!(span=> #implementors let _ = __Probe::<#ty, #args>::ITEM;)
-            }
-            Fact::NoOperator { ty, of, argument: None } => self.lacks_trait(ty, speller.trait_path(*of)?)?,
-            Fact::NoOperator { ty, of, argument: Some(argument) } => {
-                let path = speller.trait_path(*of)?;
-                let probe = self.probe(quote!(__A,), quote!(#path<__A>), quote!(__A), quote!());
-                self.lacks(ty, Some(speller.ty(argument)?), probe)?
             }
             Fact::Lacks { ty, of: Unlisted::Deref } => self.lacks_trait(ty, quote!(::core::ops::Deref))?,
             Fact::Lacks { ty, of: Unlisted::Iterator } => {
@@ -256,22 +250,20 @@ impl<'p, 'a> Writer<'p, 'a> {
         Some(crate::tokens::replaced(probe, &|name| (name == "Self").then(|| quote!(__T))))
     }
 
-    /// Statements that compile only if the type fails the probe's bound, with that argument or else with any.
-    fn lacks(&self, ty: &Ty, argument: Option<TokenStream>, probe: TokenStream) -> Option<TokenStream> {
+    /// Statements that compile only if the type fails the probe's bound, with any arguments.
+    fn lacks(&self, ty: &Ty, probe: TokenStream) -> Option<TokenStream> {
         let (open, closed) = self.speller.open_and_closed(ty)?;
-        // The fallback's impl settles an argument that is left open.
-        let (target, args) =
-            argument.map_or((quote!(__Probe<__T, ()>), quote!(_)), |known| (quote!(__T), known));
+        // The fallback's impl settles the arguments.
         let check = self.falls_back(
-            fallback_constant(self.span, quote!(ITEM), target),
-            quote_spanned!(self.span=> __Probe::<#open, #args>::ITEM),
-            quote_spanned!(self.span=> __Probe<#closed, #args>),
+            fallback_constant(self.span, quote!(ITEM), quote!(__Probe<__T, ()>)),
+            quote_spanned!(self.span=> __Probe::<#open, _>::ITEM),
+            quote_spanned!(self.span=> __Probe<#closed, _>),
         );
         Some(quote!(#probe #check))
     }
 
     fn lacks_trait(&self, ty: &Ty, path: TokenStream) -> Option<TokenStream> {
-        self.lacks(ty, None, self.probe(quote!(), path, quote!(()), quote!()))
+        self.lacks(ty, self.probe(quote!(), path, quote!(()), quote!()))
     }
 
     /// `f32::name` looks in a module `f32` first, and `<f32>::name` does not. The two must be the same.

@@ -30,8 +30,9 @@ pub fn clone_in_full(call: &syn::ExprMethodCall, derefs: usize, is_borrowed: boo
     quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#borrow #place))
 }
 
-/// The literal, with a check of its type that gives inference no hint.
-pub fn open_literal(literal: &syn::Lit, ty: Scalar) -> TokenStream {
-    let (span, ty) = (ours(literal), Ident::new(ty.name(), Span::call_site()));
-    quote_spanned!(span=> ::parlane::__private::confirm::literal::<::core::primitive::#ty, _>(#literal))
+/// The number, with a check of its type that gives inference no hint. Unlike a call, a field keeps `&0` a constant.
+pub fn literal(number: &syn::Expr, ty: Scalar) -> TokenStream {
+    let (span, ty) = (ours(number), Ident::new(ty.name(), Span::call_site()));
+    let checked = quote_spanned!(span=> ::parlane::__private::confirm::Literal::<::core::primitive::#ty, _>);
+    quote_spanned!(span=> #checked(#number, ::core::marker::PhantomData).0)
 }

@@ -11,7 +11,7 @@ use crate::closure::peel;
 use crate::copies::matches_arguments;
 use crate::grouping;
 use crate::resolve::{standard_name, text};
-use crate::tokens::{is_math, mentions};
+use crate::tokens::{as_written, is_math, mentions};
 
 const UNPARSED: &str = "parlane cannot give this call its math; compute it outside the macro";
 
@@ -37,6 +37,17 @@ pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&
         invocation.tokens = rewritten(invocation.tokens.clone(), &mut rewrite)?;
     }
     Ok(())
+}
+
+/// What to add to an `assert!` without a message, so that it shows its condition as that was written.
+pub fn own_message(invocation: &syn::Macro) -> Option<TokenStream> {
+    let name = standard_name(invocation)?;
+    let arguments = |input: ParseStream<'_>| input.parse_terminated(grouping::expr, Token![,]);
+    let arguments =
+        invocation.parse_body_with(arguments).ok().filter(|all| name == "assert" && all.len() == 1)?;
+    let comma = (!arguments.trailing_punct()).then(|| quote!(,));
+    let message = format!("assertion failed: {}", as_written(arguments[0].to_token_stream()));
+    Some(quote!(#comma "{}", #message))
 }
 
 /// Of a macro's own syntax nothing is known, so this takes for an expression whatever parses as one.

@@ -1,7 +1,7 @@
 //! Makes the user's own copy of the code agree with what was compiled.
 //!
-//! That copy stays callable, and rustc checks it. Each literal gets the type that was inferred for it, so rustc
-//! refuses the module if it would have inferred another. The checker's claims are added, for rustc to confirm.
+//! That copy stays callable, and rustc checks it. Each literal gets a check of the type that was inferred for it, so
+//! rustc refuses the module if it infers another. The checker's claims are added, for rustc to confirm.
 //! Each math call goes to our library, so calling the function gives the bits that launching it does.
 
 mod around;
@@ -20,6 +20,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lit, parse_quote};
 
 pub(crate) use self::spell::Speller;
+use crate::closure::peel;
 use crate::copies::{address, pieces};
 use crate::program::Program;
 use crate::resolve::{ScopeId, is_for_tests};
@@ -31,8 +32,8 @@ use crate::types::claim::{Claim, Fact};
 #[derive(Default)]
 pub struct Notes {
     literals: HashMap<usize, Scalar>,
-    /// A suffix on one of these could make rustc take another impl than it would.
-    open_literals: HashSet<usize>,
+    /// The literals that get their type as a suffix. That is no check, since it can change what rustc infers.
+    suffixed: HashSet<usize>,
     calls: HashMap<usize, Call>,
     /// A macro's arguments are checked as copies. These are the `pieces` of each.
     copies: HashMap<usize, Vec<Vec<usize>>>,
@@ -78,8 +79,8 @@ impl Notes {
         Some(*self.literals.entry(address(literal)).or_insert(ty)).filter(|&known| known != ty)
     }
 
-    pub(crate) fn leave_open(&mut self, literals: &[&Lit]) {
-        self.open_literals.extend(literals.iter().map(|&literal| address(literal)));
+    pub(crate) fn need_suffixes(&mut self, literals: &[&Lit]) {
+        self.suffixed.extend(literals.iter().map(|&literal| address(literal)));
     }
 
     /// Gives what another instance of the function found, if that differs.
@@ -149,10 +150,22 @@ impl Rewriter {
             .map_or(Some(address(syntax)), |originals| originals.get(&address(syntax)).copied())
     }
 
-    /// Its type, and whether that must be confirmed without a suffix.
+    /// Its type, and whether it gets that as a suffix.
     fn literal_type(&self, literal: &Lit) -> Option<(Scalar, bool)> {
         let at = self.noted(literal)?;
-        Some((*self.notes.literals.get(&at)?, self.notes.open_literals.contains(&at)))
+        Some((*self.notes.literals.get(&at)?, self.notes.suffixed.contains(&at)))
+    }
+
+    /// The type of a number that is to be checked. A sign is part of it, since `128` alone is no `i8`.
+    fn checked_type(&self, expr: &Expr) -> Option<Scalar> {
+        match peel(expr) {
+            // In a pattern it has the type of the value.
+            Expr::Lit(literal) if !self.in_pattern => {
+                self.literal_type(&literal.lit).filter(|&(_, is_suffixed)| !is_suffixed).map(|(ty, _)| ty)
+            }
+            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => self.checked_type(expr),
+            _ => None,
+        }
     }
 
     fn module(&mut self, items: &mut Vec<Item>, place: Place) {
@@ -234,7 +247,7 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_lit_mut(&mut self, literal: &mut Lit) {
-        let Some((ty, false)) = self.literal_type(literal) else { return };
+        let Some((ty, true)) = self.literal_type(literal) else { return };
         match literal {
             Lit::Int(int) => *int = syn::LitInt::new(&format!("{int}{ty}"), int.span()),
             Lit::Float(float) => {
@@ -245,7 +258,23 @@ impl VisitMut for Rewriter {
         }
     }
 
+    /// All have one type, so a table needs one check.
+    fn visit_expr_array_mut(&mut self, array: &mut syn::ExprArray) {
+        let mut is_checked = false;
+        for element in &mut array.elems {
+            let is_number = self.checked_type(element).is_some();
+            if !(is_number && is_checked) {
+                self.visit_expr_mut(element);
+            }
+            is_checked |= is_number;
+        }
+    }
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Some(ty) = self.checked_type(expr) {
+            *expr = Expr::Verbatim(in_place::literal(peel(expr), ty));
+            return;
+        }
         let call = self.noted(expr).and_then(|at| self.notes.calls.get(&at)).copied();
         visit_mut::visit_expr_mut(self, expr);
         let rewritten = match (call, &mut *expr) {
@@ -265,11 +294,6 @@ impl VisitMut for Rewriter {
             (Some(Call::Clone { derefs, is_borrowed }), Expr::MethodCall(call)) => {
                 Some(in_place::clone_in_full(call, derefs, is_borrowed))
             }
-            // In a pattern it has the type of the value.
-            (_, Expr::Lit(literal)) if !self.in_pattern => match self.literal_type(&literal.lit) {
-                Some((ty, true)) => Some(in_place::open_literal(&literal.lit, ty)),
-                _ => None,
-            },
             // A macro may put its argument in a closure, even in a constant.
             (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
                 unchecked::method(call, &self.notes.reaches)
@@ -289,12 +313,14 @@ impl VisitMut for Rewriter {
         if copies.len() == 0 && !mentions(&invocation.tokens, &is_math) {
             return;
         }
+        let message = macros::own_message(invocation);
         let outcome = macros::rewrite_arguments(invocation, &mut |argument| {
             let originals = pieces(argument).into_iter().zip(copies.next().into_iter().flatten()).collect();
             let outer = self.originals.replace(originals);
             self.visit_expr_mut(argument);
             self.originals = outer;
         });
+        invocation.tokens.extend(message);
         if let Err(error) = outcome {
             self.notes.checks.entry(Place::Outermost).or_default().extend(error.into_compile_error());
         }

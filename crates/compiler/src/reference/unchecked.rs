@@ -177,7 +177,7 @@ fn may_be_number(expr: &Expr) -> bool {
     match peel(expr) {
         Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Int(_) | syn::Lit::Float(_)),
         Expr::Macro(invocation) => {
-            !["format", "format_args", "vec"].iter().any(|name| invocation.mac.path.is_ident(name))
+            !["format", "format_args"].iter().any(|name| invocation.mac.path.is_ident(name))
         }
         other => !matches!(
             other,

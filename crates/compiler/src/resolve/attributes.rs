@@ -34,11 +34,12 @@ pub(super) const TOOLS: [&str; 4] = ["clippy", "parlane", "rustfmt", "serde"];
 const DERIVES: [&str; 9] =
     ["Clone", "Copy", "Default", "Eq", "Ord", "PartialEq", "PartialOrd", "core", "std"];
 
+/// The macros that `reference` knows in code which no kernel reaches.
+const OF_HOST: [&str; 4] = ["format", "format_args", "stringify", "vectorized"];
+
 /// Whether the compiler takes the name for a macro, an attribute or a derive without resolving it.
 pub(super) fn is_trusted(name: &str) -> bool {
-    [&MACROS[..], &["stringify", "vectorized"], &HARMLESS, &TOOLS, &DERIVES]
-        .iter()
-        .any(|names| names.contains(&name))
+    [&MACROS[..], &OF_HOST, &HARMLESS, &TOOLS, &DERIVES].iter().any(|names| names.contains(&name))
 }
 
 /// Refuses an attribute that could make rustc see other code than the compiler does.

@@ -21,6 +21,7 @@ pub use lookup::{Absence, Namespace};
 pub use raw::drop_raw_marks;
 
 use crate::scalar::Scalar;
+use crate::tokens::{find_path_from, mentions};
 
 /// An index into [`Items::scopes`].
 pub type ScopeId = usize;
@@ -141,6 +142,19 @@ pub struct Adt<'a> {
     pub generics: &'a syn::Generics,
     pub is_enum: bool,
     pub variants: Vec<Variant<'a>>,
+}
+
+impl Adt<'_> {
+    /// Whether a field may have an associated type of a parameter in it.
+    pub fn has_projection(&self) -> bool {
+        let mut fields = self.variants.iter().flat_map(|variant| variant.fields);
+        fields.any(|field| {
+            let starts_path =
+                |param: &syn::TypeParam| find_path_from(field.ty.to_token_stream(), &text(&param.ident));
+            mentions(&field.ty, &|word| word == "as")
+                || self.generics.type_params().any(|param| starts_path(param).is_some())
+        })
+    }
 }
 
 pub struct Variant<'a> {

@@ -4,7 +4,7 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Token, TypeParamBound};
 
-use super::parameters::{angled, angled_types, is_on_a_parameter};
+use super::parameters::{angled, angled_types};
 use super::{Checker, Env, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, text};
 use crate::tokens::mentions;
@@ -108,11 +108,9 @@ impl<'a> Checker<'a, '_> {
             let traits = items.with_supertraits(own);
             self.own_bounds.push(OwnBounds { name: Some(&param.ident), argument: on, traits });
         }
-        for whole in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
-            if let syn::WherePredicate::Type(predicate) = whole {
+        for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
+            if let syn::WherePredicate::Type(predicate) = predicate {
                 let on = self.ty(&predicate.bounded_ty).unwrap_or(HIDDEN);
-                // Rust prefers such a bound to the impls.
-                self.has_telling_bounds |= !is_on_a_parameter(whole, &|name| self.local_type(name).is_some());
                 self.add_list(&on, &predicate.bounds);
             }
         }
@@ -137,13 +135,8 @@ impl<'a> Checker<'a, '_> {
 
     /// Notes the types that a bound gives its trait.
     fn add_arguments(&mut self, on: &Ty, supplier: Supplier, path: &'a syn::Path) {
-        let written = path.segments.last().into_iter().flat_map(angled_types);
-        let types: Vec<_> = written.filter_map(|written| self.ty(written).ok()).collect();
-        self.has_telling_bounds |= match supplier {
-            Supplier::Known(id) => super::params(&self.program.items.traits[id].item.generics).count() > 0,
-            _ => true,
-        };
-        let argument = types.first().unwrap_or(on).clone();
+        let mut written = path.segments.last().into_iter().flat_map(angled_types);
+        let argument = written.next().and_then(|written| self.ty(written).ok()).unwrap_or(on.clone());
         match supplier {
             Supplier::Known(id) => self.bound_arguments.push((id, on.clone(), argument)),
             _ if path.segments.last().is_some_and(|last| last.ident == "Into") => {

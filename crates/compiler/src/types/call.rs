@@ -171,7 +171,7 @@ impl<'a> Checker<'a, '_> {
             return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect);
         }
         self.note_borrowed_iterator(&ty, &call.method);
-        self.refuse_bare_literal(&ty, &call.method)?;
+        self.settle_bare_literal(&ty, &call.method)?;
         self.refuse_extreme_of_references(&ty, &call.method, method.derefs)?;
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
             let name = if call.method == "get" { "get_range" } else { "get_range_mut" };
@@ -275,7 +275,7 @@ impl<'a> Checker<'a, '_> {
         name: &Ident,
     ) -> Result<std::result::Result<Method<'a>, Expr<'a>>> {
         let mut ty = self.known(&receiver.ty)?;
-        let (mut types, mut passed, mut numbers) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut types, mut passed) = (Vec::new(), Vec::new());
         let opaque = self.first_opaque(&receiver.ty).filter(|_| !self.in_library());
         for derefs in 0.. {
             types.push(ty.clone());
@@ -284,14 +284,7 @@ impl<'a> Checker<'a, '_> {
                     Ok(checker.takes(def, &adjusted)? && checker.respects(owner, opaque.as_ref()))
                 };
                 if let Some(found) = self.choose(&adjusted, name, &fits)? {
-                    let search = Search {
-                        name,
-                        types: &types,
-                        passed: &passed,
-                        passed_numbers: &numbers,
-                        chosen: &adjusted,
-                        opaque,
-                    };
+                    let search = Search { name, types: &types, passed: &passed, chosen: &adjusted, opaque };
                     self.claim_choice(&search, &found)?;
                     let (Def::Function(id), args) = found else { unreachable!("it has a receiver") };
                     for _ in 0..derefs {
@@ -304,7 +297,6 @@ impl<'a> Checker<'a, '_> {
                 // What a reference has as such, an opaque type lacks.
                 let is_opaque = opaque.as_ref().is_some_and(|opaque| opaque.depth == derefs);
                 if !(is_opaque && borrow.is_none() && ty.pointee().is_some()) {
-                    numbers.extend(self.with_each_number(&adjusted));
                     passed.push(adjusted);
                 }
             }

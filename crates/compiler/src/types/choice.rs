@@ -9,10 +9,9 @@ use super::claim::{Fact, Unlisted};
 use super::opaque::Opaque;
 use super::parameters::angled;
 use super::select::{Found, is_floats};
-use super::{Checker, Sort, Ty, params};
+use super::{Checker, Ty, params};
 use crate::reference::Speller;
 use crate::resolve::Def;
-use crate::scalar::Scalar;
 use crate::tokens::mentions;
 
 /// The methods of Rust's prelude, but for those of `Iterator` and of the library's traits.
@@ -26,22 +25,13 @@ pub(super) struct Search<'s> {
     pub types: &'s [Ty],
     /// The receivers that were tried in vain, in order.
     pub passed: &'s [Ty],
-    /// Those with each number type for their open literals, since rustc finds a method for any.
-    pub passed_numbers: &'s [Ty],
     pub chosen: &'s Ty,
     pub opaque: Option<Opaque>,
 }
 
 impl<'s> Search<'s> {
     pub fn of_path(name: &'s Ident, ty: &'s Ty) -> Self {
-        Self {
-            name,
-            types: std::slice::from_ref(ty),
-            passed: &[],
-            passed_numbers: &[],
-            chosen: ty,
-            opaque: None,
-        }
+        Self { name, types: std::slice::from_ref(ty), passed: &[], chosen: ty, opaque: None }
     }
 }
 
@@ -60,8 +50,7 @@ impl Checker<'_, '_> {
         }
         let rivals = self.users_traits_with(name);
         let contested = is_users || !rivals.is_empty() || self.is_users_type(&search.types[0]);
-        let others = search.passed_numbers.iter().filter(|_| is_users || !rivals.is_empty());
-        for receiver in search.passed.iter().chain(others).cloned() {
+        for receiver in search.passed.iter().cloned() {
             self.claim(span, Fact::NoMethod { receiver, name: name.clone(), contested });
         }
         let is_inherent = is_users && implements.is_none();
@@ -85,17 +74,6 @@ impl Checker<'_, '_> {
             }
         }
         self.claim_one_impl(name, found, this)
-    }
-
-    /// What the type is with its open literals of each number type.
-    pub(super) fn with_each_number(&self, ty: &Ty) -> Vec<Ty> {
-        let open = self.table.resolve(ty);
-        let with = |scalar: Scalar| {
-            let sort = if scalar.is_float() { Sort::Float } else { Sort::Int };
-            open.replaced(&|part| (self.table.sort(part) == Some(sort)).then_some(Ty::Scalar(scalar)))
-        };
-        let numbers = Scalar::ALL.into_iter().filter(|scalar| scalar.is_int() || scalar.is_float());
-        numbers.map(with).filter(|other| *other != open).collect()
     }
 
     /// Whether rustc cannot be asked if the type meets the bounds of that impl, since it has no name beside that.

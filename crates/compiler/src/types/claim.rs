@@ -28,13 +28,11 @@ pub enum Fact {
     NoMethod { receiver: Ty, name: Ident, contested: bool },
     /// The type has no item of that name by itself, nor, if `or_prelude`, from a trait of Rust's prelude.
     NoItem { ty: Ty, name: Ident, or_prelude: bool },
-    /// The type does not implement that trait of the module's.
+    /// The type does not implement that trait, with any arguments.
     NoImpl { ty: Ty, of: usize },
     /// One impl of that trait fits the type and the argument, if one is given, whatever their `HOLE`s and the trait's
     /// other arguments are.
     OneImpl { ty: Ty, of: usize, argument: Option<Ty> },
-    /// The type does not implement that trait of the library's with that argument, if it takes one.
-    NoOperator { ty: Ty, of: usize, argument: Option<Ty> },
     /// The type does not implement that trait.
     Lacks { ty: Ty, of: Unlisted },
     /// That struct or enum does not implement `Drop`.
@@ -62,7 +60,6 @@ impl Fact {
             | Self::NoItem { ty, .. }
             | Self::NoImpl { ty, .. }
             | Self::OneImpl { ty, .. }
-            | Self::NoOperator { ty, .. }
             | Self::Lacks { ty, .. } => Some(ty),
             _ => None,
         }
@@ -76,9 +73,7 @@ impl Fact {
             | Self::NoImpl { ty, .. }
             | Self::Lacks { ty, .. }
             | Self::OfPrimitive { ty, .. } => vec![ty],
-            Self::NoOperator { ty, argument, .. } | Self::OneImpl { ty, argument, .. } => {
-                [ty].into_iter().chain(argument).collect()
-            }
+            Self::OneImpl { ty, argument, .. } => [ty].into_iter().chain(argument).collect(),
             Self::Applies { args, .. } => args.iter_mut().collect(),
             Self::Binds { .. } | Self::NoDestructor(_) => Vec::new(),
         };
@@ -124,21 +119,6 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// The one impl in sight has given a literal its type. With another, rustc would have taken the `usual` type.
-    pub(super) fn claim_literals(&mut self, name: &Ident, owner: usize, usual: &Ty) -> syn::Result<()> {
-        let items = &self.program.items;
-        match items.impls[owner].implements.filter(|_| items.is_users_impl(owner)) {
-            Some(of) if items.is_users_trait(of) => {
-                usual.behind().for_each(|ty| self.claim(name.span(), Fact::NoImpl { ty, of }));
-                Ok(())
-            }
-            Some(_) => {
-                Err(syn::Error::new(name.span(), "write the type of the literal before this, as in `2u8`"))
-            }
-            None => Ok(()),
-        }
-    }
-
     pub(super) fn users_traits_with(&self, name: &Ident) -> Vec<usize> {
         let items = &self.program.items;
         (0..items.traits.len())
@@ -153,9 +133,5 @@ impl Checker<'_, '_> {
             let (ty, or_prelude) = (self.peeled(this), of_users_trait);
             self.claim(name.span(), Fact::NoItem { ty, name: name.clone(), or_prelude });
         }
-    }
-
-    pub(super) fn claim_no_operator(&mut self, of: usize, ty: &Ty, argument: Option<&Ty>) {
-        self.claim(self.span(), Fact::NoOperator { ty: ty.clone(), of, argument: argument.cloned() });
     }
 }

@@ -4,6 +4,7 @@
 
 use syn::{Error, Result};
 
+use super::bounds::FROM;
 use super::expr::Expect;
 use super::path::hygiene_error;
 use super::tree::{Arm, Closure, Expr, Kind, Pat, Stmt, Target};
@@ -198,15 +199,19 @@ impl<'a> Checker<'a, '_> {
         let (given, returned) = (self.library_type(path)?, self.library_type(path)?);
         self.unify(&given, &value.ty)?;
         let Enclosing { exit, ref ty, .. } = self.enclosing[0];
-        if !self.table.unify(ty, &returned)
-            || is_result && !self.table.unify(&given.args()[1], &returned.args()[1])
-        {
+        let fits = self.table.unify(ty, &returned);
+        let errors =
+            self.before(&[&returned, &given].map(|whole| whole.args()[whole.args().len() - 1].clone()));
+        if !fits || is_result && !self.table.unify(&given.args()[1], &returned.args()[1]) {
             let wanted = if is_result {
                 "a `Result` with the same error; `.ok()?` gives `None`"
             } else {
                 "an `Option`"
             };
             return Err(self.error(format!("`?` needs a function that returns {wanted}")));
+        }
+        if is_result {
+            self.claim_guesses(self.program.library_trait(FROM), &errors);
         }
         // A pattern for the variant's field of that type, if it has one, and the field's value.
         let mut variant = |index, field: Option<&Ty>| -> Result<_> {

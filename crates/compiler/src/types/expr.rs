@@ -288,7 +288,7 @@ impl<'a> Checker<'a, '_> {
             && (self.is_users_type(&ty) || self.is_users_type(&index.ty))
         {
             let of = self.program.library_trait("core::ops::Index");
-            self.claim_no_operator(of, &reference.ty, Some(&index.ty));
+            self.claim(self.span(), Fact::NoImpl { ty: reference.ty.clone(), of });
             inner = reference;
         }
         if matches!(ty.head(), Some(Head::Array | Head::Slice)) {

@@ -35,15 +35,5 @@ impl Checker<'_, '_> {
                 Fact::OneImpl { ty: types[0].clone(), of, argument: types.get(1).cloned() },
             );
         }
-        // A literal may have had its type from that impl too.
-        let holds = |literal: &Ty| {
-            let parts = before.0.iter().flat_map(Ty::subtypes);
-            parts
-                .filter(|part| matches!(part, Ty::Var(_)))
-                .any(|var| self.table.is_same_variable(literal, &var))
-        };
-        let guessed: Vec<_> =
-            self.literals.iter().filter(|(_, ty)| holds(ty)).map(|&(literal, _)| literal).collect();
-        self.open_literals.extend(guessed);
     }
 }

@@ -101,15 +101,13 @@ pub struct Checker<'a, 'p> {
     pending: Vec<Pending<'a>>,
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
-    /// Those of them that only a fallback or the choice of an impl has settled. A bound may do that for rustc.
-    open_literals: Vec<&'a syn::Lit>,
+    /// Those whose number is given a method before its type is known. Rust refuses that, unless they get a suffix.
+    receivers: Vec<&'a syn::Lit>,
     /// The locals that macros name, each with the call.
     named_by_macros: Vec<(usize, &'a syn::Macro)>,
     bounds: Vec<bounds::Bound>,
     /// For each of those whose trait takes a type: the trait, `Self` and that type.
     bound_arguments: Vec<(usize, Ty, Ty)>,
-    /// Whether rustc may infer a type from one of the bounds.
-    has_telling_bounds: bool,
     watched: Vec<coercion::Watched<'a>>,
     /// The generic arguments that have a bound, or that another's bound mentions.
     bounded: Vec<Ty>,
@@ -146,11 +144,10 @@ impl<'a, 'p> Checker<'a, 'p> {
             callees: Vec::new(),
             pending: Vec::new(),
             literals: Vec::new(),
-            open_literals: Vec::new(),
+            receivers: Vec::new(),
             named_by_macros: Vec::new(),
             bounds: Vec::new(),
             bound_arguments: Vec::new(),
-            has_telling_bounds: false,
             watched: Vec::new(),
             bounded: Vec::new(),
             projections: Vec::new(),
@@ -264,8 +261,7 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.note_calls()?;
         let in_library = self.in_library();
         if !in_library {
-            self.open_literals.retain(|_| self.has_telling_bounds);
-            self.program.notes.borrow_mut().leave_open(&self.open_literals);
+            self.program.notes.borrow_mut().need_suffixes(&self.receivers);
             for (literal, ty) in &self.literals {
                 let ty = self.table.resolve(ty).scalar().unwrap_or(Scalar::I32);
                 if let Some(other) = self.program.notes.borrow_mut().literal(literal, ty) {

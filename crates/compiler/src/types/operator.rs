@@ -203,8 +203,6 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn settle(&mut self) -> Result<()> {
         self.solve()?;
         self.settle_comparisons()?;
-        let open = self.literals.iter().filter(|(_, ty)| self.table.sort(ty).is_some());
-        self.open_literals.extend(open.map(|&(literal, _)| literal));
         // A twin is an integer, but which one follows from the type that it waits for.
         let twins: Vec<_> = self
             .pending
@@ -283,8 +281,9 @@ impl<'a> Checker<'a, '_> {
                 return Ok(false);
             }
             Question::Total { total, item } => {
-                let message = "in kernels a sum or a product has the type of its items; use `fold`";
-                return self.table.unify(total, item).then_some(true).ok_or_else(|| self.error(message));
+                let message = "in kernels a sum or a product is a number of its items' type; use `fold`";
+                let fits = self.table.unify(total, item) && self.table.shallow(item).head().is_none();
+                return fits.then_some(true).ok_or_else(|| self.error(message));
             }
             Question::Twin { of, signed, is } => {
                 let Some(of) = self.table.shallow(of).scalar() else { return Ok(false) };
@@ -325,19 +324,12 @@ impl<'a> Checker<'a, '_> {
                 )))
             }
             [only] => {
-                let usual: Vec<_> = operands.iter().map(|ty| self.table.with_fallbacks(ty)).collect();
                 let before = self.before(operands);
                 let (Def::Function(id), args) = self.commit(only, &fits)? else {
                     return Err(self.error("expected a method"));
                 };
-                // The one impl has given a literal its type. With another in sight, rustc would have fallen back.
                 let items = &self.program.items;
                 let of = items.impls[only.0].implements.expect("it is an operator");
-                if items.is_users_impl(only.0)
-                    && operands.iter().zip(&usual).any(|(ty, usual)| self.table.has_left(ty, usual))
-                {
-                    self.claim_no_operator(of, &usual[0], usual.get(1));
-                }
                 if items.is_users_impl(only.0) {
                     self.claim_guesses(of, &before);
                 }
@@ -361,9 +353,7 @@ impl<'a> Checker<'a, '_> {
         }
         let before = self.before(&[left.clone(), right.clone()]);
         self.unify(left, right)?;
-        if self.guessed(&before).is_some() {
-            self.claim_guesses(self.program.library_trait("core::cmp::PartialEq"), &before);
-        }
+        self.claim_guesses(self.program.library_trait("core::cmp::PartialEq"), &before);
         Ok(())
     }
 }

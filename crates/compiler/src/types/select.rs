@@ -201,7 +201,6 @@ impl<'a> Checker<'a, '_> {
                 ));
             }
         };
-        let usual = self.table.with_fallbacks(ty);
         let before = self.before(std::slice::from_ref(ty));
         let found = self.commit(first, fits)?;
         if items.is_users_impl(first.0) {
@@ -213,9 +212,6 @@ impl<'a> Checker<'a, '_> {
             }
             // Where several impls have an inherent item that fits, rustc refuses it.
             items.impls[first.0].implements.into_iter().for_each(|of| self.claim_guesses(of, &before));
-        }
-        if self.table.has_left(ty, &usual) {
-            self.claim_literals(name, first.0, &usual)?;
         }
         let this = self.self_type(&found).map(|this| self.table.resolve(&self.peeled(&this)))?;
         // These have no name under which rustc could be asked for their own items.

@@ -30,16 +30,21 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// A number whose type is still open has only the methods of traits, and around a closure any may be in scope.
-    pub(super) fn refuse_bare_literal(&self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
-        let (items, sort) = (&self.program.items, self.table.sort(&self.peeled(receiver)));
+    /// A number whose type is still open has only the methods of traits. A suffix gives it those of its type, unless that
+    /// could hide a trait's. Around a closure any trait may be in scope.
+    pub(super) fn settle_bare_literal(&mut self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
+        let (items, number) = (&self.program.items, self.peeled(receiver));
         let is_ordered = items.traits[self.program.library_trait("core::cmp::Ord")].declares(name);
-        let is_contested = self.program.is_closure || !self.users_traits_with(name).is_empty();
-        if is_contested && !self.in_library() && sort.is_some() && !(sort == Some(Sort::Int) && is_ordered) {
+        if self.in_library() || self.table.sort(&number).is_none_or(|sort| sort == Sort::Int && is_ordered) {
+            return Ok(());
+        }
+        if self.program.is_closure || !self.users_traits_with(name).is_empty() {
             let message =
                 "Rust does not know the type of this number yet; give its literal a suffix, as in `2u8`";
             return Err(Error::new(name.span(), message));
         }
+        let own = self.literals.iter().filter(|(_, ty)| self.table.shallow(ty) == number);
+        self.receivers.extend(own.map(|&(literal, _)| literal));
         Ok(())
     }
 
@@ -137,7 +142,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn range_of_indices(&mut self, range: &Ty) {
-        if let [bound] = self.table.shallow(range).args() {
+        if let [bound] = self.table.shallow(range).args()
+            && !self.is_users_type(range)
+        {
             self.table.unify(bound, &Ty::USIZE);
         }
     }

@@ -200,11 +200,6 @@ impl Table {
         }
     }
 
-    /// Whether a literal in the type has taken another type since `with_fallbacks` gave `usual`.
-    pub fn has_left(&self, ty: &Ty, usual: &Ty) -> bool {
-        self.with_fallbacks(ty) != self.with_fallbacks(usual)
-    }
-
     /// The sort of a type that is not known yet.
     pub fn sort(&self, ty: &Ty) -> Option<Sort> {
         match self.shallow(ty) {
@@ -216,12 +211,6 @@ impl Table {
     /// Whether it is a variable that was made for any type.
     pub fn was_any(&self, ty: &Ty) -> bool {
         matches!(ty, Ty::Var(var) if self.vars[*var].0 == Sort::Any)
-    }
-
-    /// Whether the type is that variable, or has been bound to it.
-    pub fn is_same_variable(&self, ty: &Ty, variable: &Ty) -> bool {
-        let bound = |ty: &&Ty| if let Ty::Var(var) = ty { self.vars[*var].1.as_ref() } else { None };
-        std::iter::successors(Some(ty), bound).any(|link| link == variable)
     }
 
     pub fn is_int(&self, ty: &Ty) -> bool {
