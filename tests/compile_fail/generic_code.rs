@@ -160,31 +160,19 @@ mod k {
         size_of::<<Counted as Family>::Buffer<2>>()
     }
 
-    trait Store {
-        type Wide;
+    trait Sequence {
+        type Item;
     }
 
-    impl Store for u32 {
-        type Wide = u16;
+    impl Sequence for Option<u8> {
+        type Item = u32;
     }
 
-    trait Pack {
-        type Wide;
-
-        fn width<U: Store>(self) -> usize;
-    }
-
-    impl Pack for u32 {
-        type Wide = u8;
-
-        fn width<U: Store>(self) -> usize {
-            size_of::<U::Wide>()
-        }
-    }
+    struct First<T: IntoIterator>(T::Item);
 
     #[kernel]
-    pub fn has_a_type_of_that_name_itself(x: &u32) -> usize {
-        x.width::<u32>()
+    pub fn has_the_type_of_another_trait() -> usize {
+        size_of::<First<Option<u8>>>()
     }
 }
 

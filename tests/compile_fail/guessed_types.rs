@@ -28,6 +28,19 @@ mod refused {
         debug_assert!(is_small(&total));
     }
 
+    impl<'a> Column for &'a [u32; 2] {
+        type Cell = &'a (u32, u32);
+    }
+
+    fn cell<C: Column<Cell = T>, T>(_: C, cell: Option<T>) -> T {
+        cell.unwrap()
+    }
+
+    #[kernel]
+    pub fn by_a_pattern(pair: &[u32; 2]) {
+        let (_, _) = cell(pair, None);
+    }
+
     #[kernel]
     pub fn by_references(x: &u32) -> u32 {
         **(&x).min(&x)
@@ -108,6 +121,30 @@ mod k {
     #[kernel]
     pub fn in_an_error(by: &u32) -> bool {
         shifted(*by).is_ok()
+    }
+
+    #[derive(Default)]
+    pub struct Last;
+
+    impl core::ops::Index<Last> for [u32] {
+        type Output = u32;
+
+        fn index(&self, _: Last) -> &u32 {
+            &self[self.len() - 1]
+        }
+    }
+
+    trait Keyed<K> {}
+
+    impl Keyed<Last> for Word {}
+
+    fn key<A: Keyed<K>, K: Default>(_: A) -> K {
+        K::default()
+    }
+
+    #[kernel]
+    pub fn in_a_key(all: &[u32]) -> u32 {
+        all[key(Word(0))]
     }
 
     pub struct Table([u32; 2]);

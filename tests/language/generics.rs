@@ -1,12 +1,13 @@
 //! Generic code means what rustc makes of the function, and not what it would of each instance.
 
-use parlane::{Device, Result, Tensor, kernels, transform, vectorized};
+use parlane::{Device, Result, Tensor, kernels, parallel_for, transform, vectorized};
 
-use crate::common::{Suite, tensor};
+use crate::common::{Suite, assert_error, tensor};
 use crate::{agree, gives, tests};
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: a_parameter_is_opaque, an_unsized_type_passes_over_an_impl, what_only_one_impl_fits_is_inferred);
+    tests!(suite, GENERATED: a_parameter_in_braces_hides_a_constant);
     tests!(suite: a_trait_with_a_math_name_leaves_references_alone, a_direct_call_shows_its_assertion_as_written);
 }
 
@@ -182,6 +183,45 @@ mod k {
         [pair[Key(1)], past + table.sum::<i32>(), i32::from(least)]
     }
 
+    const N: usize = 60000;
+
+    #[allow(unused_braces, reason = "they are under test")]
+    fn same<const N: usize>(all: &mut [i32; N]) -> &mut [i32; { N }] {
+        all
+    }
+
+    #[kernel]
+    pub fn writes_at(pair: &mut [i32; 2], at: usize) {
+        same(pair)[at] = N as i32;
+    }
+
+    trait Store {
+        type Wide;
+    }
+
+    impl Store for i32 {
+        type Wide = u16;
+    }
+
+    trait Pack {
+        type Wide;
+
+        fn widths<U: Store>(self) -> [usize; 2];
+    }
+
+    impl Pack for i32 {
+        type Wide = u8;
+
+        fn widths<U: Store>(self) -> [usize; 2] {
+            [size_of::<U::Wide>(), size_of::<<Self as Pack>::Wide>()]
+        }
+    }
+
+    #[kernel]
+    pub fn has_two_types_of_one_name(x: &i32) -> [usize; 2] {
+        x.widths::<i32>()
+    }
+
     pub trait Group {
         fn exp(self) -> Self;
     }
@@ -210,6 +250,7 @@ fn an_unsized_type_passes_over_an_impl(device: &Device) -> Result<()> {
 
 fn what_only_one_impl_fits_is_inferred(device: &Device) -> Result<()> {
     gives!(device, k::has_literals, [3], [5] => [[3, 9, -127]]);
+    gives!(device, k::has_two_types_of_one_name, [0] => [[2, 1]]);
     agree!(device, k::infers, [0, 3], [3, 300]);
     let (pairs, mut sums) = (tensor(device, &[[1, 2]]), Tensor::zeros(device, 1)?);
     transform(device, &mut sums, vectorized!(|pair: &[i32; 2]| pair.iter().sum(), &pairs))?;
@@ -227,5 +268,13 @@ fn a_direct_call_shows_its_assertion_as_written() -> Result<()> {
     let panic = std::panic::catch_unwind(|| k::has_literals(&-1, &0)).unwrap_err();
     let shown = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
     assert_eq!(shown, Some("assertion failed: *a > -1"));
+    Ok(())
+}
+
+fn a_parameter_in_braces_hides_a_constant(device: &Device) -> Result<()> {
+    let mut pairs = tensor(device, &[[0; 2]; 4]);
+    let launch = parallel_for(device, 1, vectorized!(k::writes_at, pairs.view_mut().slice(0, ..1)?, 5));
+    assert_error(launch.and_then(|()| pairs.to_vec()), &["out of bounds"]);
+    assert_eq!(pairs.to_vec()?[1..], [[0; 2]; 3]);
     Ok(())
 }

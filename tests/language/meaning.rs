@@ -387,6 +387,33 @@ mod k {
         ]
     }
 
+    /// The reference inside a `None` leads far past the array.
+    #[kernel]
+    pub fn captures_a_missing_reference(a: &i32, b: &i32) -> [i32; 2] {
+        let (mut all, mut pairs) = ([a; 16], [(a, 1); 16]);
+        (all[*a as usize & 15], pairs[*a as usize & 15].0) = (&7, &8);
+        let (one, pair) = (all.get(*b as usize), pairs.get_mut(*b as usize));
+        let read = || if let Some(found) = one { **found } else { 5 };
+        let read_pair = || if let Some((found, _)) = &pair { **found } else { 6 };
+        [read(), read_pair()]
+    }
+
+    /// `T` is not `Copy` here, though it stands for a reference.
+    #[allow(unused_assignments, reason = "it is under test")]
+    fn or_else<T>(mut option: Option<T>, other: T) -> T {
+        let choose = || match option {
+            Some(value) => value,
+            None => other,
+        };
+        option = None;
+        choose()
+    }
+
+    #[kernel]
+    pub fn consumes_a_generic_reference(a: &i32, b: &i32) -> i32 {
+        *or_else(Some(a), b)
+    }
+
     /// What the closure has copied of the tuple must outlast the branch.
     #[kernel]
     pub fn returns_what_it_captured(a: &i32, b: &i32) -> i32 {
@@ -474,6 +501,8 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::clones_through_references, values, values);
     agree!(device, k::clones_in_generic_code, values, values);
     agree!(device, k::returns_what_it_captured, values, values);
+    agree!(device, k::captures_a_missing_reference, values, values);
+    agree!(device, k::consumes_a_generic_reference, values, values);
     agree!(device, k::compares, values, values);
     agree!(device, k::chooses, values, values);
     agree!(device, k::counts_calls, values, values);

@@ -137,7 +137,7 @@ pub mod core {
         pub trait ShlAssign<Rhs> { fn shl_assign(); }
         pub trait ShrAssign<Rhs> { fn shr_assign(); }
         pub trait Index<Idx> { fn index(); }
-        pub trait IndexMut<Idx> { fn index_mut(); }
+        pub trait IndexMut<Idx>: Index<Idx> { fn index_mut(); }
 
         pub struct Range<T> {
             pub start: T,

@@ -99,13 +99,16 @@ impl<'a> Lowerer<'a, '_> {
         let inside =
             |i: usize| written.iter().filter_map(|steps| steps.strip_prefix(&[i])).collect::<Vec<_>>();
         if place.ty.pointee().is_some() {
-            let Value::Ref(target) = self.load(place)? else { return Ok(place.at.clone()) };
+            let Value::Ref(target) = self.load_if_there(place)? else { return Ok(place.at.clone()) };
             let at = self.with_references_copied(&target, &inside(0))?;
             return Ok(At::Value(Place { at, ..(*target).clone() }.borrow()));
         }
-        let fields = (0..self.part_types(&place.ty)?.len())
-            .map(|i| self.field(place, i).and_then(|field| self.with_references_copied(&field, &inside(i))))
-            .collect::<Flow<Rc<[_]>>>()?;
+        let count = self.part_types(&place.ty)?.len();
+        let field = |i| {
+            let field = Place { exists: place.exists, ..self.field(place, i)? };
+            self.with_references_copied(&field, &inside(i))
+        };
+        let fields = (0..count).map(field).collect::<Flow<Rc<[_]>>>()?;
         let as_value = |at: &At<'a>| if let At::Value(value) = at { Some(value.clone()) } else { None };
         let values = fields.iter().map(as_value).collect::<Option<_>>();
         Ok(values.map_or(At::Fields(fields), |values| At::Value(Value::Parts(values))))
@@ -284,9 +287,13 @@ impl<'a> Lowerer<'a, '_> {
     /// Whether taking a value of that type may move it. A `&mut` is borrowed anew, and no variable that holds one changes.
     fn is_moved(&self, ty: &Ty) -> Flow<bool> {
         let ty = self.resolve(ty);
-        let is_generic =
-            self.frame.body.not_copy.as_ref().is_none_or(|all| ty.contains(&|part| all.contains(part)));
-        Ok(ty.pointee().is_none() && (is_generic || !self.is_copy(&ty)?))
+        let not_copy = self.frame.body.not_copy.as_ref();
+        Ok(match ty.head() {
+            Some(Head::RefMut) => false,
+            // A generic parameter may stand for it.
+            Some(Head::Ref) => not_copy.is_none_or(|all| all.contains(&ty)),
+            _ => not_copy.is_none_or(|all| ty.contains(&|part| all.contains(part))) || !self.is_copy(&ty)?,
+        })
     }
 }
 

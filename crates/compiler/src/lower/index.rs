@@ -12,8 +12,8 @@ use crate::types::{Head, Ty};
 enum Step {
     Deref,
     Field(usize),
-    /// It is in bounds.
-    Item(Atom),
+    /// An index, and the length that it was checked against.
+    Item(Atom, Atom),
 }
 
 impl<'a> Lowerer<'a, '_> {
@@ -23,7 +23,10 @@ impl<'a> Lowerer<'a, '_> {
         steps.into_iter().try_fold(start, |place, step| match step {
             Step::Deref => self.load(&place).and_then(|reference| self.target(reference)),
             Step::Field(field) => self.field(&place, field),
-            Step::Item(index) => self.item(&place, index),
+            Step::Item(index, len) if self.len(&place) == len => self.item(&place, index),
+            Step::Item(..) => {
+                self.error("this array has another length than its type says; that is a bug in parlane")
+            }
         })
     }
 
@@ -71,7 +74,7 @@ impl<'a> Lowerer<'a, '_> {
         let index = self.value(index)?.atom();
         let in_bounds = self.ir.op(Op::Lt, [index, len]);
         self.check(in_bounds, Fault::OutOfBounds)?;
-        steps.push(Step::Item(index));
+        steps.push(Step::Item(index, len));
         Ok(start)
     }
 }

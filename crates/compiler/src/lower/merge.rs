@@ -369,9 +369,7 @@ impl<'a> Lowerer<'a, '_> {
                 for &(hole, ref place) in places {
                     // Of a slice the whole array is copied, since its window is joined below.
                     let whole = Place { window: None, ..place.clone() };
-                    let (mut loads, value) = self.nested(|this| {
-                        this.branch(place.exists, &place.ty, |this| this.load(&whole), |_| Ok(Value::Absent))
-                    })?;
+                    let (mut loads, value) = self.nested(|this| this.load_if_there(&whole))?;
                     self.holes[hole].append(&mut loads);
                     copies.extend(value.map(|value| Edge { hole, value }));
                 }

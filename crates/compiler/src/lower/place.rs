@@ -245,6 +245,14 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
+    /// As `load`, for a place that may not exist.
+    pub(super) fn load_if_there(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
+        match place.at {
+            At::Value(_) => self.load(place),
+            _ => self.branch(place.exists, &place.ty, |this| this.load(place), |_| Ok(Value::Absent)),
+        }
+    }
+
     pub(super) fn store(&mut self, place: &Place<'a>, value: &Value<'a>) -> Flow<()> {
         self.count_step()?;
         let is_copy = matches!(&place.at, At::Slots { columns, .. } if columns.iter().any(|slot| self.copies_of_values.contains(slot)));

@@ -31,7 +31,7 @@ pub fn clone_in_full(call: &syn::ExprMethodCall, derefs: usize, is_borrowed: boo
 }
 
 /// The number, with a check of its type that gives inference no hint. Unlike a call, a field keeps `&0` a constant.
-pub fn literal(number: &syn::Expr, ty: Scalar) -> TokenStream {
+pub fn number(number: &syn::Expr, ty: Scalar) -> TokenStream {
     let (span, ty) = (ours(number), Ident::new(ty.name(), Span::call_site()));
     let checked = quote_spanned!(span=> ::parlane::__private::confirm::Literal::<::core::primitive::#ty, _>);
     quote_spanned!(span=> #checked(#number, ::core::marker::PhantomData).0)

@@ -34,6 +34,8 @@ pub struct Notes {
     literals: HashMap<usize, Scalar>,
     /// The literals that get their type as a suffix. That is no check, since it can change what rustc infers.
     suffixed: HashSet<usize>,
+    /// The expressions that get a check of being a `usize`.
+    indices: HashSet<usize>,
     calls: HashMap<usize, Call>,
     /// A macro's arguments are checked as copies. These are the `pieces` of each.
     copies: HashMap<usize, Vec<Vec<usize>>>,
@@ -81,6 +83,10 @@ impl Notes {
 
     pub(crate) fn need_suffixes(&mut self, literals: &[&Lit]) {
         self.suffixed.extend(literals.iter().map(|&literal| address(literal)));
+    }
+
+    pub(crate) fn check_indices(&mut self, indices: &[&Expr]) {
+        self.indices.extend(indices.iter().map(|&index| address(index)));
     }
 
     /// Gives what another instance of the function found, if that differs.
@@ -272,10 +278,11 @@ impl VisitMut for Rewriter {
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Some(ty) = self.checked_type(expr) {
-            *expr = Expr::Verbatim(in_place::literal(peel(expr), ty));
+            *expr = Expr::Verbatim(in_place::number(peel(expr), ty));
             return;
         }
         let call = self.noted(expr).and_then(|at| self.notes.calls.get(&at)).copied();
+        let is_index = self.noted(expr).is_some_and(|at| self.notes.indices.contains(&at));
         visit_mut::visit_expr_mut(self, expr);
         let rewritten = match (call, &mut *expr) {
             (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
@@ -303,6 +310,9 @@ impl VisitMut for Rewriter {
         };
         if let Some(tokens) = rewritten {
             *expr = Expr::Verbatim(tokens);
+        }
+        if is_index {
+            *expr = Expr::Verbatim(in_place::number(peel(expr), Scalar::Usize));
         }
     }
 

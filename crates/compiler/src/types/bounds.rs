@@ -6,7 +6,7 @@ use syn::{Token, TypeParamBound};
 
 use super::parameters::{angled, angled_types};
 use super::{Checker, Env, Ty};
-use crate::resolve::{Def, Home, Namespace, Route, text};
+use crate::resolve::{Def, Home, Namespace, Route};
 use crate::tokens::mentions;
 
 pub(super) const FROM: &str = "core::convert::From";
@@ -149,13 +149,8 @@ impl<'a> Checker<'a, '_> {
 
     /// Whether the trait may have an associated type that the checker does not know of, such as `Item` or `Output`.
     fn has_unlisted_type(&self, supplier: Supplier) -> bool {
-        let items = &self.program.items;
         match supplier {
-            Supplier::Known(id) => {
-                let name = text(&items.traits[id].item.ident);
-                items.library(&format!("core::ops::{name}"), Namespace::Type) == Some(Def::Trait(id))
-                    && !name.ends_with("Assign")
-            }
+            Supplier::Known(id) => self.has_output(id),
             Supplier::Common => false,
             Supplier::Standard | Supplier::Foreign => true,
         }
@@ -204,8 +199,7 @@ impl<'a> Checker<'a, '_> {
         for item in &declared.item.items {
             match item {
                 syn::TraitItem::Type(associated) => {
-                    let known =
-                        (on != HIDDEN).then(|| self.associated_type(&on, &associated.ident, Some(id)).ok());
+                    let known = (on != HIDDEN).then(|| self.associated_type(&on, &associated.ident, id).ok());
                     let ty = known.flatten().unwrap_or(HIDDEN);
                     self.has_hidden_types |= ty == HIDDEN;
                     self.projections.push(ty.clone());

@@ -123,6 +123,7 @@ impl<'a> Checker<'a, '_> {
                 checked[i] = Some(value);
             }
         }
+        self.note_left_open(&function.ty);
         let args = leading.into_iter().chain(checked.into_iter().flatten()).collect();
         Ok(self.node(Kind::Call(Box::new(function), args), output.clone()))
     }
@@ -180,6 +181,9 @@ impl<'a> Checker<'a, '_> {
             let Method { id, args, receiver, .. } = method.expect("slices have it");
             let function = self.function_value(id, args, None)?;
             return self.apply(function, vec![receiver, range], Vec::new(), &Expect::Nothing);
+        }
+        if self.is_get_of_slice(call, &method.receiver.ty) {
+            self.indices.extend(&call.args);
         }
         if let Some(mut args) = self.special_arguments(call, &method.receiver.ty)? {
             let function = self.function_value(method.id, method.args, None)?;

@@ -9,7 +9,7 @@ use syn::{Error, Result};
 use super::bounds::HIDDEN;
 use super::parameters::{self, angled, trait_arguments};
 use super::tree::{Expr, Kind};
-use super::{Checker, Head, Table, Ty, params};
+use super::{Checker, Head, Sort, Table, Ty, params};
 use crate::tokens::mentions;
 
 /// The bounds by which no code can tell two types apart. The checker applies those of closures itself.
@@ -22,6 +22,9 @@ pub struct Watched<'a> {
     /// Whether an input is a reference to it, so that a coercion of that can change it.
     is_behind_reference: bool,
     may_be_slice: bool,
+    follows_bound: bool,
+    /// Whether rustc has it from that bound, and the checker only from what is done with the result.
+    is_from_use: bool,
     source: Option<&'a syn::Expr>,
 }
 
@@ -87,7 +90,15 @@ impl<'a> Checker<'a, '_> {
                 let is_behind_reference = inputs.iter().any(refers);
                 let may_be_slice = all.iter().any(|generics| parameters::is_relaxed(generics, name));
                 let source = self.source;
-                self.watched.push(Watched { ty, name, is_behind_reference, may_be_slice, source });
+                self.watched.push(Watched {
+                    ty,
+                    name,
+                    is_behind_reference,
+                    may_be_slice,
+                    follows_bound,
+                    is_from_use: false,
+                    source,
+                });
             }
         }
     }
@@ -96,17 +107,41 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn is_watched(&self, ty: &Ty) -> bool {
         let holds = |part: &Ty| {
             let is_in = |watched: &Watched<'_>| self.table.resolve(&watched.ty).contains(&|own| own == part);
-            self.table.sort(part) == Some(super::Sort::Any) && self.watched.iter().any(is_in)
+            self.table.sort(part) == Some(Sort::Any) && self.watched.iter().any(is_in)
         };
         self.table.resolve(ty).contains(&holds)
     }
 
+    /// After the values of a call: notes which of its arguments they have left open.
+    pub(super) fn note_left_open(&mut self, function: &Ty) {
+        let function = self.table.resolve(function);
+        for watched in self.watched.iter_mut().filter(|watched| watched.follows_bound) {
+            let ty = self.table.shallow(&watched.ty);
+            watched.is_from_use |=
+                self.table.sort(&ty) == Some(Sort::Any) && function.contains(&|part| *part == ty);
+        }
+    }
+
+    /// A pattern looks through references, so it does not tell what type a bound has given.
+    pub(super) fn refuse_pattern_of_open(&self, pat: &syn::Pat, ty: &Ty) -> Result<()> {
+        let is_it = |watched: &Watched<'_>| watched.is_from_use && self.table.shallow(&watched.ty) == *ty;
+        if self.table.sort(ty) == Some(Sort::Any) && self.watched.iter().any(is_it) {
+            return Err(Error::new_spanned(
+                pat,
+                "kernels infer no types from bounds; give this value a type",
+            ));
+        }
+        Ok(())
+    }
+
     /// At the end of inference.
     pub(super) fn refuse_coercible(&self) -> Result<()> {
-        for Watched { ty, name, is_behind_reference, may_be_slice, source } in &self.watched {
+        for Watched { ty, name, is_behind_reference, may_be_slice, is_from_use, source, .. } in &self.watched
+        {
             let ty = self.table.resolve(ty);
             let is_target = ty.pointee().is_some() || *may_be_slice && ty.array().is_some();
-            if *is_behind_reference && is_target || self.holds_coercible(&ty) {
+            let is_coerced = *is_from_use && matches!(ty.head(), Some(Head::Ref | Head::Slice));
+            if *is_behind_reference && is_target || is_coerced || self.holds_coercible(&ty) {
                 let message = format!(
                     "Rust may coerce this `{name}` from `{}` to another type; write the generic arguments out",
                     self.show(&ty)

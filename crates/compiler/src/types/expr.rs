@@ -292,6 +292,9 @@ impl<'a> Checker<'a, '_> {
             inner = reference;
         }
         if matches!(ty.head(), Some(Head::Array | Head::Slice)) {
+            if self.table.sort(&index.ty) == Some(Sort::Any) {
+                self.indices.push(&expr.index);
+            }
             if self.table.unify(&Ty::USIZE, &index.ty) {
                 return Ok(self.node(Kind::Index(Box::new(base), Box::new(index)), ty.args()[0].clone()));
             }

@@ -3,7 +3,7 @@
 use syn::{Error, Result, Token};
 
 use super::tree::{Arm, Binary, Expr, Kind, Pat, Stmt};
-use super::{Checker, Ty};
+use super::{Checker, Sort, Ty};
 use crate::copies::matches_arguments;
 use crate::ir::{Fault, Op};
 use crate::resolve::{standard_name, text};
@@ -21,6 +21,12 @@ impl<'a> Checker<'a, '_> {
         if named.is_empty() {
             return Ok(value);
         }
+        if let Some(&open) = named
+            .iter()
+            .find(|&&local| self.table.sort(&self.peeled(&self.locals[local].ty)) == Some(Sort::Any))
+        {
+            return Err(self.untyped(open, invocation));
+        }
         self.uses.extend(&named);
         self.named_by_macros.extend(named.iter().map(|&local| (local, invocation)));
         let (ty, named) = (value.ty.clone(), Stmt::Expr(self.node(Kind::Named(named), Ty::unit())));
@@ -31,13 +37,14 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn refuse_open_types(&self) -> Result<()> {
         let is_open = |ty: &Ty| self.table.resolve(ty).contains(&|part| matches!(part, Ty::Var(_)));
         match self.named_by_macros.iter().find(|(local, _)| is_open(&self.locals[*local].ty)) {
-            Some(&(local, invocation)) => {
-                let message =
-                    format!("kernels infer no types from this; give `{}` a type", self.locals[local].name);
-                Err(Error::new_spanned(invocation, message))
-            }
+            Some(&(local, invocation)) => Err(self.untyped(local, invocation)),
             None => Ok(()),
         }
+    }
+
+    fn untyped(&self, local: usize, invocation: &syn::Macro) -> Error {
+        let message = format!("kernels infer no types from this; give `{}` a type", self.locals[local].name);
+        Error::new_spanned(invocation, message)
     }
 
     fn evaluated_part(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {

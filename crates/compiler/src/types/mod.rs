@@ -19,6 +19,7 @@ mod operator;
 mod parameters;
 mod path;
 mod pattern;
+mod projection;
 mod select;
 mod special;
 mod syntax;
@@ -55,6 +56,8 @@ pub struct Env<'a> {
     home: ScopeId,
     /// Each generic parameter with its argument, and for a const parameter its type.
     params: Vec<(&'a syn::Ident, Ty, Option<&'a syn::Type>)>,
+    /// Where those are declared, with their bounds.
+    generics: Vec<&'a syn::Generics>,
     self_ty: Option<Ty>,
     /// As in `Home`.
     owner: Option<usize>,
@@ -63,7 +66,15 @@ pub struct Env<'a> {
 
 impl Env<'_> {
     pub fn new(scope: ScopeId) -> Self {
-        Self { scope, home: scope, params: Vec::new(), self_ty: None, owner: None, in_trait: false }
+        Self {
+            scope,
+            home: scope,
+            params: Vec::new(),
+            generics: Vec::new(),
+            self_ty: None,
+            owner: None,
+            in_trait: false,
+        }
     }
 }
 
@@ -98,11 +109,15 @@ pub struct Checker<'a, 'p> {
     /// Each mention of a local so far.
     uses: Vec<usize>,
     callees: Vec<Option<Instance>>,
+    /// The user's functions that are named, each with the type that it was taken to have.
+    signatures: Vec<(Instance, Ty, Option<&'a syn::Expr>)>,
     pending: Vec<Pending<'a>>,
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
     /// Those whose number is given a method before its type is known. Rust refuses that, unless they get a suffix.
     receivers: Vec<&'a syn::Lit>,
+    /// The indices that are taken to be a `usize`, where Rust has other kinds too. rustc is asked to confirm that.
+    indices: Vec<&'a syn::Expr>,
     /// The locals that macros name, each with the call.
     named_by_macros: Vec<(usize, &'a syn::Macro)>,
     bounds: Vec<bounds::Bound>,
@@ -142,9 +157,11 @@ impl<'a, 'p> Checker<'a, 'p> {
             targets: 0,
             uses: Vec::new(),
             callees: Vec::new(),
+            signatures: Vec::new(),
             pending: Vec::new(),
             literals: Vec::new(),
             receivers: Vec::new(),
+            indices: Vec::new(),
             named_by_macros: Vec::new(),
             bounds: Vec::new(),
             bound_arguments: Vec::new(),
@@ -257,11 +274,13 @@ impl<'a, 'p> Checker<'a, 'p> {
     fn finish(mut self, code: Rc<Closure<'a>>) -> Result<Body<'a>> {
         self.settle_returned_totals(&code.value.ty)?;
         self.settle()?;
+        self.check_signatures()?;
         self.close_claims();
         self.note_calls()?;
         let in_library = self.in_library();
         if !in_library {
             self.program.notes.borrow_mut().need_suffixes(&self.receivers);
+            self.program.notes.borrow_mut().check_indices(&self.indices);
             for (literal, ty) in &self.literals {
                 let ty = self.table.resolve(ty).scalar().unwrap_or(Scalar::I32);
                 if let Some(other) = self.program.notes.borrow_mut().literal(literal, ty) {

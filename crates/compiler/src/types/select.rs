@@ -8,7 +8,7 @@ use super::claim::Fact;
 use super::parameters::{self, trait_arguments};
 use super::tree::Instance;
 use super::{Checker, Head, Ty};
-use crate::resolve::{Def, Home, Impl, Items, text};
+use crate::resolve::{Def, Function, Home, Impl, Items, text};
 use crate::scalar::Scalar;
 use crate::tokens::{NOT_RUSTS, find_mark, find_path_from, mentions};
 
@@ -236,13 +236,6 @@ impl<'a> Checker<'a, '_> {
         let Some(found) = self.choose(ty, name, &fits)? else { return Ok(None) };
         match of_trait {
             Some(_) => self.claim_one_impl(name, &found, ty.clone())?,
-            // Only traits have types, and a trait's item is the only one that a type parameter can name.
-            None if matches!(found.0, Def::Alias(_)) => {
-                let search = Search::of_path(name, ty);
-                self.refuse_bounds(&search, items.owner(found.0), ty)?;
-                self.is_special(&search, items.owner(found.0), ty)?;
-                self.claim_one_impl(name, &found, ty.clone())?;
-            }
             None => self.claim_choice(&Search::of_path(name, ty), &found)?,
         }
         Ok(Some(found))
@@ -319,8 +312,23 @@ impl<'a> Checker<'a, '_> {
         })?;
         if !self.program.items.in_library(function.home.scope) {
             self.watch(&all, owner, &args, &inputs, Some(&output));
+            let types = Ty::new(Head::Fn, inputs.iter().chain([&output]).cloned());
+            self.signatures.push((Instance { id, args: args.clone() }, types, self.source));
         }
         Ok((Instance { id, args }, Ty::new(Head::Fn, inputs.into_iter().chain([output]))))
+    }
+
+    /// A signature is read before its arguments are known, and the callee reads it again with them. Bounds checks count on
+    /// both having the same types.
+    pub(super) fn check_signatures(&mut self) -> Result<()> {
+        for (Instance { id, args }, assumed, source) in std::mem::take(&mut self.signatures) {
+            let Function { home, sig, .. } = self.program.items.functions[id];
+            let env = self.env_of(home, Some(&sig.generics), &args)?;
+            let (inputs, output) = self.within(env, |checker| checker.signature(sig))?;
+            self.source = source;
+            self.unify(&Ty::new(Head::Fn, inputs.into_iter().chain([output])), &assumed)?;
+        }
+        Ok(())
     }
 }
 

@@ -96,14 +96,18 @@ impl<'a> Checker<'a, '_> {
         other.map(|other| Some(vec![other])).ok_or_else(|| Error::new_spanned(arg, message))
     }
 
+    pub(super) fn is_get_of_slice(&self, call: &syn::ExprMethodCall, receiver: &Ty) -> bool {
+        (call.method == "get" || call.method == "get_mut")
+            && self.peeled(receiver).head() == Some(Head::Slice)
+    }
+
     /// The argument of a slice's `get` or `get_mut`, if it is a range. The library has other methods for that.
     pub(super) fn range_to_get(
         &mut self,
         call: &'a syn::ExprMethodCall,
         receiver: &Ty,
     ) -> Result<Option<Expr<'a>>> {
-        let gets = (call.method == "get" || call.method == "get_mut")
-            && self.peeled(receiver).head() == Some(Head::Slice);
+        let gets = self.is_get_of_slice(call, receiver);
         // The other kinds of expression must not be checked twice.
         let Some(arg @ (syn::Expr::Range(_) | syn::Expr::Path(_))) = call.args.first().filter(|_| gets)
         else {

@@ -4,16 +4,17 @@ use std::mem;
 
 use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type};
 
+use super::bounds::HIDDEN;
 use super::claim::Fact;
-use super::parameters::{angled, angled_types, bounds, count_arguments, params, trait_name};
+use super::parameters::{angled, bounds, count_arguments, params, trait_name};
 use super::{Checker, Env, Head, Ty};
-use crate::resolve::{Alias, Def, Home, Namespace, Route, text};
+use crate::resolve::{Def, Home, Namespace, Route, text};
 use crate::scalar::Scalar;
 
 /// The most scalars that one value can hold.
 pub const MAX_ARRAY: i128 = 1 << 16;
 
-impl<'a, 'p> Checker<'a, 'p> {
+impl<'a> Checker<'a, '_> {
     /// The names inside an item, given the arguments of its `impl` and then its own.
     pub(super) fn env_of(
         &mut self,
@@ -26,7 +27,9 @@ impl<'a, 'p> Checker<'a, 'p> {
         let named = all.zip(args).map(|((name, ty), arg)| (name, arg.clone(), ty)).collect();
         let mut env =
             Env { params: named, owner: home.owner, in_trait: home.in_trait, ..Env::new(home.scope) };
+        env.generics.extend(generics);
         let Some(owner) = owner else { return Ok(env) };
+        env.generics.push(&owner.item.generics);
         let header = Env { scope: owner.scope, home: owner.scope, ..env.clone() };
         env.self_ty = Some(self.within(header.clone(), |checker| checker.ty(&owner.item.self_ty))?);
         // A trait's default sees the parameters of the trait, and not those of the impl.
@@ -42,6 +45,7 @@ impl<'a, 'p> Checker<'a, 'p> {
                 let inside = Env { params: of_trait[..i].to_vec(), ..env.clone() };
                 of_trait[i].1 = self.within(inside, |checker| checker.default_argument(param))?;
             }
+            env.generics = generics.into_iter().chain([declared]).collect();
             env.params.splice(..params(&owner.item.generics).count(), of_trait);
         }
         Ok(env)
@@ -102,6 +106,11 @@ impl<'a, 'p> Checker<'a, 'p> {
     /// An array's length, or the argument of a const parameter.
     pub(super) fn const_argument(&mut self, value: &'a syn::Expr, ty: Option<Scalar>) -> Result<Ty> {
         match value {
+            syn::Expr::Block(braced)
+                if let [syn::Stmt::Expr(inner @ syn::Expr::Path(_), None)] = &braced.block.stmts[..] =>
+            {
+                return self.const_argument(inner, ty);
+            }
             syn::Expr::Infer(_) => return Ok(self.fresh()),
             syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(literal), .. }) => {
                 return Ok(Ty::Const(literal.base10_parse()?));
@@ -118,10 +127,10 @@ impl<'a, 'p> Checker<'a, 'p> {
         let mut env = self.env.clone();
         env.self_ty = env.self_ty.map(|ty| self.table.resolve(&ty));
         env.params.iter_mut().for_each(|(_, arg, _)| *arg = self.table.resolve(arg));
-        // Another checker evaluates it, and this one's variables mean nothing there.
+        // Another checker evaluates it, and this one's variables mean nothing there. Their names still hide others.
         let open = |ty: &Ty| ty.contains(&|inner| matches!(inner, Ty::Var(_)));
-        env.params.retain(|(_, arg, _)| !open(arg));
-        env.self_ty.take_if(|ty| open(ty));
+        let all = env.params.iter_mut().map(|(_, arg, _)| arg).chain(&mut env.self_ty);
+        all.filter(|arg| open(arg)).for_each(|arg| *arg = HIDDEN);
         self.program.integer(env, value, ty).map(Ty::Const)
     }
 
@@ -232,55 +241,6 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
     }
 
-    /// The type that the first `count` segments of a path name.
-    pub(super) fn type_path(
-        &mut self,
-        qself: Option<&'a syn::QSelf>,
-        path: &'a syn::Path,
-        count: usize,
-    ) -> Result<Ty> {
-        let segments: Vec<_> = path.segments.iter().take(count).collect();
-        let (mut ty, used, mut of_trait) = match qself {
-            Some(qself) => (self.ty(&qself.ty)?, qself.position, self.qualifying_trait(qself, path)?),
-            None => self.leading_type(path, count).map(|(ty, used)| (ty, used, None))?,
-        };
-        for (i, segment) in segments.iter().enumerate().skip(used) {
-            if count_arguments(segment) > 0 {
-                let message = "kernels have no generic associated types; write the type itself";
-                return Err(Error::new_spanned(segment, message));
-            }
-            if let Some(id) = of_trait {
-                self.check_trait_argument(&ty, id, segments[used - 1])?;
-            }
-            let is_own = qself.is_none() && i == 1 && segments[0].ident == "Self";
-            ty = match self.own_type(&segment.ident).filter(|_| is_own) {
-                Some(Alias { home, ty, .. }) => {
-                    self.within(Env { scope: home.scope, ..self.env.clone() }, |checker| checker.ty(ty))?
-                }
-                None => self.associated_type(&ty, &segment.ident, of_trait.take())?,
-            };
-        }
-        Ok(ty)
-    }
-
-    /// In `<Type as Mul<Other>>::Output` the impl that is found by name must be that for `Other`.
-    fn check_trait_argument(&mut self, ty: &Ty, id: usize, written: &'a syn::PathSegment) -> Result<()> {
-        let items = &self.program.items;
-        if items.is_users_trait(id) {
-            return Ok(());
-        }
-        let argument = match angled_types(written).next() {
-            Some(argument) => self.ty(argument)?,
-            None => ty.clone(),
-        };
-        let name = text(&items.traits[id].item.ident);
-        let fits = |checker: &mut Self, owner, _| checker.implements(owner, &name, ty, Some(&argument));
-        if self.candidates("Output", &fits)?.is_empty() {
-            return Err(Error::new_spanned(written, "kernels see no such impl; write the type itself"));
-        }
-        Ok(())
-    }
-
     /// The argument of the generic parameter that the name means here, and for a const parameter its type.
     pub(super) fn param(&self, name: &syn::Ident, namespace: Namespace) -> Option<(Ty, Option<&'a Type>)> {
         let is_value = namespace == Namespace::Value;
@@ -296,7 +256,7 @@ impl<'a, 'p> Checker<'a, 'p> {
     }
 
     /// The type that a path starts with, and how many of its first `count` segments name that.
-    fn leading_type(&mut self, path: &'a syn::Path, count: usize) -> Result<(Ty, usize)> {
+    pub(super) fn leading_type(&mut self, path: &'a syn::Path, count: usize) -> Result<(Ty, usize)> {
         let route = Route::prefix(path, count);
         let names = &route.names;
         if let Some(ty) = self.local_type(names[0]).filter(|_| path.leading_colon.is_none()) {
@@ -351,37 +311,6 @@ impl<'a, 'p> Checker<'a, 'p> {
             return Err(Error::new_spanned(segment, message));
         }
         self.arguments(generics, angled(segment))
-    }
-
-    /// `Self::Output` means this impl's, though the type may have many. A trait's default lacks the impl's parameters.
-    fn own_type(&self, name: &syn::Ident) -> Option<&'p Alias<'a>> {
-        let (items, owner) = (&self.program.items, self.env.owner.filter(|_| !self.env.in_trait)?);
-        items.associated.get(&text(name))?.iter().find_map(|&(other, def)| match def {
-            Def::Alias(alias) if other == owner => Some(&items.aliases[alias]),
-            _ => None,
-        })
-    }
-
-    pub(super) fn associated_type(
-        &mut self,
-        of: &Ty,
-        name: &'a syn::Ident,
-        of_trait: Option<usize>,
-    ) -> Result<Ty> {
-        if self.in_library() && (name == "Unsigned" || name == "Signed") {
-            return Ok(self.twin(of, name == "Signed"));
-        }
-        let items = &self.program.items;
-        match self.associated(of, name, of_trait)? {
-            Some((Def::Alias(alias), args)) => {
-                let env = self.env_of(items.aliases[alias].home, None, &args)?;
-                self.within(env, |checker| checker.ty(items.aliases[alias].ty))
-            }
-            _ => Err(Error::new(
-                name.span(),
-                format!("`{}` has no type `{name}` in kernels; write the type itself", self.show(of)),
-            )),
-        }
     }
 
     /// The types of a variant's fields.
