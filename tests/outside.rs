@@ -124,6 +124,25 @@ fn a_kernel_without_ispc_code_shows_or_is_refused() -> Result<()> {
     Ok(())
 }
 
+fn what_the_crate_around_a_kernel_changes_is_refused() -> Result<()> {
+    let project = Project::new();
+    project.edit("other/Cargo.toml", "2024", "2018");
+    project.edit("other/src/lib.rs", "*v *= 3.0;", "for factor in [3.0].into_iter() { *v *= factor }");
+    assert_contains(&failure(&mut project.cargo("check", "")), &["before edition 2021"]);
+    drop(project);
+
+    let project = Project::new();
+    project.edit(
+        "other/src/lib.rs",
+        "#[parlane::kernels]",
+        "pub use std::hash::Hash as Default; #[parlane::kernels]",
+    );
+    project.edit("app/src/main.rs", "use parlane::", "#[macro_use] extern crate other; use parlane::");
+    project.edit("app/src/main.rs", "mod once {", "mod once { #[derive(Default)] pub struct Unit;");
+    assert_contains(&failure(&mut project.cargo("check", "")), &["`Default` is ambiguous"]);
+    Ok(())
+}
+
 fn a_debug_build_fits_a_small_stack() -> Result<()> {
     let project = Project::new();
     for features in ["", "ispc"] {
@@ -204,6 +223,11 @@ fn main() -> ExitCode {
         ispc,
         "a_kernel_without_ispc_code_shows_or_is_refused",
         a_kernel_without_ispc_code_shows_or_is_refused,
+    );
+    suite.when(
+        ispc,
+        "what_the_crate_around_a_kernel_changes_is_refused",
+        what_the_crate_around_a_kernel_changes_is_refused,
     );
     suite.when(ispc, "a_debug_build_fits_a_small_stack", a_debug_build_fits_a_small_stack);
     #[cfg(unix)]

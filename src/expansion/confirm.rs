@@ -29,6 +29,18 @@ impl<T: ?Sized> HasOneMeaning<T> for Unclaimed<T> {}
 /// Compiles only for the fallback's item.
 pub fn unclaimed<T: ?Sized>(_: impl HasOneMeaning<T>) {}
 
+/// Only [`Claimed`] has it, and no reference to that. It exists for its message.
+#[diagnostic::on_unimplemented(
+    message = "before edition 2021 an array's `into_iter` gives references, and in a kernel it gives values",
+    note = "write `iter`, or move to a later edition"
+)]
+pub trait IsValue {}
+
+impl IsValue for Claimed {}
+
+/// Compiles only for an item that is no reference.
+pub fn by_value(_: Option<impl IsValue>) {}
+
 /// Gives a literal's type, and rustc infers nothing backwards through it. The names are for the error that shows them.
 pub trait LiteralNeedsSuffix {
     /// That type itself.

@@ -4,14 +4,32 @@ pub mod confirm;
 pub mod math;
 mod sort;
 
+/// The derives that the compiler knows by name, without the traits of those names.
+mod derives {
+    mod with_traits {
+        pub use std::prelude::v1::{Clone, Copy, Default, Eq, Ord, PartialEq, PartialOrd, derive};
+    }
+
+    pub use self::with_traits::*;
+
+    macro_rules! hide {
+        ($($name:ident)*) => {$(
+            #[allow(dead_code, hidden_glob_reexports, reason = "it is here to hide the trait")]
+            type $name = ();
+        )*};
+    }
+    hide!(Clone Copy Default Eq Ord PartialEq PartialOrd);
+}
+
 /// What each `#[kernels]` module imports. The macros are those that kernels have, and those that the rewriting of
-/// math knows by name.
+/// math knows by name. Beside these, another of the same name from further out is an ambiguity.
 pub mod in_module {
     pub use std::{
         assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, format, format_args,
         matches, panic, stringify, todo, unimplemented, unreachable,
     };
 
+    pub use super::derives::*;
     pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
     pub use super::sort::StableSort as _;
     pub use crate::vectorized;

@@ -126,4 +126,55 @@ mod literal {
     }
 }
 
+#[parlane::kernels]
+mod seen_by_a_closure {
+    fn shown<T: Copy>(value: Option<T>, mut show: impl FnMut(T)) -> T {
+        show(value.unwrap());
+        value.unwrap()
+    }
+
+    trait Tagged {}
+
+    impl Tagged for [u32] {}
+
+    #[kernel]
+    pub fn by_the_result(pair: &[u32; 2]) {
+        let _: &[u32] = shown(Some(pair), |_| {});
+    }
+
+    #[kernel]
+    pub fn by_an_earlier_element(x: &u32) {
+        let _ = [x, shown(Some(&x), |_| {})];
+    }
+
+    fn kept<T: Copy>(value: T, copy: &mut Option<T>) -> T {
+        *copy = Some(value);
+        value
+    }
+
+    #[kernel]
+    pub fn behind_a_reference(x: &u32) {
+        let _: &u32 = kept(&x, &mut None);
+    }
+
+    #[kernel]
+    pub fn in_its_own_call(x: &mut u32) {
+        let same = |value| value;
+        let _: &u32 = same(x);
+    }
+}
+
+#[parlane::kernels]
+mod compared {
+    fn same(x: u32) -> u32 {
+        x
+    }
+
+    #[kernel]
+    pub fn functions() -> bool {
+        let functions: [fn(u32) -> u32; 2] = [same, |x| 2 * x];
+        functions[..1].contains(&functions[1])
+    }
+}
+
 fn main() {}

@@ -80,4 +80,40 @@ mod copy {
     enum Copied {}
 }
 
+macro_rules! with_a_local_drop {
+    ($call:expr) => {
+        #[parlane::kernels]
+        mod local_drop {
+            #[kernel]
+            pub fn calls() {
+                let drop = |x: u32| assert!(x > 0);
+                $call;
+            }
+        }
+    };
+}
+with_a_local_drop!(drop(0));
+
+macro_rules! with_a_local_identity {
+    ($call:expr) => {
+        #[parlane::kernels]
+        mod local_identity {
+            use std::convert::identity;
+
+            #[kernel]
+            pub fn calls() -> u32 {
+                let identity = |x: u32| x + 1;
+                $call
+            }
+        }
+    };
+}
+with_a_local_identity!(identity(0));
+
+fn raw_macro() {
+    use std::stringify as matches;
+
+    let _ = parlane::vectorized!(|x: &u8| { r#matches!(*x, 2); }, &[0]);
+}
+
 fn main() {}

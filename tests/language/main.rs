@@ -8,6 +8,7 @@ mod control;
 mod faults;
 mod generics;
 mod harness;
+mod inference;
 mod items;
 mod iterators;
 mod library;
@@ -27,6 +28,7 @@ fn main() -> std::process::ExitCode {
         control::add,
         faults::add,
         generics::add,
+        inference::add,
         items::add,
         iterators::add,
         library::add,

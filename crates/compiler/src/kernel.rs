@@ -156,7 +156,8 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
         }
         errors.map_or(Ok(()), Err)?;
         let notes = Notes::of(&program)?;
-        let around = closure.map(|closure| notes.around(&program, root, closure.to_token_stream()));
+        let code = closure.map(|closure| crate::resolve::without_raw_marks(closure.to_token_stream()));
+        let around = code.map(|code| notes.around(&program, root, code));
         Ok(Module { kernels, notes, around: around.unwrap_or_default() })
     };
     // The passes count on what rustc checks, and they run before it does.

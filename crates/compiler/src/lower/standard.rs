@@ -5,7 +5,7 @@
 use super::value::{Function, Place, Value};
 use super::{Flow, Lowerer, Stop};
 use crate::ir::{Atom, Op};
-use crate::resolve::{LIBRARY, attribute, derives, deriving, is_impl_of};
+use crate::resolve::{Impl, LIBRARY, derives, deriving, is_impl_of};
 use crate::scalar::Scalar;
 use crate::types::tree::{Binary, Instance};
 use crate::types::{Checker, Env, Head, Ty};
@@ -88,7 +88,7 @@ impl<'a> Lowerer<'a, '_> {
         self.require_derived(ty, "Default")?;
         let variant = self.program.as_enum(ty).map(|adt| {
             let mut variants = self.program.items.adts[adt].variants.iter();
-            variants.position(|variant| attribute(variant.attrs, "default").is_some())
+            variants.position(|variant| variant.attrs.iter().any(|attr| attr.path().is_ident("default")))
         });
         match variant {
             Some(Some(variant)) => self.variant(ty, variant, Value::unit()),
@@ -218,9 +218,15 @@ impl<'a> Lowerer<'a, '_> {
             }
             Some(Head::Adt(id)) => {
                 let adt = &items.adts[id];
+                // A hand-written impl may hold for only some arguments.
+                let replaces_ours = |other: &Impl<'_>| {
+                    ["Clone", "Copy"].iter().any(|of| is_impl_of(other.item, of, adt.name))
+                        && (other.has_bounds() || !ty.args().is_empty())
+                };
                 let is_made_so = !adt.is_enum
                     && !items.is_inside_block(adt.scope)
-                    && adt.generics.lifetimes().count() == 0;
+                    && adt.generics.lifetimes().count() == 0
+                    && !items.impls.iter().any(replaces_ours);
                 // The derive asks it of each argument, even of one that stands only behind a reference.
                 let all_arguments =
                     ty.args().iter().try_fold(true, |all, arg| Ok::<_, Stop>(all && self.is_copy(arg)?))?;
@@ -286,6 +292,9 @@ impl<'a> Lowerer<'a, '_> {
                 args = args.map(|flag| self.cast(flag, Scalar::I32));
             }
             return Ok(self.ir.op(op, args));
+        }
+        if a.ty.head() == Some(Head::Fn) {
+            return self.error("in a kernel a function has no address to compare; use an enum");
         }
         let (own_eq, is_order) = (self.handwritten("PartialEq", "eq", &a.ty)?, matches!(op, Op::Lt | Op::Le));
         let has_own_order = || self.handwritten("PartialOrd", "partial_cmp", &a.ty).map(|own| own.is_some());

@@ -210,6 +210,10 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let declared = crate::tokens::replaced(quote!(#generics () #clause), &written);
                 quote_spanned!(span=> fn __applies #declared {} let _ = __applies::<#args>;)
             }
+            // The name's own token says which edition applies.
+            Fact::TakesArray(name) => {
+                quote_spanned!(span=> ::parlane::__private::confirm::by_value([::parlane::__private::confirm::Claimed].#name().next());)
+            }
             Fact::Binds { name, .. } => {
                 quote_spanned!(span=> let #name = ::parlane::__private::confirm::Claimed;)
             }

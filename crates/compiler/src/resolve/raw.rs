@@ -12,6 +12,12 @@ pub fn drop_raw_marks(items: &mut [syn::Item]) {
     items.iter_mut().for_each(|item| Plain.visit_item_mut(item));
 }
 
+/// As `drop_raw_marks`, for tokens.
+pub fn without_raw_marks(mut tokens: TokenStream) -> TokenStream {
+    Plain.visit_token_stream_mut(&mut tokens);
+    tokens
+}
+
 fn plain(name: &Ident) -> Option<Ident> {
     // `gen` is a keyword from edition 2024 on, and syn knows no editions.
     Some(name.unraw()).filter(|plain| {

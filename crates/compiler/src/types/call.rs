@@ -4,6 +4,7 @@ use proc_macro2::Span;
 use syn::{Error, Ident, Result};
 
 use super::choice::Search;
+use super::claim::Fact;
 use super::expr::Expect;
 use super::opaque::Opaque;
 use super::path::Named;
@@ -103,6 +104,7 @@ impl<'a> Checker<'a, '_> {
         };
         let (output, inputs) = types.split_last().expect("a function has a result");
         leading.iter().zip(inputs).try_for_each(|(arg, ty)| self.unify(ty, &arg.ty))?;
+        self.watch_shown(&function, inputs, output);
         let inputs = &inputs[leading.len()..];
         if inputs.len() != args.len() {
             return Err(self.error(format!(
@@ -172,6 +174,12 @@ impl<'a> Checker<'a, '_> {
             return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect);
         }
         self.note_borrowed_iterator(&ty, &call.method);
+        if call.method == "into_iter"
+            && self.table.shallow(&ty).head() == Some(Head::Array)
+            && !self.in_library()
+        {
+            self.claim(call.method.span(), Fact::TakesArray(call.method.clone()));
+        }
         self.settle_bare_literal(&ty, &call.method)?;
         self.refuse_extreme_of_references(&ty, &call.method, method.derefs)?;
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {

@@ -41,6 +41,8 @@ pub enum Fact {
     OfPrimitive { scalar: Scalar, name: Ident, ty: Ty },
     /// These arguments meet the bounds of that impl. Coherence then rules out any other.
     Applies { owner: usize, args: Vec<Ty> },
+    /// This `into_iter` takes an array by value, as it does from edition 2021 on.
+    TakesArray(Ident),
     /// In a pattern the name is no constant, and so binds. `contested` is as for `NoMethod`.
     Binds { name: Ident, contested: bool },
 }
@@ -75,7 +77,7 @@ impl Fact {
             | Self::OfPrimitive { ty, .. } => vec![ty],
             Self::OneImpl { ty, argument, .. } => [ty].into_iter().chain(argument).collect(),
             Self::Applies { args, .. } => args.iter_mut().collect(),
-            Self::Binds { .. } | Self::NoDestructor(_) => Vec::new(),
+            Self::Binds { .. } | Self::NoDestructor(_) | Self::TakesArray(_) => Vec::new(),
         };
         types.into_iter().all(|ty| {
             *ty = table.resolve(ty);

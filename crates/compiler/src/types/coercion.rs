@@ -2,7 +2,8 @@
 //!
 //! rustc coerces an argument to whatever it has learnt of the parameter by then: from the expected result, from a bound,
 //! or from a trait's written arguments. The checker follows little of that, and so may keep `&[T; N]` where rustc has
-//! `&[T]`. The value is the same. So it is enough that no such type reaches a generic parameter which can tell.
+//! `&[T]`. The value is the same. So it is enough that no such type reaches a generic parameter which can tell, or which
+//! shows it to code that can.
 
 use syn::{Error, Result};
 
@@ -103,11 +104,35 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// Watches each variable of a call's result whose type other code sees too: a closure as its parameter, or the caller
+    /// behind a `&mut`.
+    pub(super) fn watch_shown(&mut self, function: &Expr<'a>, inputs: &[Ty], output: &Ty) {
+        if self.in_library() {
+            return;
+        }
+        let inputs: Vec<_> = inputs.iter().map(|input| self.table.resolve(input)).collect();
+        let is_closure = !matches!(function.kind, Kind::Function(_)) && function.is_place();
+        for open in self.table.resolve(output).subtypes() {
+            let has_it = |ty: &Ty| ty.contains(&|part| *part == open);
+            let uses = inputs.iter().flat_map(Ty::subtypes).filter(|part| *part == open).count();
+            let shows = |part: &Ty| match (part.head(), part.args()) {
+                (Some(Head::Fn), [params @ .., _]) => params.iter().any(has_it),
+                (head, _) => head == Some(Head::RefMut) && uses > 1 && has_it(part),
+            };
+            let is_shown = is_closure && uses > 0 || inputs.iter().any(|input| input.contains(&shows));
+            if is_shown && self.table.sort(&open) == Some(Sort::Any) {
+                self.shown.push((open, self.source));
+            }
+        }
+    }
+
     /// Whether the type has a variable that only the values may settle, and not what is expected of them.
     pub(super) fn is_watched(&self, ty: &Ty) -> bool {
         let holds = |part: &Ty| {
-            let is_in = |watched: &Watched<'_>| self.table.resolve(&watched.ty).contains(&|own| own == part);
-            self.table.sort(part) == Some(Sort::Any) && self.watched.iter().any(is_in)
+            let mut all =
+                self.watched.iter().map(|watched| &watched.ty).chain(self.shown.iter().map(|(ty, _)| ty));
+            self.table.sort(part) == Some(Sort::Any)
+                && all.any(|ty| self.table.resolve(ty).contains(&|own| own == part))
         };
         self.table.resolve(ty).contains(&holds)
     }
@@ -135,7 +160,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// At the end of inference.
-    pub(super) fn refuse_coercible(&self) -> Result<()> {
+    pub(super) fn refuse_coercible(&mut self) -> Result<()> {
+        self.refuse_shown()?;
         for Watched { ty, name, is_behind_reference, may_be_slice, is_from_use, source, .. } in &self.watched
         {
             let ty = self.table.resolve(ty);
@@ -150,6 +176,44 @@ impl<'a> Checker<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    fn refuse_shown(&mut self) -> Result<()> {
+        for (ty, source) in std::mem::take(&mut self.shown) {
+            let ty = self.table.resolve(&ty);
+            // A reference to an array is a common value in a `fold`, and few modules can tell it from a slice.
+            let is_other = |part: &Ty| {
+                is_coercible(part) && (part.head() != Some(Head::Ref) || part.args()[0].array().is_none())
+            };
+            if self.holds_coercible(&ty) && (ty.contains(&is_other) || self.tells_arrays_from_slices()?) {
+                let message = format!(
+                    "Rust may coerce a `{}` here to suit the result; write the generic arguments out, or a loop",
+                    self.show(&ty)
+                );
+                return Err(Error::new_spanned(source, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a name can lead to one impl from a `&[T; N]`, and to another from a `&[T]`.
+    fn tells_arrays_from_slices(&mut self) -> Result<bool> {
+        let items = &self.program.items;
+        let of_library = |&(owner, _): &(usize, _)| !items.is_users_impl(owner);
+        for owner in (0..items.impls.len()).filter(|&owner| items.is_users_impl(owner)) {
+            let header: Vec<_> = self.header(owner)?.into_iter().map(|(_, ty)| ty).collect();
+            let mut rivals =
+                items.associated.values().filter(|all| all.iter().any(|&(other, _)| other == owner));
+            let is_array = header.first().is_some_and(|this| this.head() == Some(Head::Array));
+            let is_indirect = |part: &Ty| part.pointee().is_some() || part.head() == Some(Head::Slice);
+            if matches!(header.first(), Some(Ty::Var(_)))
+                || header.iter().any(|ty| ty.contains(&is_indirect))
+                || is_array && rivals.any(|all| all.iter().any(of_library))
+            {
+                return Ok(true);
+            }
+        }
+        Ok(items.has_clone_that_does_more())
     }
 
     /// No coercion reaches into a closure or an iterator.

@@ -33,11 +33,14 @@ impl<'a> Checker<'a, '_> {
             }
             E::If(branch) => {
                 let ty = if branch.else_branch.is_some() { self.expected(expect) } else { Ty::unit() };
-                let (condition, then) = self.scoped(|checker| {
-                    Ok((checker.coerced(&branch.cond, &Ty::BOOL)?, checker.block(&branch.then_branch, &ty)?))
+                let mut join = self.join(ty);
+                let (condition, mut then) = self.scoped(|checker| {
+                    let condition = checker.coerced(&branch.cond, &Ty::BOOL)?;
+                    Ok((condition, checker.block(&branch.then_branch, &join.ty)?))
                 })?;
-                let otherwise =
-                    branch.else_branch.as_ref().map(|(_, value)| self.coerced(value, &ty)).transpose()?;
+                let otherwise = branch.else_branch.as_ref().map(|(_, value)| self.branch(&mut join, value));
+                let mut otherwise = otherwise.transpose()?;
+                let ty = self.joined(join, [&mut then].into_iter().chain(&mut otherwise))?;
                 Ok(self.node(Kind::If(Box::new(condition), Box::new(then), otherwise.map(Box::new)), ty))
             }
             E::Let(test) => {
@@ -47,11 +50,13 @@ impl<'a> Checker<'a, '_> {
             }
             E::Match(choice) => {
                 let (value, ty) = (self.infer(&choice.expr)?, self.expected(expect));
+                let mut join = self.join(ty);
                 let arms = choice
                     .arms
                     .iter()
-                    .map(|arm| self.arm(&arm.pat, &value.ty, |checker| checker.coerced(&arm.body, &ty)));
-                let arms = arms.collect::<Result<_>>()?;
+                    .map(|arm| self.arm(&arm.pat, &value.ty, |checker| checker.branch(&mut join, &arm.body)));
+                let mut arms = arms.collect::<Result<Vec<_>>>()?;
+                let ty = self.joined(join, arms.iter_mut().map(|arm| &mut arm.value))?;
                 Ok(self.node(Kind::Match(Box::new(value), arms), ty))
             }
             E::Try(attempt) => self.question_mark(&attempt.expr),

@@ -28,7 +28,17 @@ impl<'a> Checker<'a, '_> {
     /// An expression that must have this type, or coerce to it.
     pub(super) fn coerced(&mut self, expr: &'a syn::Expr, ty: &Ty) -> Result<Expr<'a>> {
         let value = self.expr(expr, &Expect::Type(ty.clone()))?;
-        let outer = self.source.replace(expr);
+        self.coerce_at(value, ty, Some(expr))
+    }
+
+    /// As `coerce`, with any error at that expression.
+    pub(super) fn coerce_at(
+        &mut self,
+        value: Expr<'a>,
+        ty: &Ty,
+        at: Option<&'a syn::Expr>,
+    ) -> Result<Expr<'a>> {
+        let outer = std::mem::replace(&mut self.source, at);
         let result = self.coerce(value, ty);
         self.source = outer;
         result
@@ -41,12 +51,13 @@ impl<'a> Checker<'a, '_> {
         }
         let (wanted, found) = (self.table.shallow(ty), value.ty.clone());
         if let Some(target) = wanted.pointee() {
-            let mut place = value;
-            while matches!(self.table.shallow(&place.ty).head(), Some(Head::Ref | Head::RefMut | Head::Array))
-            {
+            let (mut place, is_mutable) = (value, wanted.head() == Some(Head::RefMut));
+            let leads_on =
+                |head| matches!(head, Head::RefMut | Head::Array) || head == Head::Ref && !is_mutable;
+            while self.table.shallow(&place.ty).head().is_some_and(leads_on) {
                 place = self.step(place)?;
                 if self.table.unify(target, &place.ty) {
-                    return Ok(self.borrow(place, wanted.head() == Some(Head::RefMut)));
+                    return Ok(self.borrow(place, is_mutable));
                 }
             }
         }
@@ -157,8 +168,13 @@ impl<'a> Checker<'a, '_> {
             }
             E::Array(array) => {
                 let element = self.expected_element(expect);
-                let ty = Ty::new(Head::Array, [element.clone(), Ty::Const(array.elems.len() as i128)]);
-                self.build(ty, 0, array.elems.iter().map(|value| (value, &element)).enumerate(), None)
+                let mut join = self.join(element);
+                let values = array.elems.iter().map(|value| self.branch(&mut join, value));
+                let mut values = values.collect::<Result<Vec<_>>>()?;
+                let element = self.joined(join, &mut values)?;
+                let ty = Ty::new(Head::Array, [element, Ty::Const(values.len() as i128)]);
+                let fields = values.into_iter().enumerate().collect();
+                Ok(self.node(Kind::Build { variant: 0, fields, base: None }, ty))
             }
             E::Repeat(repeat) => {
                 let element = self.expected_element(expect);

@@ -13,6 +13,7 @@ mod control;
 mod expr;
 mod generic;
 pub mod guess;
+mod join;
 mod macros;
 mod opaque;
 mod operator;
@@ -124,6 +125,8 @@ pub struct Checker<'a, 'p> {
     /// For each of those whose trait takes a type: the trait, `Self` and that type.
     bound_arguments: Vec<(usize, Ty, Ty)>,
     watched: Vec<coercion::Watched<'a>>,
+    /// The variables that `watch_shown` has found, each with its call.
+    shown: Vec<(Ty, Option<&'a syn::Expr>)>,
     /// The generic arguments that have a bound, or that another's bound mentions.
     bounded: Vec<Ty>,
     /// The associated types that those bounds give.
@@ -166,6 +169,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             bounds: Vec::new(),
             bound_arguments: Vec::new(),
             watched: Vec::new(),
+            shown: Vec::new(),
             bounded: Vec::new(),
             projections: Vec::new(),
             has_hidden_types: false,

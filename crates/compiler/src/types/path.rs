@@ -11,6 +11,9 @@ use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Namespace, Route, text};
 use crate::tokens::{differ_in_hygiene, mentions};
 
+/// The functions of Rust's prelude that the library's lacks.
+const ONLY_IN_RUSTS_PRELUDE: [&str; 4] = ["align_of", "align_of_val", "drop", "size_of_val"];
+
 /// What a path names.
 pub enum Named<'a> {
     Value(Expr<'a>),
@@ -51,6 +54,8 @@ impl<'a> Checker<'a, '_> {
             named.next().is_some()
                 || self.env.params.iter().any(|&(param, ..)| param == name)
                 || items.path(scope, &Route::single(name), Namespace::Value).is_ok()
+                || items.may_have_unknown_value(scope, name)
+                || ONLY_IN_RUSTS_PRELUDE.iter().any(|known| name == known)
         };
         if !self.in_library() && differ_in_hygiene(name, &found.name) && has_rival() {
             return Err(hygiene_error(name));
@@ -91,9 +96,7 @@ impl<'a> Checker<'a, '_> {
             let of_trait = self.qualifying_trait(qself, path)?.filter(|_| qself.position == count - 1);
             return match of_trait {
                 Some(id) if id == self.program.library_trait(FROM) => {
-                    let written = angled_types(&segments[count - 2]).next();
-                    let from = if let Some(written) = written { self.ty(written)? } else { self.fresh() };
-                    self.conversion(from, ty).map(Named::Value)
+                    self.named_from(&segments[count - 2], ty)
                 }
                 Some(_) => self.member(ty, last, of_trait),
                 None => self.variant_or_member(ty, Some(qself), path),
@@ -132,7 +135,10 @@ impl<'a> Checker<'a, '_> {
             (Def::Trait(id), used) if used + 1 == count => {
                 let ty = self.fresh();
                 match text(&last.ident).as_str() {
-                    "from" | "default" if !items.is_users_trait(id) => self.member(ty, last, Some(id)),
+                    "from" if id == self.program.library_trait(FROM) => {
+                        self.named_from(&segments[count - 2], ty)
+                    }
+                    "default" if !items.is_users_trait(id) => self.member(ty, last, Some(id)),
                     _ => Err(Error::new_spanned(
                         path,
                         format!("name the type, as in `Type::{}`, or call it as a method", last.ident),
@@ -256,6 +262,13 @@ impl<'a> Checker<'a, '_> {
             (Def::Trait(id), _) => Ok(Some(id)),
             _ => Err(Error::new_spanned(path, "expected a trait")),
         }
+    }
+
+    /// `from`, where a path names its trait with that segment.
+    fn named_from(&mut self, of_trait: &'a syn::PathSegment, to: Ty) -> Result<Named<'a>> {
+        let written = angled_types(of_trait).next();
+        let from = if let Some(written) = written { self.ty(written)? } else { self.fresh() };
+        self.conversion(from, to).map(Named::Value)
     }
 
     /// `From::from`, as a function.

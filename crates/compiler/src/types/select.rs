@@ -130,21 +130,31 @@ impl<'a> Checker<'a, '_> {
 
     /// Refuses an impl of the user's for one of the types that the checker does not tell from others.
     fn refuse_stand_ins(&mut self, owner: usize) -> Result<()> {
-        let (program, Impl { scope, item, .. }) = (self.program, &self.program.items.impls[owner]);
-        if program.items.in_library(*scope) {
+        let program = self.program;
+        if !program.items.is_users_impl(owner) {
             return Ok(());
         }
-        let args = self.arguments(&item.generics, None)?;
-        let env = self.env_of(Home::in_impl(*scope, owner), None, &args)?;
-        for written in trait_arguments(item).chain([&*item.self_ty]) {
-            let ty = self.within(env.clone(), |checker| checker.ty(written));
-            if ty.is_ok_and(|ty| self.table.resolve(&ty).contains(&|part| program.is_stand_in(part))) {
+        for (written, ty) in self.header(owner)? {
+            if ty.contains(&|part| program.is_stand_in(part)) {
                 let message = "kernels cannot tell a function pointer from a closure, nor the error of one \
                                conversion from another's; make this impl generic, or write a function";
                 return Err(Error::new_spanned(written, message));
             }
         }
         Ok(())
+    }
+
+    /// An impl's type and then its trait's arguments, with variables for its parameters. It leaves out those that kernels
+    /// lack.
+    pub(super) fn header(&mut self, owner: usize) -> Result<Vec<(&'a syn::Type, Ty)>> {
+        let &Impl { scope, item, .. } = &self.program.items.impls[owner];
+        let args = self.arguments(&item.generics, None)?;
+        let Ok(env) = self.env_of(Home::in_impl(scope, owner), None, &args) else { return Ok(Vec::new()) };
+        let known = |written| {
+            let ty = self.within(env.clone(), |checker| checker.ty(written)).ok()?;
+            Some((written, self.table.resolve(&ty)))
+        };
+        Ok([&*item.self_ty].into_iter().chain(trait_arguments(item)).filter_map(known).collect())
     }
 
     /// The type that the item's `impl` is for.

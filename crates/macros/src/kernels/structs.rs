@@ -20,7 +20,7 @@ pub fn lay_out(items: &mut [Item]) -> Result<()> {
                 let message =
                     "the structs of a `#[kernels]` module are `repr(C)`; add fields if you need padding";
                 self.0 = Err(Error::new_spanned(other, message));
-            } else if !has_repr && declared.generics.lifetimes().next().is_none() {
+            } else if !has_repr {
                 declared.attrs.push(parse_quote!(#[repr(C)]));
             }
             visit_mut::visit_item_struct_mut(self, declared);

@@ -1,0 +1,156 @@
+//! The checker gives a value the type that rustc does, where an impl can tell.
+
+use parlane::{Device, Result, kernels};
+
+use crate::common::Suite;
+use crate::{agree, gives, tests};
+
+pub fn add(suite: &mut Suite) {
+    tests!(suite, GENERATED: references_are_coerced_as_in_rust, only_what_is_known_to_be_copy_is_borrowed);
+    tests!(suite, GENERATED: attributes_and_layouts_are_rusts);
+}
+
+#[kernels]
+mod k {
+    use parlane::prelude::*;
+
+    trait Kind {
+        fn kind(self) -> i32;
+    }
+
+    impl Kind for &i32 {
+        fn kind(self) -> i32 {
+            *self
+        }
+    }
+
+    impl Kind for &mut i32 {
+        fn kind(self) -> i32 {
+            *self += 100;
+            *self
+        }
+    }
+
+    #[kernel]
+    pub fn joins(a: &i32, b: &i32) -> [i32; 5] {
+        let (mut own, mut other) = (*a, *b);
+        let by_if = if *a > 0 { &mut own } else { b }.kind();
+        let by_match = match *a {
+            0 => &mut own,
+            1 => b,
+            _ => &mut other,
+        };
+        let by_match = by_match.kind();
+        let [by_array, _] = [&mut own, b];
+        let by_array = by_array.kind();
+        let both_mutable = if *a > 0 { &mut own } else { &mut other }.kind();
+        [by_if, by_match, by_array, both_mutable, own + other]
+    }
+
+    pub struct Made(i32);
+
+    impl From<&i32> for Made {
+        fn from(_: &i32) -> Self {
+            Self(1)
+        }
+    }
+
+    impl From<&mut i32> for Made {
+        fn from(_: &mut i32) -> Self {
+            Self(2)
+        }
+    }
+
+    #[kernel]
+    pub fn follows_what_is_written(a: &i32) -> i32 {
+        let made: Made = From::<&i32>::from(&mut { *a });
+        made.0
+    }
+
+    struct Partly<T>(T);
+
+    impl<T: Float> Clone for Partly<T> {
+        fn clone(&self) -> Self {
+            Self(self.0)
+        }
+    }
+
+    fn consume(value: Partly<i32>) -> i32 {
+        value.0
+    }
+
+    #[kernel]
+    pub fn moves(a: &i32, b: &i32) -> [i32; 2] {
+        let mut value = Partly(*a);
+        let first = || consume(value);
+        value = Partly(*b);
+        [first(), value.0]
+    }
+
+    #[derive(Default)]
+    #[allow(dead_code, reason = "only its attribute is under test")]
+    enum Side {
+        #[clippy::default]
+        Left,
+        #[default]
+        Right,
+    }
+
+    pub trait Lent<'a> {
+        type Item;
+    }
+
+    impl Lent<'_> for u8 {
+        type Item = u8;
+    }
+
+    #[allow(dead_code, reason = "only its size is under test")]
+    pub struct Padded<'a>(<u8 as Lent<'a>>::Item, u32, u8);
+
+    #[kernel]
+    pub fn describes(_: &i32, _: &i32) -> [usize; 2] {
+        [Side::default() as usize, size_of::<Padded<'static>>()]
+    }
+}
+
+/// No impl here can tell an array from a slice.
+#[kernels]
+mod plain {
+    trait Length {
+        fn length(&self) -> i32;
+    }
+
+    impl Length for [i32; 2] {
+        fn length(&self) -> i32 {
+            self[0].abs() + self[1].abs()
+        }
+    }
+
+    #[kernel]
+    pub fn folds_references_to_arrays(a: &i32) -> i32 {
+        let points = [[*a, 1], [0, 2]];
+        points
+            .iter()
+            .fold(&points[0], |far, point| if point.length() > far.length() { point } else { far })
+            .length()
+    }
+}
+
+fn references_are_coerced_as_in_rust(device: &Device) -> Result<()> {
+    gives!(device, k::joins, [2], [5] => [[2, 5, 2, 102, 107]]);
+    agree!(device, k::joins, [0, 1, 2], [5]);
+    assert_eq!(k::follows_what_is_written(&3), 1);
+    gives!(device, k::follows_what_is_written, [3] => [1]);
+    gives!(device, plain::folds_references_to_arrays, [3, -1] => [4, 2]);
+    Ok(())
+}
+
+fn only_what_is_known_to_be_copy_is_borrowed(device: &Device) -> Result<()> {
+    agree!(device, k::moves, [1], [2]);
+    Ok(())
+}
+
+fn attributes_and_layouts_are_rusts(device: &Device) -> Result<()> {
+    agree!(device, k::describes, [0], [0]);
+    Ok(())
+}
