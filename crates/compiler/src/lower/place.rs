@@ -248,8 +248,19 @@ impl<'a> Lowerer<'a, '_> {
     /// As `load`, for a place that may not exist.
     pub(super) fn load_if_there(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
         match place.at {
-            At::Value(_) => self.load(place),
+            At::Value(_) => self.load(place).map(|value| self.only_if(place.exists, &value)),
             _ => self.branch(place.exists, &place.ty, |this| this.load(place), |_| Ok(Value::Absent)),
+        }
+    }
+
+    /// The value, whose references lead anywhere unless the condition holds.
+    fn only_if(&mut self, condition: Atom, value: &Value<'a>) -> Value<'a> {
+        match value {
+            Value::Ref(place) => {
+                Place { exists: self.ir.op(Op::And, [condition, place.exists]), ..(**place).clone() }.borrow()
+            }
+            Value::Parts(parts) => Value::parts(parts.iter().map(|part| self.only_if(condition, part))),
+            _ => value.clone(),
         }
     }
 

@@ -38,7 +38,8 @@ pub struct Place<'a> {
     pub at: At<'a>,
     /// For a slice: the index of its first element in the array or buffer `ty`, and its length.
     pub window: Option<(Atom, Atom)>,
-    /// Whether it is there at all. The reference inside a `None` leads anywhere, and is copied with the rest.
+    /// Whether it is there at all, given that the place which holds the reference is. The reference inside a `None` leads
+    /// anywhere, and is copied with the rest.
     pub exists: Atom,
 }
 

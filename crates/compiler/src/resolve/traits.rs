@@ -20,6 +20,14 @@ impl Items<'_> {
         self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
     }
 
+    /// Whether a trait of the user's has that name anywhere, also by an import.
+    pub fn may_name_users_trait(&self, name: &syn::Ident) -> bool {
+        let name = text(name);
+        (0..self.scopes.len()).any(|scope| {
+            matches!(self.declared(scope, &name, Namespace::Type), Some(Some(Def::Trait(id))) if self.is_users_trait(id))
+        })
+    }
+
     /// Whether the body of that `clone` is `*self`.
     fn only_copies(&self, function: usize) -> bool {
         let stmts = &self.functions[function].block.stmts;

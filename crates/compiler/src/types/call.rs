@@ -104,7 +104,6 @@ impl<'a> Checker<'a, '_> {
         };
         let (output, inputs) = types.split_last().expect("a function has a result");
         leading.iter().zip(inputs).try_for_each(|(arg, ty)| self.unify(ty, &arg.ty))?;
-        self.watch_shown(&function, inputs, output);
         let inputs = &inputs[leading.len()..];
         if inputs.len() != args.len() {
             return Err(self.error(format!(
@@ -114,6 +113,7 @@ impl<'a> Checker<'a, '_> {
             )));
         }
         let hints = self.expected_inputs(inputs, output, expect);
+        let steering = self.steering_variable(output);
         // As in rustc, closures come last, so that the other arguments can tell their parameters' types.
         let mut checked: Vec<_> = args.iter().map(|_| None).collect();
         for closures in [false, true] {
@@ -124,10 +124,21 @@ impl<'a> Checker<'a, '_> {
                 self.unify(&inputs[i], &value.ty)?;
                 checked[i] = Some(value);
             }
+            // What is expected reaches a closure only if that is taken as a function pointer, which std never does.
+            if closures != self.is_librarys(&function) {
+                self.note_steerable(steering.as_ref());
+            }
         }
         self.note_left_open(&function.ty);
         let args = leading.into_iter().chain(checked.into_iter().flatten()).collect();
         Ok(self.node(Kind::Call(Box::new(function), args), output.clone()))
+    }
+
+    fn is_librarys(&self, function: &Expr<'a>) -> bool {
+        let (items, Kind::Function(callee)) = (&self.program.items, &function.kind) else { return false };
+        self.callees[*callee]
+            .as_ref()
+            .is_some_and(|callee| items.in_library(items.functions[callee.id].home.scope))
     }
 
     /// What the inputs are if the output is as expected. rustc coerces the arguments to these, so `first(id(&array))`
@@ -140,10 +151,17 @@ impl<'a> Checker<'a, '_> {
             self.table.unify(expected, output);
         }
         // Only a reference is coerced. Any other argument is left to settle the variables of its own input.
-        let hint = |input: &Ty| {
-            Some(self.table.resolve(input)).filter(|hint| hint.pointee().is_some()).unwrap_or(input.clone())
+        let steers = |hint: &Ty| {
+            hint.contains(&|part| part.pointee().is_some())
+                && !hint.contains(&|part| self.program.is_stand_in(part))
         };
-        let hints = inputs.iter().map(hint).collect();
+        let hints: Vec<_> = inputs.iter().map(|input| self.table.resolve(input)).collect();
+        // rustc drops them all if they would put a slice where a value must be.
+        let is_slice = |ty: &Ty| ty.head() == Some(Head::Slice);
+        let holds_slice = |part: &Ty| part.pointee().is_none() && part.args().iter().any(is_slice);
+        let are_types = !hints.iter().any(|hint| is_slice(hint) || hint.contains(&holds_slice));
+        let hint = |(hint, input): (Ty, &Ty)| if are_types && steers(&hint) { hint } else { input.clone() };
+        let hints = hints.into_iter().zip(inputs).map(hint).collect();
         self.table.undo(mark);
         hints
     }

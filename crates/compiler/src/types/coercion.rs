@@ -1,9 +1,11 @@
 //! Refuses code in which a coercion could choose the impl.
 //!
-//! rustc coerces an argument to whatever it has learnt of the parameter by then: from the expected result, from a bound,
-//! or from a trait's written arguments. The checker follows little of that, and so may keep `&[T; N]` where rustc has
-//! `&[T]`. The value is the same. So it is enough that no such type reaches a generic parameter which can tell, or which
-//! shows it to code that can.
+//! rustc coerces a value to whatever it has learnt of the wanted type by then. The checker may know less, and so keep a
+//! `&[T; N]` where rustc has a `&[T]`. It never knows more: it expects a type only where rustc does. What it misses is:
+//!
+//! - a type that rustc expects of a call. The checker then has to coerce the call's result instead, and that is refused.
+//! - a type that rustc has from a bound, a trait's arguments or an assertion's message. The variable for it is *watched*,
+//!   and must come to no type that a coercion could change.
 
 use syn::{Error, Result};
 
@@ -24,9 +26,19 @@ pub struct Watched<'a> {
     is_behind_reference: bool,
     may_be_slice: bool,
     follows_bound: bool,
-    /// Whether rustc has it from that bound, and the checker only from what is done with the result.
-    is_from_use: bool,
     source: Option<&'a syn::Expr>,
+}
+
+/// A type that rustc may know already, and that the checker learns only from its uses.
+pub struct Unsure {
+    ty: Ty,
+    /// For where a reference could make the two differ.
+    refusal: Error,
+}
+
+/// The type, and each that lies behind its references.
+fn with_targets(ty: &Ty) -> impl Iterator<Item = &Ty> {
+    std::iter::successors(Some(ty), |ty| ty.pointee())
 }
 
 /// Whether a value of that type can be coerced to another.
@@ -52,15 +64,17 @@ fn differ_by_coercion(table: &Table, a: &Ty, b: &Ty) -> bool {
 
 impl<'a> Checker<'a, '_> {
     /// Watches those arguments of an item of the user's that are still open, and that rustc may learn in other ways.
-    /// `all` are the generics in scope there, the impl's first.
+    /// `owner` is its impl, whose arguments come first.
     pub(super) fn watch(
         &mut self,
-        all: &[&'a syn::Generics],
-        owner: Option<&'a syn::ItemImpl>,
+        owner: Option<usize>,
+        own: Option<&'a syn::Generics>,
         args: &[Ty],
         inputs: &[Ty],
-        output: Option<&Ty>,
+        output: &Ty,
     ) {
+        let owner = owner.map(|owner| self.program.items.impls[owner].item);
+        let all: Vec<_> = owner.map(|owner| &owner.generics).into_iter().chain(own).collect();
         let bounds: Vec<_> = all.iter().flat_map(|generics| parameters::bounds(generics)).collect();
         let clauses = all.iter().flat_map(|generics| &generics.where_clause).flat_map(|all| &all.predicates);
         let is_parameter =
@@ -75,9 +89,8 @@ impl<'a> Checker<'a, '_> {
             if !ty.contains(&is_open) || ty.head() == Some(Head::Fn) {
                 continue;
             }
-            let is_blind = |bound: &syn::PathSegment| BLIND.iter().any(|blind| bound.ident == blind);
-            let is_bounded = bounds.iter().any(|(on, bound)| *on == name && !is_blind(bound));
-            let is_returned = output.is_some_and(|output| self.table.resolve(output).contains(&is_open));
+            let is_bounded = bounds.iter().any(|(on, bound)| *on == name && !self.is_blind(&bound.ident));
+            let is_returned = self.table.resolve(output).contains(&is_open);
             let in_bounds = bounds.iter().filter(|(_, bound)| mentions(angled(bound), &is_it)).count();
             let in_header = compound.iter().any(|predicate| mentions(predicate, &is_it))
                 || owner.into_iter().flat_map(trait_arguments).any(|written| mentions(written, &is_it));
@@ -97,77 +110,107 @@ impl<'a> Checker<'a, '_> {
                     is_behind_reference,
                     may_be_slice,
                     follows_bound,
-                    is_from_use: false,
                     source,
                 });
             }
         }
     }
 
-    /// Watches each variable of a call's result whose type other code sees too: a closure as its parameter, or the caller
-    /// behind a `&mut`.
-    pub(super) fn watch_shown(&mut self, function: &Expr<'a>, inputs: &[Ty], output: &Ty) {
-        if self.in_library() {
-            return;
-        }
-        let inputs: Vec<_> = inputs.iter().map(|input| self.table.resolve(input)).collect();
-        let is_closure = !matches!(function.kind, Kind::Function(_)) && function.is_place();
-        for open in self.table.resolve(output).subtypes() {
-            let has_it = |ty: &Ty| ty.contains(&|part| *part == open);
-            let uses = inputs.iter().flat_map(Ty::subtypes).filter(|part| *part == open).count();
-            let shows = |part: &Ty| match (part.head(), part.args()) {
-                (Some(Head::Fn), [params @ .., _]) => params.iter().any(has_it),
-                (head, _) => head == Some(Head::RefMut) && uses > 1 && has_it(part),
-            };
-            let is_shown = is_closure && uses > 0 || inputs.iter().any(|input| input.contains(&shows));
-            if is_shown && self.table.sort(&open) == Some(Sort::Any) {
-                self.shown.push((open, self.source));
-            }
-        }
+    fn is_blind(&self, bound: &syn::Ident) -> bool {
+        let items = &self.program.items;
+        BLIND.iter().any(|blind| bound == blind)
+            && !items.may_name_users_trait(bound)
+            && !(bound == "Copy" && items.has_clone_that_does_more())
     }
 
     /// Whether the type has a variable that only the values may settle, and not what is expected of them.
     pub(super) fn is_watched(&self, ty: &Ty) -> bool {
         let holds = |part: &Ty| {
-            let mut all =
-                self.watched.iter().map(|watched| &watched.ty).chain(self.shown.iter().map(|(ty, _)| ty));
-            self.table.sort(part) == Some(Sort::Any)
-                && all.any(|ty| self.table.resolve(ty).contains(&|own| own == part))
+            let is_in = |watched: &Watched<'_>| self.table.resolve(&watched.ty).contains(&|own| own == part);
+            self.table.sort(part) == Some(Sort::Any) && self.watched.iter().any(is_in)
         };
         self.table.resolve(ty).contains(&holds)
     }
 
-    /// After the values of a call: notes which of its arguments they have left open.
-    pub(super) fn note_left_open(&mut self, function: &Ty) {
-        let function = self.table.resolve(function);
-        for watched in self.watched.iter_mut().filter(|watched| watched.follows_bound) {
-            let ty = self.table.shallow(&watched.ty);
-            watched.is_from_use |=
-                self.table.sort(&ty) == Some(Sort::Any) && function.contains(&|part| *part == ty);
+    /// After the values of a call, or after a constant: notes which of its watched arguments are still open.
+    pub(super) fn note_left_open(&mut self, item: &Ty) {
+        let item = self.table.resolve(item);
+        let is_left = |part: &Ty| item.contains(&|own| own == part);
+        let mut found = Vec::new();
+        for watched in self.watched.iter().filter(|watched| watched.follows_bound) {
+            let message = format!(
+                "kernels infer no types from bounds; write `{}` out in the generic arguments",
+                watched.name
+            );
+            let open = self.open_parts(&watched.ty).into_iter().filter(is_left);
+            found.extend(open.map(|ty| Unsure { ty, refusal: Error::new_spanned(watched.source, &message) }));
+        }
+        self.unsure.append(&mut found);
+    }
+
+    /// Notes that rustc may know the parts of this type that are still open.
+    pub(super) fn note_unsure(&mut self, ty: &Ty, refusal: &Error) {
+        let open = self.open_parts(ty);
+        self.unsure.extend(open.into_iter().map(|ty| Unsure { ty, refusal: refusal.clone() }));
+    }
+
+    fn open_parts(&self, ty: &Ty) -> Vec<Ty> {
+        let is_open = |part: &Ty| self.table.sort(part) == Some(Sort::Any);
+        self.table.resolve(ty).subtypes().into_iter().filter(is_open).collect()
+    }
+
+    /// A pattern and a coercion both look through references, so neither tells what an open type behind them is.
+    pub(super) fn refuse_looking_through(&self, ty: &Ty) -> Result<()> {
+        let ty = self.peeled(ty);
+        let is_it = |unsure: &&Unsure| self.open_parts(&unsure.ty).contains(&ty);
+        self.unsure.iter().find(is_it).map_or(Ok(()), |unsure| Err(unsure.refusal.clone()))
+    }
+
+    /// The variable of a call's result by which an expected type could steer its arguments, with the number of references
+    /// around it.
+    pub(super) fn steering_variable(&self, output: &Ty) -> Option<(usize, Ty)> {
+        let output = self.table.resolve(output);
+        let (depth, last) = with_targets(&output).enumerate().last()?;
+        (self.table.sort(last) == Some(Sort::Any) && !self.in_library()).then(|| (depth, last.clone()))
+    }
+
+    /// Once the arguments have settled that variable: notes it, if a coercion of theirs could have given another type.
+    pub(super) fn note_steerable(&mut self, variable: Option<&(usize, Ty)>) {
+        let Some((depth, ty)) = variable else { return };
+        let ty = self.table.resolve(ty);
+        if is_coercible(&ty) || *depth > 0 && is_coercible(&ty.clone().reference(false)) {
+            self.steerable.push((ty, self.source));
         }
     }
 
-    /// A pattern looks through references, so it does not tell what type a bound has given.
-    pub(super) fn refuse_pattern_of_open(&self, pat: &syn::Pat, ty: &Ty) -> Result<()> {
-        let is_it = |watched: &Watched<'_>| watched.is_from_use && self.table.shallow(&watched.ty) == *ty;
-        if self.table.sort(ty) == Some(Sort::Any) && self.watched.iter().any(is_it) {
-            return Err(Error::new_spanned(
-                pat,
-                "kernels infer no types from bounds; give this value a type",
-            ));
+    /// For a value that had to be coerced from that type. `first` is the first of `steerable` that lies inside it.
+    pub(super) fn refuse_steered(&self, from: &Ty, first: usize) -> Result<()> {
+        let from = self.table.resolve(from);
+        for (ty, source) in &self.steerable[first..] {
+            let ty = self.table.resolve(ty);
+            if with_targets(&from).any(|target| *target == ty) {
+                let message = format!(
+                    "Rust may coerce a `{}` in this call to suit its result; put the result in a `let` first",
+                    self.show(&ty)
+                );
+                return Err(Error::new_spanned(source, message));
+            }
         }
         Ok(())
     }
 
     /// At the end of inference.
-    pub(super) fn refuse_coercible(&mut self) -> Result<()> {
-        self.refuse_shown()?;
-        for Watched { ty, name, is_behind_reference, may_be_slice, is_from_use, source, .. } in &self.watched
+    pub(super) fn refuse_coercible(&self) -> Result<()> {
+        let is_indirect = |part: &Ty| part.pointee().is_some() || part.head() == Some(Head::Slice);
+        if let Some(unsure) =
+            self.unsure.iter().find(|unsure| self.table.resolve(&unsure.ty).contains(&is_indirect))
         {
+            return Err(unsure.refusal.clone());
+        }
+        for Watched { ty, name, is_behind_reference, may_be_slice, source, .. } in &self.watched {
             let ty = self.table.resolve(ty);
             let is_target = ty.pointee().is_some() || *may_be_slice && ty.array().is_some();
-            let is_coerced = *is_from_use && matches!(ty.head(), Some(Head::Ref | Head::Slice));
-            if *is_behind_reference && is_target || is_coerced || self.holds_coercible(&ty) {
+            if *is_behind_reference && is_target || self.holds_coercible(&ty) {
                 let message = format!(
                     "Rust may coerce this `{name}` from `{}` to another type; write the generic arguments out",
                     self.show(&ty)
@@ -176,44 +219,6 @@ impl<'a> Checker<'a, '_> {
             }
         }
         Ok(())
-    }
-
-    fn refuse_shown(&mut self) -> Result<()> {
-        for (ty, source) in std::mem::take(&mut self.shown) {
-            let ty = self.table.resolve(&ty);
-            // A reference to an array is a common value in a `fold`, and few modules can tell it from a slice.
-            let is_other = |part: &Ty| {
-                is_coercible(part) && (part.head() != Some(Head::Ref) || part.args()[0].array().is_none())
-            };
-            if self.holds_coercible(&ty) && (ty.contains(&is_other) || self.tells_arrays_from_slices()?) {
-                let message = format!(
-                    "Rust may coerce a `{}` here to suit the result; write the generic arguments out, or a loop",
-                    self.show(&ty)
-                );
-                return Err(Error::new_spanned(source, message));
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether a name can lead to one impl from a `&[T; N]`, and to another from a `&[T]`.
-    fn tells_arrays_from_slices(&mut self) -> Result<bool> {
-        let items = &self.program.items;
-        let of_library = |&(owner, _): &(usize, _)| !items.is_users_impl(owner);
-        for owner in (0..items.impls.len()).filter(|&owner| items.is_users_impl(owner)) {
-            let header: Vec<_> = self.header(owner)?.into_iter().map(|(_, ty)| ty).collect();
-            let mut rivals =
-                items.associated.values().filter(|all| all.iter().any(|&(other, _)| other == owner));
-            let is_array = header.first().is_some_and(|this| this.head() == Some(Head::Array));
-            let is_indirect = |part: &Ty| part.pointee().is_some() || part.head() == Some(Head::Slice);
-            if matches!(header.first(), Some(Ty::Var(_)))
-                || header.iter().any(|ty| ty.contains(&is_indirect))
-                || is_array && rivals.any(|all| all.iter().any(of_library))
-            {
-                return Ok(true);
-            }
-        }
-        Ok(items.has_clone_that_does_more())
     }
 
     /// No coercion reaches into a closure or an iterator.

@@ -8,7 +8,7 @@ use super::bounds::FROM;
 use super::expr::Expect;
 use super::path::hygiene_error;
 use super::tree::{Arm, Closure, Expr, Kind, Pat, Stmt, Target};
-use super::{Checker, Enclosing, Ty};
+use super::{Checker, Enclosing, Sort, Ty};
 use crate::tokens::differ_in_hygiene;
 
 impl<'a> Checker<'a, '_> {
@@ -23,12 +23,16 @@ impl<'a> Checker<'a, '_> {
             }
             E::Block(block) => {
                 let ty = self.expected(expect);
-                self.breakable(block.label.as_ref(), ty.clone(), None, |checker| match expect {
-                    Expect::CastTo(_) => {
-                        let value = checker.statements(&block.block, |checker, tail| checker.expr(tail, expect))?;
-                        checker.unify(&ty, &value.ty).map(|()| value)
-                    }
-                    _ => checker.block(&block.block, &ty),
+                // What an earlier `break` has given is not expected of the last value.
+                let is_known = self.table.sort(&ty) != Some(Sort::Any);
+                let inner = if is_known || matches!(expect, Expect::CastTo(_)) { expect } else { &Expect::Nothing };
+                self.breakable(block.label.as_ref(), ty.clone(), None, |checker| {
+                    let value = checker.statements(&block.block, |checker, tail| {
+                        let first = checker.steerable.len();
+                        let value = checker.expr(tail, inner)?;
+                        checker.coerce_at(value, &ty, Some(tail), first)
+                    })?;
+                    checker.unify(&ty, &value.ty).map(|()| value)
                 })
             }
             E::If(branch) => {

@@ -27,29 +27,38 @@ impl<'a> Checker<'a, '_> {
 
     /// An expression that must have this type, or coerce to it.
     pub(super) fn coerced(&mut self, expr: &'a syn::Expr, ty: &Ty) -> Result<Expr<'a>> {
+        let first = self.steerable.len();
         let value = self.expr(expr, &Expect::Type(ty.clone()))?;
-        self.coerce_at(value, ty, Some(expr))
+        self.coerce_at(value, ty, Some(expr), first)
     }
 
-    /// As `coerce`, with any error at that expression.
+    /// As `coerce`, with any error at that expression. `first` is as for `refuse_steered`.
     pub(super) fn coerce_at(
         &mut self,
         value: Expr<'a>,
         ty: &Ty,
         at: Option<&'a syn::Expr>,
+        first: usize,
     ) -> Result<Expr<'a>> {
-        let outer = std::mem::replace(&mut self.source, at);
+        let (outer, from) = (std::mem::replace(&mut self.source, at), value.ty.clone());
         let result = self.coerce(value, ty);
         self.source = outer;
+        if result.is_ok() && self.table.resolve(&from) != self.table.resolve(ty) {
+            self.refuse_steered(&from, first)?;
+        }
         result
     }
 
     /// Turns `&mut T` into `&T`, `&&T` into `&T`, and a reference to an array into one to a slice.
     pub(super) fn coerce(&mut self, value: Expr<'a>, ty: &Ty) -> Result<Expr<'a>> {
-        if self.table.unify(ty, &value.ty) {
+        let (wanted, found) = (self.table.shallow(ty), value.ty.clone());
+        if wanted.pointee().is_some() {
+            self.refuse_looking_through(&found)?;
+            self.claim_no_deref(&self.peeled(&found));
+        }
+        if self.table.unify(ty, &found) {
             return Ok(value);
         }
-        let (wanted, found) = (self.table.shallow(ty), value.ty.clone());
         if let Some(target) = wanted.pointee() {
             let (mut place, is_mutable) = (value, wanted.head() == Some(Head::RefMut));
             let leads_on =
@@ -93,13 +102,17 @@ impl<'a> Checker<'a, '_> {
             match self.known(&value.ty)? {
                 ty if ty.pointee().is_some() => value = self.deref(value)?,
                 ty => {
-                    // A generic type has fields and elements only through `Deref`.
-                    if self.is_users_type(&ty) && self.may_have_unknown_bound(&ty) {
-                        self.claim(self.span(), Fact::Lacks { ty: ty.clone(), of: Unlisted::Deref });
-                    }
+                    self.claim_no_deref(&ty);
                     return Ok((value, ty));
                 }
             }
+        }
+    }
+
+    /// A generic type has fields and elements, and is coerced, only through `Deref`.
+    fn claim_no_deref(&mut self, ty: &Ty) {
+        if self.is_users_type(ty) && self.may_have_unknown_bound(ty) {
+            self.claim(self.span(), Fact::Lacks { ty: ty.clone(), of: Unlisted::Deref });
         }
     }
 
@@ -153,7 +166,12 @@ impl<'a> Checker<'a, '_> {
             }
             E::Assign(assign) => {
                 let place = self.infer(&assign.left)?;
-                let value = self.coerced(&assign.right, &place.ty)?;
+                // Rust takes a value apart before it looks at the places, and so expects nothing of it.
+                let value = match place.is_place() {
+                    true => self.coerced(&assign.right, &place.ty)?,
+                    false => self.infer(&assign.right)?,
+                };
+                self.unify(&place.ty, &value.ty)?;
                 Ok(self.node(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit()))
             }
             E::Infer(_) => Ok(Expr { ty: self.fresh(), ..self.node(Kind::Discard, Ty::BOOL) }),
@@ -169,7 +187,7 @@ impl<'a> Checker<'a, '_> {
             E::Array(array) => {
                 let element = self.expected_element(expect);
                 let mut join = self.join(element);
-                let values = array.elems.iter().map(|value| self.branch(&mut join, value));
+                let values = array.elems.iter().map(|value| self.element(&mut join, value));
                 let mut values = values.collect::<Result<Vec<_>>>()?;
                 let element = self.joined(join, &mut values)?;
                 let ty = Ty::new(Head::Array, [element, Ty::Const(values.len() as i128)]);
@@ -181,7 +199,7 @@ impl<'a> Checker<'a, '_> {
                 let (value, ty) = (self.coerced(&repeat.expr, &element)?, self.array(element, &repeat.len)?);
                 Ok(self.node(Kind::Repeat(Box::new(value)), ty))
             }
-            E::Struct(literal) => self.struct_literal(literal),
+            E::Struct(literal) => self.struct_literal(literal, expect),
             E::Range(range) => self.range(range),
             E::Call(call) => self.call(call, expect),
             E::MethodCall(call) => self.method_call(call, expect),
@@ -253,12 +271,15 @@ impl<'a> Checker<'a, '_> {
         Ok(self.node(Kind::Build { variant, fields, base }, ty))
     }
 
-    fn struct_literal(&mut self, literal: &'a syn::ExprStruct) -> Result<Expr<'a>> {
+    fn struct_literal(&mut self, literal: &'a syn::ExprStruct, expect: &Expect) -> Result<Expr<'a>> {
         let Named::Variant(ty, variant) =
             self.named(literal.qself.as_ref(), &literal.path, Namespace::Type)?
         else {
             return Err(Error::new_spanned(&literal.path, "expected a struct"));
         };
+        if let Expect::Type(expected) = expect {
+            self.table.unify(expected, &ty);
+        }
         let types = self.fields(&ty, variant)?;
         let field = |field: &'a syn::FieldValue| {
             let index = self

@@ -13,24 +13,41 @@ pub(super) struct Join {
     /// That of the branches so far.
     pub ty: Ty,
     is_expected: bool,
+    /// As for `refuse_steered`.
+    first: usize,
 }
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn join(&mut self, expected: Ty) -> Join {
         let is_expected = self.table.sort(&expected) != Some(Sort::Any);
-        Join { ty: if is_expected { expected } else { self.fresh() }, is_expected }
+        Join {
+            ty: if is_expected { expected } else { self.fresh() },
+            is_expected,
+            first: self.steerable.len(),
+        }
     }
 
+    /// rustc expects nothing of a branch for those that came before.
     pub(super) fn branch(&mut self, join: &mut Join, expr: &'a syn::Expr) -> Result<Expr<'a>> {
-        let so_far = self.table.shallow(&join.ty);
-        if join.is_expected || so_far.head() != Some(Head::RefMut) {
+        if join.is_expected {
             return self.coerced(expr, &join.ty);
         }
+        let first = self.steerable.len();
         let value = self.infer(expr)?;
-        if self.table.shallow(&value.ty).head() == Some(Head::Ref) {
-            join.ty = so_far.args()[0].clone().reference(false);
+        if let Ty::App(Head::RefMut, target) = self.table.shallow(&join.ty)
+            && self.table.shallow(&value.ty).head() == Some(Head::Ref)
+        {
+            join.ty = target[0].clone().reference(false);
         }
-        self.coerce_at(value, &join.ty, Some(expr))
+        self.coerce_at(value, &join.ty, Some(expr), first)
+    }
+
+    /// Of an element it does expect the type so far.
+    pub(super) fn element(&mut self, join: &mut Join, expr: &'a syn::Expr) -> Result<Expr<'a>> {
+        match self.table.shallow(&join.ty).head() {
+            Some(Head::RefMut) => self.branch(join, expr),
+            _ => self.coerced(expr, &join.ty),
+        }
     }
 
     /// Gives the type, and coerces the branches that came before it was weakened.
@@ -44,7 +61,7 @@ impl<'a> Checker<'a, '_> {
     {
         for branch in branches {
             let (source, value) = (branch.source, mem::replace(branch, self.node(Kind::Discard, Ty::BOOL)));
-            *branch = self.coerce_at(value, &join.ty, source)?;
+            *branch = self.coerce_at(value, &join.ty, source, join.first)?;
         }
         Ok(join.ty)
     }

@@ -27,6 +27,9 @@ impl<'a> Checker<'a, '_> {
         {
             return Err(self.untyped(open, invocation));
         }
+        for &local in &named {
+            self.note_unsure(&self.locals[local].ty.clone(), &self.untyped(local, invocation));
+        }
         self.uses.extend(&named);
         self.named_by_macros.extend(named.iter().map(|&local| (local, invocation)));
         let (ty, named) = (value.ty.clone(), Stmt::Expr(self.node(Kind::Named(named), Ty::unit())));

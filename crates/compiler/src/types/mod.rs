@@ -125,8 +125,9 @@ pub struct Checker<'a, 'p> {
     /// For each of those whose trait takes a type: the trait, `Self` and that type.
     bound_arguments: Vec<(usize, Ty, Ty)>,
     watched: Vec<coercion::Watched<'a>>,
-    /// The variables that `watch_shown` has found, each with its call.
-    shown: Vec<(Ty, Option<&'a syn::Expr>)>,
+    unsure: Vec<coercion::Unsure>,
+    /// The types that `note_steerable` has found, each with its call.
+    steerable: Vec<(Ty, Option<&'a syn::Expr>)>,
     /// The generic arguments that have a bound, or that another's bound mentions.
     bounded: Vec<Ty>,
     /// The associated types that those bounds give.
@@ -169,7 +170,8 @@ impl<'a, 'p> Checker<'a, 'p> {
             bounds: Vec::new(),
             bound_arguments: Vec::new(),
             watched: Vec::new(),
-            shown: Vec::new(),
+            unsure: Vec::new(),
+            steerable: Vec::new(),
             bounded: Vec::new(),
             projections: Vec::new(),
             has_hidden_types: false,

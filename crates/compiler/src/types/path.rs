@@ -5,7 +5,7 @@ use syn::{Error, Result};
 use super::bounds::FROM;
 use super::claim::Fact;
 use super::operator::Builtin;
-use super::parameters::{angled, angled_types};
+use super::parameters::{angled, angled_types, count_arguments};
 use super::tree::{Expr, Instance, Kind, Pat};
 use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Namespace, Route, text};
@@ -158,7 +158,8 @@ impl<'a> Checker<'a, '_> {
                 Ok(named)
             }
             (Def::Variant(adt, variant), _) => {
-                let written = angled(last).or_else(|| angled(&segments[count.saturating_sub(2)]));
+                let written =
+                    angled(if count_arguments(last) > 0 { last } else { &segments[count.saturating_sub(2)] });
                 Ok(Named::Variant(
                     Ty::new(Head::Adt(adt), self.arguments(items.adts[adt].generics, written)?),
                     variant,
@@ -288,6 +289,10 @@ impl<'a> Checker<'a, '_> {
             Def::Const(id) => {
                 let env = self.env_of(items.consts[id].home, None, &args)?;
                 let ty = self.within(env, |checker| checker.ty(items.consts[id].ty))?;
+                if !items.in_library(items.consts[id].home.scope) {
+                    self.watch(items.consts[id].home.owner, None, &args, &[], &ty);
+                    self.note_left_open(&ty);
+                }
                 self.needed.push((self.source, args.clone()));
                 Ok(Named::Value(self.node(Kind::Const(Instance { id, args }), ty)))
             }

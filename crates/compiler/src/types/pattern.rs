@@ -75,9 +75,9 @@ impl<'a> Checker<'a, '_> {
                         let mode = Some(head == Head::RefMut && mode != Some(false));
                         Ok(Pat::Deref(Box::new(self.pat(pat, &inner[0], mode, first)?)))
                     }
-                    ty => self
-                        .refuse_pattern_of_open(pat, &ty)
-                        .and_then(|()| self.structure(pat, &ty, mode, first)),
+                    ty => {
+                        self.refuse_looking_through(&ty).and_then(|()| self.structure(pat, &ty, mode, first))
+                    }
                 }
             }
         }

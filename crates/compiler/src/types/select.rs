@@ -146,7 +146,7 @@ impl<'a> Checker<'a, '_> {
 
     /// An impl's type and then its trait's arguments, with variables for its parameters. It leaves out those that kernels
     /// lack.
-    pub(super) fn header(&mut self, owner: usize) -> Result<Vec<(&'a syn::Type, Ty)>> {
+    fn header(&mut self, owner: usize) -> Result<Vec<(&'a syn::Type, Ty)>> {
         let &Impl { scope, item, .. } = &self.program.items.impls[owner];
         let args = self.arguments(&item.generics, None)?;
         let Ok(env) = self.env_of(Home::in_impl(scope, owner), None, &args) else { return Ok(Vec::new()) };
@@ -321,7 +321,7 @@ impl<'a> Checker<'a, '_> {
             checker.signature(function.sig)
         })?;
         if !self.program.items.in_library(function.home.scope) {
-            self.watch(&all, owner, &args, &inputs, Some(&output));
+            self.watch(function.home.owner, Some(&function.sig.generics), &args, &inputs, &output);
             let types = Ty::new(Head::Fn, inputs.iter().chain([&output]).cloned());
             self.signatures.push((Instance { id, args: args.clone() }, types, self.source));
         }

@@ -330,7 +330,7 @@ impl<'a> Checker<'a, '_> {
             checker.apply_callable_bounds(adt.generics)?;
             adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
         })?;
-        self.watch(&[adt.generics], None, &args, &fields, None);
+        self.watch(None, Some(adt.generics), &args, &fields, &Ty::unit());
         Ok(fields)
     }
 }
