@@ -17,16 +17,6 @@ mod coerced {
         const TAG: u32 = 2;
     }
 
-    fn first<T: Tag>([only]: [T; 1], tag: &mut u32) -> T {
-        *tag = T::TAG;
-        only
-    }
-
-    #[kernel]
-    pub fn by_the_result(tag: &mut u32, pair: &[u32; 2]) {
-        let _: &[u32] = first([pair], tag);
-    }
-
     pub struct Word(u32);
 
     trait Keyed {
@@ -127,40 +117,124 @@ mod literal {
 }
 
 #[parlane::kernels]
-mod seen_by_a_closure {
-    fn shown<T: Copy>(value: Option<T>, mut show: impl FnMut(T)) -> T {
-        show(value.unwrap());
-        value.unwrap()
-    }
-
-    trait Tagged {}
-
-    impl Tagged for [u32] {}
-
-    #[kernel]
-    pub fn by_the_result(pair: &[u32; 2]) {
-        let _: &[u32] = shown(Some(pair), |_| {});
-    }
-
-    #[kernel]
-    pub fn by_an_earlier_element(x: &u32) {
-        let _ = [x, shown(Some(&x), |_| {})];
-    }
-
-    fn kept<T: Copy>(value: T, copy: &mut Option<T>) -> T {
-        *copy = Some(value);
+mod steered {
+    fn shown<T>(value: T, show: impl FnOnce(&T)) -> T {
+        show(&value);
         value
     }
 
     #[kernel]
     pub fn behind_a_reference(x: &u32) {
-        let _: &u32 = kept(&x, &mut None);
+        let _: &&u32 = &shown(&x, |_| {});
     }
 
     #[kernel]
-    pub fn in_its_own_call(x: &mut u32) {
+    pub fn in_a_later_branch(x: &u32) {
+        let _ = if *x > 0 { x } else { shown(&x, |_| {}) };
+    }
+
+    #[kernel]
+    pub fn by_an_open_receiver(x: &u32) {
+        let open = None;
+        let _: &u32 = open.unwrap_or(&x);
+    }
+
+    #[kernel]
+    pub fn beside_an_open_branch(x: &u32) {
+        let open = None;
+        let _: &&u32 = &if *x > 0 { open.unwrap() } else { &x };
+    }
+
+    #[kernel]
+    pub fn in_a_later_choice(x: &u32) {
+        let open = None;
+        let _ = if *x == 0 { x } else if *x == 1 { &x } else { open.unwrap() };
+    }
+
+    #[kernel]
+    pub fn in_a_closure(x: &mut u32) {
         let same = |value| value;
         let _: &u32 = same(x);
+    }
+
+    #[kernel]
+    pub fn in_an_assignment_to_parts(x: &u32) {
+        let (mut first, second);
+        first = x;
+        [first, second] = [&x, &x];
+    }
+}
+
+#[parlane::kernels]
+mod known_to_rust {
+    trait Made: 'static {
+        const ONE: &'static Self;
+    }
+
+    impl Made for u32 {
+        const ONE: &'static Self = &1;
+    }
+
+    impl Made for &'static u32 {
+        const ONE: &'static Self = &&2;
+    }
+
+    trait Has<T: 'static> {
+        const IT: &'static T;
+    }
+
+    impl<T: Made> Has<T> for u8 {
+        const IT: &'static T = T::ONE;
+    }
+
+    #[kernel]
+    pub fn from_a_traits_argument() {
+        let _: &u32 = <u8 as Has<&u32>>::IT;
+    }
+
+    fn like<I: Iterator<Item = T>, T: Made>(_: I) -> &'static T {
+        T::ONE
+    }
+
+    #[kernel]
+    pub fn from_a_bound() {
+        let _: &u32 = like([&0u32].into_iter());
+    }
+
+    #[kernel]
+    pub fn from_an_assertion(x: &u32) {
+        let open = None;
+        debug_assert!(open != Some(x));
+        open.unwrap_or(&x);
+    }
+
+    fn beside<I: Iterator<Item = T>, T>(_: I, _: T, _: impl Fn(T)) {}
+
+    #[kernel]
+    pub fn beside_a_bound(x: &u32) {
+        beside([x].into_iter(), &x, |_| {});
+    }
+}
+
+#[parlane::kernels]
+mod cyclic {
+    pub struct Word(pub u32);
+
+    fn through<T: std::ops::Deref<Target = U>, U>(value: &T) -> &U {
+        value
+    }
+
+    #[kernel]
+    pub fn by_deref(word: &Word) -> u32 {
+        through::<Word, Word>(word).0
+    }
+}
+
+impl std::ops::Deref for cyclic::Word {
+    type Target = Self;
+
+    fn deref(&self) -> &Self {
+        &Self(99)
     }
 }
 

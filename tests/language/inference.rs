@@ -11,6 +11,7 @@ pub fn add(suite: &mut Suite) {
 }
 
 #[kernels]
+#[allow(clippy::needless_borrow, clippy::unnecessary_literal_unwrap, reason = "the coercions are under test")]
 mod k {
     use parlane::prelude::*;
 
@@ -45,6 +46,41 @@ mod k {
         let by_array = by_array.kind();
         let both_mutable = if *a > 0 { &mut own } else { &mut other }.kind();
         [by_if, by_match, by_array, both_mutable, own + other]
+    }
+
+    impl Kind for &&i32 {
+        fn kind(self) -> i32 {
+            -**self
+        }
+    }
+
+    fn shown<T: Copy>(value: Option<T>, show: impl FnOnce(T)) -> T {
+        show(value.unwrap());
+        value.unwrap()
+    }
+
+    struct Held<T> {
+        value: T,
+    }
+
+    fn taken<T>(held: Held<T>) -> T {
+        held.value
+    }
+
+    #[kernel]
+    pub fn expects(a: &i32) -> [i32; 4] {
+        let mut kinds = [0; 4];
+        let _: &i32 = shown(Some(&a), |seen| kinds[0] = seen.kind());
+        let _ = [a, shown(Some(&a), |seen| kinds[1] = seen.kind())];
+        let _: &i32 = taken(Held { value: shown(Some(&a), |seen| kinds[2] = seen.kind()) });
+        let _ = shown(Some(&a), |seen| kinds[3] = seen.kind());
+        kinds
+    }
+
+    #[kernel]
+    #[rustfmt::skip]
+    pub fn keeps_the_enums_arguments(a: &i32) -> i32 {
+        Option::<&i32>::Some::<>(&a).unwrap().kind()
     }
 
     pub struct Made(i32);
@@ -113,7 +149,6 @@ mod k {
     }
 }
 
-/// No impl here can tell an array from a slice.
 #[kernels]
 mod plain {
     trait Length {
@@ -139,6 +174,10 @@ mod plain {
 fn references_are_coerced_as_in_rust(device: &Device) -> Result<()> {
     gives!(device, k::joins, [2], [5] => [[2, 5, 2, 102, 107]]);
     agree!(device, k::joins, [0, 1, 2], [5]);
+    assert_eq!(k::expects(&3), [3, 3, 3, -3]);
+    gives!(device, k::expects, [3] => [[3, 3, 3, -3]]);
+    assert_eq!(k::keeps_the_enums_arguments(&3), 3);
+    gives!(device, k::keeps_the_enums_arguments, [3] => [3]);
     assert_eq!(k::follows_what_is_written(&3), 1);
     gives!(device, k::follows_what_is_written, [3] => [1]);
     gives!(device, plain::folds_references_to_arrays, [3, -1] => [4, 2]);

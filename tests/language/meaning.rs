@@ -398,6 +398,19 @@ mod k {
         [read(), read_pair()]
     }
 
+    /// As that, where the missing reference leads to another.
+    #[kernel]
+    pub fn copies_a_nested_reference(a: &i32, b: &i32) -> [i32; 3] {
+        let (mut all, mut references, at) = ([1; 16], [a; 16], *b as usize);
+        (all[*a as usize & 15], references[*a as usize & 15]) = (7, &8);
+        let found = if at < 16 { Some(&&all[at]) } else { None };
+        let pair = if at < 16 { Some(&(1, &all[at])) } else { None };
+        let deep = if at < 16 { Some(&&references[at]) } else { None };
+        let (found, pair) = if *a > 0 { (found, pair) } else { (Some(&&5), Some(&(2, &6))) };
+        let read = || deep.map_or(-1, |deep| ***deep);
+        [found.map_or(-1, |found| **found), pair.map_or(-1, |pair| pair.0 + *pair.1), read()]
+    }
+
     /// `T` is not `Copy` here, though it stands for a reference.
     #[allow(unused_assignments, reason = "it is under test")]
     fn or_else<T>(mut option: Option<T>, other: T) -> T {
@@ -502,6 +515,7 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::clones_in_generic_code, values, values);
     agree!(device, k::returns_what_it_captured, values, values);
     agree!(device, k::captures_a_missing_reference, values, values);
+    agree!(device, k::copies_a_nested_reference, values, values);
     agree!(device, k::consumes_a_generic_reference, values, values);
     agree!(device, k::compares, values, values);
     agree!(device, k::chooses, values, values);

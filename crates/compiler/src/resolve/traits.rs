@@ -20,14 +20,6 @@ impl Items<'_> {
         self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
     }
 
-    /// Whether a trait of the user's has that name anywhere, also by an import.
-    pub fn may_name_users_trait(&self, name: &syn::Ident) -> bool {
-        let name = text(name);
-        (0..self.scopes.len()).any(|scope| {
-            matches!(self.declared(scope, &name, Namespace::Type), Some(Some(Def::Trait(id))) if self.is_users_trait(id))
-        })
-    }
-
     /// Whether the body of that `clone` is `*self`.
     fn only_copies(&self, function: usize) -> bool {
         let stmts = &self.functions[function].block.stmts;
@@ -39,6 +31,12 @@ impl Items<'_> {
         self.associated["clone"].iter().any(|&(owner, def)| {
             self.is_users_impl(owner) && matches!(def, Def::Function(id) if !self.only_copies(id))
         })
+    }
+
+    /// Whether a bound of that name lets code do nothing but copy a value.
+    pub fn only_allows_copies(&self, bound: &syn::Ident) -> bool {
+        let is_users = |id: usize| self.is_users_trait(id) && self.traits[id].item.ident == *bound;
+        bound == "Copy" && !self.has_clone_that_does_more() && !(0..self.traits.len()).any(is_users)
     }
 
     /// Those traits, and all that they have as supertraits.

@@ -5,7 +5,7 @@ use syn::{Error, Ident, Result};
 
 use super::choice::Search;
 use super::claim::Fact;
-use super::expr::Expect;
+use super::expectation::Expect;
 use super::opaque::Opaque;
 use super::path::Named;
 use super::tree::{Expr, Kind};
@@ -112,8 +112,10 @@ impl<'a> Checker<'a, '_> {
                 args.len()
             )));
         }
+        let expect =
+            if self.links_only_by_signature(&function, &leading) { expect } else { &Expect::Nothing };
         let hints = self.expected_inputs(inputs, output, expect);
-        let steering = self.steering_variable(output);
+        let (mut steerable, first) = (self.steerable(output), self.steerables.len());
         // As in rustc, closures come last, so that the other arguments can tell their parameters' types.
         let mut checked: Vec<_> = args.iter().map(|_| None).collect();
         for closures in [false, true] {
@@ -125,10 +127,14 @@ impl<'a> Checker<'a, '_> {
                 checked[i] = Some(value);
             }
             // What is expected reaches a closure only if that is taken as a function pointer, which std never does.
-            if closures != self.is_librarys(&function) {
-                self.note_steerable(steering.as_ref());
+            if !closures && self.steerable(output).is_some() && self.is_librarys(&function) {
+                steerable = None;
             }
         }
+        if self.steerables.len() == first {
+            self.release_confined(&function);
+        }
+        self.steerables.extend(steerable);
         self.note_left_open(&function.ty);
         let args = leading.into_iter().chain(checked.into_iter().flatten()).collect();
         Ok(self.node(Kind::Call(Box::new(function), args), output.clone()))
@@ -139,31 +145,6 @@ impl<'a> Checker<'a, '_> {
         self.callees[*callee]
             .as_ref()
             .is_some_and(|callee| items.in_library(items.functions[callee.id].home.scope))
-    }
-
-    /// What the inputs are if the output is as expected. rustc coerces the arguments to these, so `first(id(&array))`
-    /// calls `id` for a slice.
-    fn expected_inputs(&mut self, inputs: &[Ty], output: &Ty, expect: &Expect) -> Vec<Ty> {
-        let mark = self.table.mark();
-        if let Expect::Type(expected) = expect
-            && !self.is_watched(output)
-        {
-            self.table.unify(expected, output);
-        }
-        // Only a reference is coerced. Any other argument is left to settle the variables of its own input.
-        let steers = |hint: &Ty| {
-            hint.contains(&|part| part.pointee().is_some())
-                && !hint.contains(&|part| self.program.is_stand_in(part))
-        };
-        let hints: Vec<_> = inputs.iter().map(|input| self.table.resolve(input)).collect();
-        // rustc drops them all if they would put a slice where a value must be.
-        let is_slice = |ty: &Ty| ty.head() == Some(Head::Slice);
-        let holds_slice = |part: &Ty| part.pointee().is_none() && part.args().iter().any(is_slice);
-        let are_types = !hints.iter().any(|hint| is_slice(hint) || hint.contains(&holds_slice));
-        let hint = |(hint, input): (Ty, &Ty)| if are_types && steers(&hint) { hint } else { input.clone() };
-        let hints = hints.into_iter().zip(inputs).map(hint).collect();
-        self.table.undo(mark);
-        hints
     }
 
     pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall, expect: &Expect) -> Result<Expr<'a>> {

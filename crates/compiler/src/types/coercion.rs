@@ -1,11 +1,9 @@
 //! Refuses code in which a coercion could choose the impl.
 //!
 //! rustc coerces a value to whatever it has learnt of the wanted type by then. The checker may know less, and so keep a
-//! `&[T; N]` where rustc has a `&[T]`. It never knows more: it expects a type only where rustc does. What it misses is:
-//!
-//! - a type that rustc expects of a call. The checker then has to coerce the call's result instead, and that is refused.
-//! - a type that rustc has from a bound, a trait's arguments or an assertion's message. The variable for it is *watched*,
-//!   and must come to no type that a coercion could change.
+//! `&[T; N]` where rustc has a `&[T]`. It does not learn types from bounds, a trait's arguments or an assertion's message.
+//! So a variable that rustc may know in such a way must come to no type that a coercion could change. What rustc only
+//! expects is left to `expectation`.
 
 use syn::{Error, Result};
 
@@ -13,10 +11,8 @@ use super::bounds::HIDDEN;
 use super::parameters::{self, angled, trait_arguments};
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Sort, Table, Ty, params};
+use crate::copies::address;
 use crate::tokens::mentions;
-
-/// The bounds by which no code can tell two types apart. The checker applies those of closures itself.
-const BLIND: [&str; 7] = ["Copy", "Fn", "FnMut", "FnOnce", "Send", "Sized", "Sync"];
 
 /// A generic argument that rustc may have settled before it looked at the values.
 pub struct Watched<'a> {
@@ -25,7 +21,8 @@ pub struct Watched<'a> {
     /// Whether an input is a reference to it, so that a coercion of that can change it.
     is_behind_reference: bool,
     may_be_slice: bool,
-    follows_bound: bool,
+    /// Whether the callee sees it only through one bound, for which a wrong argument finds no impl.
+    is_confined: bool,
     source: Option<&'a syn::Expr>,
 }
 
@@ -36,13 +33,8 @@ pub struct Unsure {
     refusal: Error,
 }
 
-/// The type, and each that lies behind its references.
-fn with_targets(ty: &Ty) -> impl Iterator<Item = &Ty> {
-    std::iter::successors(Some(ty), |ty| ty.pointee())
-}
-
 /// Whether a value of that type can be coerced to another.
-fn is_coercible(ty: &Ty) -> bool {
+pub(super) fn is_coercible(ty: &Ty) -> bool {
     let target = ty.pointee().and_then(Ty::head);
     ty.head() == Some(Head::RefMut) || matches!(target, Some(Head::Array | Head::Ref | Head::RefMut))
 }
@@ -89,38 +81,36 @@ impl<'a> Checker<'a, '_> {
             if !ty.contains(&is_open) || ty.head() == Some(Head::Fn) {
                 continue;
             }
-            let is_bounded = bounds.iter().any(|(on, bound)| *on == name && !self.is_blind(&bound.ident));
-            let is_returned = self.table.resolve(output).contains(&is_open);
+            let own_bounds = || bounds.iter().filter(|(on, _)| *on == name);
             let in_bounds = bounds.iter().filter(|(_, bound)| mentions(angled(bound), &is_it)).count();
             let in_header = compound.iter().any(|predicate| mentions(predicate, &is_it))
                 || owner.into_iter().flat_map(trait_arguments).any(|written| mentions(written, &is_it));
             let follows_bound = in_header || in_bounds > 0;
-            self.bounded.extend((is_bounded || follows_bound).then(|| ty.clone()));
-            // With one bound as its only use, a wrong argument finds no impl.
-            let is_harmless = in_bounds == 1 && !(in_header || is_bounded || is_returned || has_references);
-            if follows_bound && !is_harmless || is_bounded && is_returned {
-                let refers =
-                    |input: &Ty| self.table.resolve(input).contains(&|part| part.pointee() == Some(&ty));
-                let is_behind_reference = inputs.iter().any(refers);
-                let may_be_slice = all.iter().any(|generics| parameters::is_relaxed(generics, name));
-                let source = self.source;
-                self.watched.push(Watched {
-                    ty,
-                    name,
-                    is_behind_reference,
-                    may_be_slice,
-                    follows_bound,
-                    source,
-                });
+            self.bounded.extend((follows_bound || own_bounds().count() > 0).then(|| ty.clone()));
+            if !follows_bound {
+                continue;
             }
+            let inputs: Vec<_> = inputs.iter().map(|input| self.table.resolve(input)).collect();
+            self.watched.push(Watched {
+                name,
+                is_behind_reference: inputs
+                    .iter()
+                    .any(|input| input.contains(&|part| part.pointee() == Some(&ty))),
+                may_be_slice: all.iter().any(|generics| parameters::is_relaxed(generics, name)),
+                is_confined: in_bounds == 1
+                    && !(in_header || has_references || self.table.resolve(output).contains(&is_open))
+                    && own_bounds().all(|(_, bound)| self.program.items.only_allows_copies(&bound.ident))
+                    && inputs.iter().all(|input| *input == ty || !input.contains(&is_open)),
+                source: self.source,
+                ty,
+            });
         }
     }
 
-    fn is_blind(&self, bound: &syn::Ident) -> bool {
-        let items = &self.program.items;
-        BLIND.iter().any(|blind| bound == blind)
-            && !items.may_name_users_trait(bound)
-            && !(bound == "Copy" && items.has_clone_that_does_more())
+    /// After a call in whose values no expectation could have changed a type.
+    pub(super) fn release_confined(&mut self, function: &Expr<'a>) {
+        let is_its = |watched: &Watched<'_>| watched.source.map(address) == function.source.map(address);
+        self.watched.retain(|watched| !(watched.is_confined && is_its(watched)));
     }
 
     /// Whether the type has a variable that only the values may settle, and not what is expected of them.
@@ -137,7 +127,7 @@ impl<'a> Checker<'a, '_> {
         let item = self.table.resolve(item);
         let is_left = |part: &Ty| item.contains(&|own| own == part);
         let mut found = Vec::new();
-        for watched in self.watched.iter().filter(|watched| watched.follows_bound) {
+        for watched in &self.watched {
             let message = format!(
                 "kernels infer no types from bounds; write `{}` out in the generic arguments",
                 watched.name
@@ -154,7 +144,7 @@ impl<'a> Checker<'a, '_> {
         self.unsure.extend(open.into_iter().map(|ty| Unsure { ty, refusal: refusal.clone() }));
     }
 
-    fn open_parts(&self, ty: &Ty) -> Vec<Ty> {
+    pub(super) fn open_parts(&self, ty: &Ty) -> Vec<Ty> {
         let is_open = |part: &Ty| self.table.sort(part) == Some(Sort::Any);
         self.table.resolve(ty).subtypes().into_iter().filter(is_open).collect()
     }
@@ -164,39 +154,6 @@ impl<'a> Checker<'a, '_> {
         let ty = self.peeled(ty);
         let is_it = |unsure: &&Unsure| self.open_parts(&unsure.ty).contains(&ty);
         self.unsure.iter().find(is_it).map_or(Ok(()), |unsure| Err(unsure.refusal.clone()))
-    }
-
-    /// The variable of a call's result by which an expected type could steer its arguments, with the number of references
-    /// around it.
-    pub(super) fn steering_variable(&self, output: &Ty) -> Option<(usize, Ty)> {
-        let output = self.table.resolve(output);
-        let (depth, last) = with_targets(&output).enumerate().last()?;
-        (self.table.sort(last) == Some(Sort::Any) && !self.in_library()).then(|| (depth, last.clone()))
-    }
-
-    /// Once the arguments have settled that variable: notes it, if a coercion of theirs could have given another type.
-    pub(super) fn note_steerable(&mut self, variable: Option<&(usize, Ty)>) {
-        let Some((depth, ty)) = variable else { return };
-        let ty = self.table.resolve(ty);
-        if is_coercible(&ty) || *depth > 0 && is_coercible(&ty.clone().reference(false)) {
-            self.steerable.push((ty, self.source));
-        }
-    }
-
-    /// For a value that had to be coerced from that type. `first` is the first of `steerable` that lies inside it.
-    pub(super) fn refuse_steered(&self, from: &Ty, first: usize) -> Result<()> {
-        let from = self.table.resolve(from);
-        for (ty, source) in &self.steerable[first..] {
-            let ty = self.table.resolve(ty);
-            if with_targets(&from).any(|target| *target == ty) {
-                let message = format!(
-                    "Rust may coerce a `{}` in this call to suit its result; put the result in a `let` first",
-                    self.show(&ty)
-                );
-                return Err(Error::new_spanned(source, message));
-            }
-        }
-        Ok(())
     }
 
     /// At the end of inference.

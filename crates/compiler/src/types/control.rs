@@ -5,7 +5,7 @@
 use syn::{Error, Result};
 
 use super::bounds::FROM;
-use super::expr::Expect;
+use super::expectation::Expect;
 use super::path::hygiene_error;
 use super::tree::{Arm, Closure, Expr, Kind, Pat, Stmt, Target};
 use super::{Checker, Enclosing, Sort, Ty};
@@ -28,7 +28,7 @@ impl<'a> Checker<'a, '_> {
                 let inner = if is_known || matches!(expect, Expect::CastTo(_)) { expect } else { &Expect::Nothing };
                 self.breakable(block.label.as_ref(), ty.clone(), None, |checker| {
                     let value = checker.statements(&block.block, |checker, tail| {
-                        let first = checker.steerable.len();
+                        let first = checker.steerables.len();
                         let value = checker.expr(tail, inner)?;
                         checker.coerce_at(value, &ty, Some(tail), first)
                     })?;

@@ -3,6 +3,7 @@
 use syn::{Error, Result};
 
 use super::claim::{Fact, Unlisted};
+use super::expectation::Expect;
 use super::operator::Builtin;
 use super::path::Named;
 use super::tree::{Expr, Kind};
@@ -11,15 +12,6 @@ use crate::ir::Op;
 use crate::resolve::Namespace;
 use crate::scalar::Scalar;
 
-/// What the place around an expression says of its type. It is a hint; the caller checks the result.
-#[derive(Clone)]
-pub enum Expect {
-    Nothing,
-    Type(Ty),
-    /// It will be cast to this type, which a literal of the same family then takes directly.
-    CastTo(Ty),
-}
-
 impl<'a> Checker<'a, '_> {
     pub(super) fn infer(&mut self, expr: &'a syn::Expr) -> Result<Expr<'a>> {
         self.expr(expr, &Expect::Nothing)
@@ -27,7 +19,7 @@ impl<'a> Checker<'a, '_> {
 
     /// An expression that must have this type, or coerce to it.
     pub(super) fn coerced(&mut self, expr: &'a syn::Expr, ty: &Ty) -> Result<Expr<'a>> {
-        let first = self.steerable.len();
+        let first = self.steerables.len();
         let value = self.expr(expr, &Expect::Type(ty.clone()))?;
         self.coerce_at(value, ty, Some(expr), first)
     }
@@ -126,6 +118,12 @@ impl<'a> Checker<'a, '_> {
         self.nesting += 1;
         let outer = self.source.replace(expr);
         let result = self.dispatch(expr, expect);
+        // What never gives a value has a variable too, which nothing else sees.
+        if let Ok(value) = &result
+            && !matches!(value.kind, Kind::Block(..) | Kind::Break(..) | Kind::Require(..))
+        {
+            self.steerables.extend(self.steerable(&value.ty));
+        }
         self.source = outer;
         self.nesting -= 1;
         result
@@ -211,14 +209,6 @@ impl<'a> Checker<'a, '_> {
             )),
             E::RawAddr(_) => Err(self.error("kernels have no raw pointers; use a reference")),
             _ => self.control(expr, expect),
-        }
-    }
-
-    /// The expected type, or a variable if there is none.
-    pub(super) fn expected(&mut self, expect: &Expect) -> Ty {
-        match expect {
-            Expect::Type(ty) => self.table.shallow(ty),
-            _ => self.fresh(),
         }
     }
 

@@ -23,7 +23,7 @@ impl<'a> Checker<'a, '_> {
         Join {
             ty: if is_expected { expected } else { self.fresh() },
             is_expected,
-            first: self.steerable.len(),
+            first: self.steerables.len(),
         }
     }
 
@@ -32,7 +32,7 @@ impl<'a> Checker<'a, '_> {
         if join.is_expected {
             return self.coerced(expr, &join.ty);
         }
-        let first = self.steerable.len();
+        let first = self.steerables.len();
         let value = self.infer(expr)?;
         if let Ty::App(Head::RefMut, target) = self.table.shallow(&join.ty)
             && self.table.shallow(&value.ty).head() == Some(Head::Ref)

@@ -10,6 +10,7 @@ mod choice;
 pub mod claim;
 mod coercion;
 mod control;
+mod expectation;
 mod expr;
 mod generic;
 pub mod guess;
@@ -126,8 +127,7 @@ pub struct Checker<'a, 'p> {
     bound_arguments: Vec<(usize, Ty, Ty)>,
     watched: Vec<coercion::Watched<'a>>,
     unsure: Vec<coercion::Unsure>,
-    /// The types that `note_steerable` has found, each with its call.
-    steerable: Vec<(Ty, Option<&'a syn::Expr>)>,
+    steerables: Vec<expectation::Steerable<'a>>,
     /// The generic arguments that have a bound, or that another's bound mentions.
     bounded: Vec<Ty>,
     /// The associated types that those bounds give.
@@ -171,7 +171,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             bound_arguments: Vec::new(),
             watched: Vec::new(),
             unsure: Vec::new(),
-            steerable: Vec::new(),
+            steerables: Vec::new(),
             bounded: Vec::new(),
             projections: Vec::new(),
             has_hidden_types: false,

@@ -3,7 +3,7 @@
 use syn::{Error, Result};
 
 use super::claim::Fact;
-use super::expr::Expect;
+use super::expectation::Expect;
 use super::path::{Named, hygiene_error};
 use super::tree::{Binary, Expr, Pat};
 use super::{Binding, Checker, Head, Ty};

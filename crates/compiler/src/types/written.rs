@@ -330,7 +330,7 @@ impl<'a> Checker<'a, '_> {
             checker.apply_callable_bounds(adt.generics)?;
             adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
         })?;
-        self.watch(None, Some(adt.generics), &args, &fields, &Ty::unit());
+        self.watch(None, Some(adt.generics), &args, &fields, ty);
         Ok(fields)
     }
 }
