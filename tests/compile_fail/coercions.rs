@@ -152,6 +152,56 @@ mod steered {
     }
 
     #[kernel]
+    pub fn after_a_weaker_element(x: &mut u32, y: &u32, z: &mut u32) {
+        let _ = [x, y, shown(z, |_| {})];
+    }
+
+    trait Same {
+        type As;
+
+        fn same(self) -> Self::As;
+    }
+
+    impl<T> Same for T {
+        type As = T;
+
+        fn same(self) -> T {
+            self
+        }
+    }
+
+    fn projected<T: Same>(value: T) -> T::As {
+        value.same()
+    }
+
+    #[kernel]
+    pub fn through_an_associated_type(x: &mut u32) {
+        let _: &u32 = projected(x);
+    }
+
+    fn nested<'a, U>(value: &'a &'a U) -> &'a &'a U {
+        value
+    }
+
+    fn generic<T>(value: &T) {
+        let _: &T = nested(&value);
+    }
+
+    #[kernel]
+    pub fn into_a_generic_type(x: &u32) {
+        generic(&x);
+    }
+
+    fn step<S>(_: &mut S, item: u32) -> Option<u32> {
+        Some(item)
+    }
+
+    #[kernel]
+    pub fn in_an_iterators_state(x: &mut u32) {
+        let _ = (0..1).scan(x, step);
+    }
+
+    #[kernel]
     pub fn in_a_closure(x: &mut u32) {
         let same = |value| value;
         let _: &u32 = same(x);

@@ -116,4 +116,12 @@ fn raw_macro() {
     let _ = parlane::vectorized!(|x: &u8| { r#matches!(*x, 2); }, &[0]);
 }
 
+fn named_like_its_kernel() {
+    fn closure(_: &u8) -> u8 {
+        9
+    }
+
+    let _ = parlane::vectorized!(|x: &u8| -> u8 { if *x > 1 { closure(&1) } else { 0 } }, &[0]);
+}
+
 fn main() {}

@@ -11,7 +11,12 @@ pub fn add(suite: &mut Suite) {
 }
 
 #[kernels]
-#[allow(clippy::needless_borrow, clippy::unnecessary_literal_unwrap, reason = "the coercions are under test")]
+#[allow(
+    clippy::needless_borrow,
+    clippy::unnecessary_literal_unwrap,
+    clippy::unnecessary_mut_passed,
+    reason = "the coercions are under test"
+)]
 mod k {
     use parlane::prelude::*;
 
@@ -77,6 +82,29 @@ mod k {
         kinds
     }
 
+    fn kind_of<T: Kind + Copy>(show: impl Fn(T), value: T) -> i32 {
+        show(value);
+        value.kind()
+    }
+
+    fn identity<T>(value: T) -> T {
+        value
+    }
+
+    const ONE: &i32 = &1;
+
+    #[kernel]
+    #[allow(unused_parens, reason = "they are under test")]
+    pub fn keeps_rusts_order(a: &i32) -> [i32; 2] {
+        let closure_last = kind_of((|seen| _ = identity::<&i32>(seen)), &a);
+        let (open, mut patterns_first) = (None, 0);
+        match open {
+            None => _ = open.unwrap_or(shown(Some(&a), |seen| patterns_first = seen.kind())),
+            Some(ONE) | Some(_) => {}
+        }
+        [closure_last, patterns_first]
+    }
+
     #[kernel]
     #[rustfmt::skip]
     pub fn keeps_the_enums_arguments(a: &i32) -> i32 {
@@ -105,6 +133,7 @@ mod k {
 
     struct Partly<T>(T);
 
+    #[allow(clippy::non_canonical_clone_impl, reason = "it is under test")]
     impl<T: Float> Clone for Partly<T> {
         fn clone(&self) -> Self {
             Self(self.0)
@@ -126,7 +155,7 @@ mod k {
     #[derive(Default)]
     #[allow(dead_code, reason = "only its attribute is under test")]
     enum Side {
-        #[clippy::default]
+        #[rustfmt::skip::default]
         Left,
         #[default]
         Right,
@@ -178,6 +207,8 @@ fn references_are_coerced_as_in_rust(device: &Device) -> Result<()> {
     gives!(device, k::expects, [3] => [[3, 3, 3, -3]]);
     assert_eq!(k::keeps_the_enums_arguments(&3), 3);
     gives!(device, k::keeps_the_enums_arguments, [3] => [3]);
+    assert_eq!(k::keeps_rusts_order(&3), [-3, 3]);
+    gives!(device, k::keeps_rusts_order, [3] => [[-3, 3]]);
     assert_eq!(k::follows_what_is_written(&3), 1);
     gives!(device, k::follows_what_is_written, [3] => [1]);
     gives!(device, plain::folds_references_to_arrays, [3, -1] => [4, 2]);

@@ -11,6 +11,7 @@ use super::path::Named;
 use super::tree::{Expr, Kind};
 use super::ty::BORROWS;
 use super::{Checker, Head, Ty};
+use crate::closure::peel;
 use crate::reference::Call;
 use crate::resolve::{Def, Namespace, Route, attribute, text};
 use crate::tokens::mentions;
@@ -119,8 +120,10 @@ impl<'a> Checker<'a, '_> {
         // As in rustc, closures come last, so that the other arguments can tell their parameters' types.
         let mut checked: Vec<_> = args.iter().map(|_| None).collect();
         for closures in [false, true] {
-            for (i, arg) in
-                args.iter().enumerate().filter(|(_, arg)| matches!(arg, syn::Expr::Closure(_)) == closures)
+            for (i, arg) in args
+                .iter()
+                .enumerate()
+                .filter(|(_, arg)| matches!(peel(arg), syn::Expr::Closure(_)) == closures)
             {
                 let value = self.coerced(arg, &hints[i])?;
                 self.unify(&inputs[i], &value.ty)?;

@@ -179,7 +179,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// No coercion reaches into a closure or an iterator.
-    fn holds_coercible(&self, ty: &Ty) -> bool {
+    pub(super) fn holds_coercible(&self, ty: &Ty) -> bool {
         is_coercible(ty)
             || !self.program.is_stand_in(ty) && ty.args().iter().any(|part| self.holds_coercible(part))
     }

@@ -8,8 +8,15 @@ use super::bounds::FROM;
 use super::expectation::Expect;
 use super::path::hygiene_error;
 use super::tree::{Arm, Closure, Expr, Kind, Pat, Stmt, Target};
-use super::{Checker, Enclosing, Sort, Ty};
+use super::{Binding, Checker, Enclosing, Sort, Ty};
 use crate::tokens::differ_in_hygiene;
+
+/// What stands before an arm's `=>`, with the guard still to be checked.
+pub(super) struct ArmHead<'a> {
+    pat: Pat<'a>,
+    bindings: Vec<Binding>,
+    guard: Option<&'a syn::Expr>,
+}
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn control(&mut self, expr: &'a syn::Expr, expect: &Expect) -> Result<Expr<'a>> {
@@ -55,10 +62,11 @@ impl<'a> Checker<'a, '_> {
             E::Match(choice) => {
                 let (value, ty) = (self.infer(&choice.expr)?, self.expected(expect));
                 let mut join = self.join(ty);
-                let arms = choice
-                    .arms
-                    .iter()
-                    .map(|arm| self.arm(&arm.pat, &value.ty, |checker| checker.branch(&mut join, &arm.body)));
+                // rustc learns from all the patterns before it looks at any arm.
+                let heads = choice.arms.iter().map(|arm| self.arm_head(&arm.pat, &value.ty));
+                let heads = heads.collect::<Result<Vec<_>>>()?;
+                let arms = heads.into_iter().zip(&choice.arms);
+                let arms = arms.map(|(head, arm)| self.arm(head, |checker| checker.branch(&mut join, &arm.body)));
                 let mut arms = arms.collect::<Result<Vec<_>>>()?;
                 let ty = self.joined(join, arms.iter_mut().map(|arm| &mut arm.value))?;
                 Ok(self.node(Kind::Match(Box::new(value), arms), ty))
@@ -165,29 +173,35 @@ impl<'a> Checker<'a, '_> {
             None => self.infer(&init.expr),
         });
         let value = value.transpose()?;
-        let otherwise = local
-            .init
-            .iter()
-            .flat_map(|init| &init.diverge)
-            .next()
-            .map(|(_, block)| self.infer(block))
-            .transpose()?;
         let ty = written.or(value.as_ref().map(|value| value.ty.clone())).unwrap_or_else(|| self.fresh());
-        Ok(Stmt::Let { pat: self.pattern(pat, &ty)?, value, otherwise })
+        let (pat, bindings) = self.pattern_apart(pat, &ty)?;
+        let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
+        let otherwise = otherwise.map(|(_, block)| self.infer(block)).transpose()?;
+        self.visible.extend(bindings);
+        Ok(Stmt::Let { pat, value, otherwise })
     }
 
-    pub(super) fn arm(
-        &mut self,
-        pat: &'a syn::Pat,
-        ty: &Ty,
-        value: impl FnOnce(&mut Self) -> Result<Expr<'a>>,
-    ) -> Result<Arm<'a>> {
+    /// A pattern and its bindings, which are not in scope yet.
+    fn pattern_apart(&mut self, pat: &'a syn::Pat, ty: &Ty) -> Result<(Pat<'a>, Vec<Binding>)> {
+        let visible = self.visible.len();
+        Ok((self.pattern(pat, ty)?, self.visible.split_off(visible)))
+    }
+
+    pub(super) fn arm_head(&mut self, pat: &'a syn::Pat, ty: &Ty) -> Result<ArmHead<'a>> {
         let (pat, guard) = match pat {
             syn::Pat::Guard(guarded) => (&*guarded.pat, Some(&*guarded.guard)),
             _ => (pat, None),
         };
+        self.pattern_apart(pat, ty).map(|(pat, bindings)| ArmHead { pat, bindings, guard })
+    }
+
+    pub(super) fn arm(
+        &mut self,
+        ArmHead { pat, bindings, guard }: ArmHead<'a>,
+        value: impl FnOnce(&mut Self) -> Result<Expr<'a>>,
+    ) -> Result<Arm<'a>> {
         self.scoped(|checker| {
-            let pat = checker.pattern(pat, ty)?;
+            checker.visible.extend(bindings);
             let guard = guard.map(|guard| checker.coerced(guard, &Ty::BOOL)).transpose()?;
             // Rust tries the guard again for each alternative that matches, with its own bindings.
             if guard.is_some() && pat.has_binding_alternatives() {

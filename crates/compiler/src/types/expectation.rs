@@ -40,7 +40,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn expected_inputs(&mut self, inputs: &[Ty], output: &Ty, expect: &Expect) -> Vec<Ty> {
         let mark = self.table.mark();
         if let Expect::Type(expected) = expect
-            && !self.is_watched(output)
+            && self.takes_expectation(output)
         {
             self.table.unify(expected, output);
         }
@@ -58,6 +58,16 @@ impl<'a> Checker<'a, '_> {
         let hints = hints.into_iter().zip(inputs).map(hint).collect();
         self.table.undo(mark);
         hints
+    }
+
+    /// Whether rustc surely sees that output as the checker does. It leaves an associated type of an open one pending. And it
+    /// does not look into a generic type, which may stand for the inner of two references.
+    fn takes_expectation(&self, output: &Ty) -> bool {
+        let open = self.open_parts(output);
+        let is_projected =
+            self.projected.iter().flat_map(|ty| self.open_parts(ty)).any(|ty| open.contains(&ty));
+        let is_nested = self.table.resolve(output).pointee().and_then(Ty::pointee).is_some();
+        !(is_projected || is_nested || self.is_watched(output))
     }
 
     /// Whether nothing but its signature has tied a call's inputs to its output. Other ties, such as the body of `|x| x`,

@@ -8,6 +8,7 @@ use super::operator::Builtin;
 use super::path::Named;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, MAX_NESTING, Sort, Ty};
+use crate::closure::peel;
 use crate::ir::Op;
 use crate::resolve::Namespace;
 use crate::scalar::Scalar;
@@ -162,16 +163,7 @@ impl<'a> Checker<'a, '_> {
                 let value = self.expr(&cast.expr, &Expect::CastTo(ty.clone()))?;
                 Ok(self.node(Kind::Cast(Box::new(value)), ty))
             }
-            E::Assign(assign) => {
-                let place = self.infer(&assign.left)?;
-                // Rust takes a value apart before it looks at the places, and so expects nothing of it.
-                let value = match place.is_place() {
-                    true => self.coerced(&assign.right, &place.ty)?,
-                    false => self.infer(&assign.right)?,
-                };
-                self.unify(&place.ty, &value.ty)?;
-                Ok(self.node(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit()))
-            }
+            E::Assign(assign) => self.assignment(assign),
             E::Infer(_) => Ok(Expr { ty: self.fresh(), ..self.node(Kind::Discard, Ty::BOOL) }),
             E::Field(field) => self.field(field),
             E::Index(index) => self.index(index),
@@ -210,6 +202,24 @@ impl<'a> Checker<'a, '_> {
             E::RawAddr(_) => Err(self.error("kernels have no raw pointers; use a reference")),
             _ => self.control(expr, expect),
         }
+    }
+
+    fn assignment(&mut self, assign: &'a syn::ExprAssign) -> Result<Expr<'a>> {
+        use syn::Expr as E;
+        let (place, value) = match peel(&assign.left) {
+            // Rust takes the value apart before it looks at the places, and so expects nothing of it.
+            E::Array(_) | E::Call(_) | E::Infer(_) | E::Struct(_) | E::Tuple(_) => {
+                let value = self.infer(&assign.right)?;
+                (self.infer(&assign.left)?, value)
+            }
+            _ => {
+                let place = self.infer(&assign.left)?;
+                let value = self.coerced(&assign.right, &place.ty)?;
+                (place, value)
+            }
+        };
+        self.unify(&place.ty, &value.ty)?;
+        Ok(self.node(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit()))
     }
 
     fn expected_element(&mut self, expect: &Expect) -> Ty {

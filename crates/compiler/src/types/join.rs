@@ -13,6 +13,7 @@ pub(super) struct Join {
     /// That of the branches so far.
     pub ty: Ty,
     is_expected: bool,
+    is_weakened: bool,
     /// As for `refuse_steered`.
     first: usize,
 }
@@ -23,6 +24,7 @@ impl<'a> Checker<'a, '_> {
         Join {
             ty: if is_expected { expected } else { self.fresh() },
             is_expected,
+            is_weakened: false,
             first: self.steerables.len(),
         }
     }
@@ -37,16 +39,16 @@ impl<'a> Checker<'a, '_> {
         if let Ty::App(Head::RefMut, target) = self.table.shallow(&join.ty)
             && self.table.shallow(&value.ty).head() == Some(Head::Ref)
         {
-            join.ty = target[0].clone().reference(false);
+            (join.ty, join.is_weakened) = (target[0].clone().reference(false), true);
         }
         self.coerce_at(value, &join.ty, Some(expr), first)
     }
 
-    /// Of an element it does expect the type so far.
+    /// Of an element it does expect the first one's type.
     pub(super) fn element(&mut self, join: &mut Join, expr: &'a syn::Expr) -> Result<Expr<'a>> {
-        match self.table.shallow(&join.ty).head() {
-            Some(Head::RefMut) => self.branch(join, expr),
-            _ => self.coerced(expr, &join.ty),
+        match join.is_weakened || self.table.shallow(&join.ty).head() == Some(Head::RefMut) {
+            true => self.branch(join, expr),
+            false => self.coerced(expr, &join.ty),
         }
     }
 

@@ -112,7 +112,8 @@ impl<'a> Checker<'a, '_> {
         let arguments = self.program.arguments(invocation, |input| Ok(vec![matches_arguments(input)?]))?;
         let syn::Expr::Let(test) = arguments[0] else { unreachable!("they are parsed as one") };
         let value = self.infer(&test.expr)?;
-        let yes = self.arm(&test.pat, &value.ty, |checker| Ok(checker.node(Kind::Int(1), Ty::BOOL)))?;
+        let head = self.arm_head(&test.pat, &value.ty)?;
+        let yes = self.arm(head, |checker| Ok(checker.node(Kind::Int(1), Ty::BOOL)))?;
         let no = Arm { pat: Pat::Wild, guard: None, value: self.node(Kind::Int(0), Ty::BOOL) };
         Ok(self.node(Kind::Match(Box::new(value), vec![yes, no]), Ty::BOOL))
     }

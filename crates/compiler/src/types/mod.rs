@@ -127,6 +127,8 @@ pub struct Checker<'a, 'p> {
     bound_arguments: Vec<(usize, Ty, Ty)>,
     watched: Vec<coercion::Watched<'a>>,
     unsure: Vec<coercion::Unsure>,
+    /// The types of which an associated type was asked.
+    projected: Vec<Ty>,
     steerables: Vec<expectation::Steerable<'a>>,
     /// The generic arguments that have a bound, or that another's bound mentions.
     bounded: Vec<Ty>,
@@ -171,6 +173,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             bound_arguments: Vec::new(),
             watched: Vec::new(),
             unsure: Vec::new(),
+            projected: Vec::new(),
             steerables: Vec::new(),
             bounded: Vec::new(),
             projections: Vec::new(),

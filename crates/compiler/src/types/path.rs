@@ -8,7 +8,7 @@ use super::operator::Builtin;
 use super::parameters::{angled, angled_types, count_arguments};
 use super::tree::{Expr, Instance, Kind, Pat};
 use super::{Checker, Env, Head, Ty};
-use crate::resolve::{Def, Namespace, Route, text};
+use crate::resolve::{Def, Namespace, Route, attribute, text};
 use crate::tokens::{differ_in_hygiene, mentions};
 
 /// The functions of Rust's prelude that the library's lacks.
@@ -282,6 +282,13 @@ impl<'a> Checker<'a, '_> {
     fn item(&mut self, def: Def, args: Vec<Ty>, segment: &'a syn::PathSegment) -> Result<Named<'a>> {
         let items = &self.program.items;
         match def {
+            Def::Function(id)
+                if self.program.is_closure && attribute(items.functions[id].attrs, "kernel").is_some() =>
+            {
+                let message =
+                    "a closure in `vectorized!` sees only parlane's prelude; use a `#[kernels]` module";
+                Err(Error::new_spanned(segment, message))
+            }
             Def::Function(id) => {
                 self.note_call(id, 0);
                 self.function_value(id, args, angled(segment)).map(Named::Value)

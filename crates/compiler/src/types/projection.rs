@@ -104,6 +104,7 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     pub(super) fn associated_type(&mut self, of: &Ty, name: &'a syn::Ident, of_trait: usize) -> Result<Ty> {
         let items = &self.program.items;
+        self.projected.push(of.clone());
         match self.associated(of, name, Some(of_trait))? {
             Some((Def::Alias(alias), args)) => {
                 let env = self.env_of(items.aliases[alias].home, None, &args)?;

@@ -136,6 +136,15 @@ impl<'a> Checker<'a, '_> {
             "sum" | "product" => {
                 return self.require_total(call.ty.clone(), self.peeled(&receiver.args()[0]));
             }
+            // Rust's result has the state's type, by which it may coerce it. No two closures have one type.
+            "scan"
+                if self.holds_coercible(&self.table.resolve(&args[1].ty))
+                    && !matches!(args[2].source, Some(syn::Expr::Closure(_))) =>
+            {
+                return Err(
+                    self.error("Rust may coerce the state of this `scan`; write its step as a closure")
+                );
+            }
             "chain" => args[1].ty.clone(),
             "flatten" => receiver.args()[0].clone(),
             "flat_map" => self.table.shallow(&args[1].ty).args()[1].clone(),
