@@ -10,6 +10,7 @@ use crate::{agree, tests};
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: an_empty_array_raises_the_alignment, slices_of_arrays_stay_inside);
     tests!(suite, GENERATED_ON_THE_CPU: past_the_reach_of_narrow_indices, the_library_keeps_its_own_methods);
+    tests!(suite, GENERATED: only_the_identity_is_reduced_in_place);
     tests!(suite: an_early_return_is_no_overwrite, the_stack_has_room_for_uniform_values);
     #[cfg(debug_assertions)]
     tests!(suite, GENERATED: exhaustiveness_is_not_trusted);
@@ -170,6 +171,21 @@ fn an_early_return_is_no_overwrite() -> Result<()> {
 }
 
 /// An optimiser spills each as a vector of 64 bytes.
+fn only_the_identity_is_reduced_in_place(device: &Device) -> Result<()> {
+    let x = tensor(device, &[1u32, 2, 3, 4, 5]);
+    let ignores_its_input = vectorized!(
+        |_x: &u32| {
+            const TABLE: [u32; 9] = [10, 20, 30, 40, 50, 60, 70, 80, 90];
+            let mut i = 0;
+            i += 3;
+            TABLE[i]
+        },
+        &x
+    );
+    assert_eq!(parallel_reduce(device, 5, ignores_its_input, reduce::Sum)?, 200);
+    Ok(())
+}
+
 fn the_stack_has_room_for_uniform_values() -> Result<()> {
     let stack = &k::adds_uniform_values::DEF.traits.stack;
     assert!(stack.rust[0].min(stack.ispc) >= 200 * 64);

@@ -63,10 +63,6 @@ impl Overload {
         let (function, plan, body) = (&self.function, self.plan.as_ref(), &self.function.body);
         let returns_input = matches!(params, [Param { kind: Kind::Read, .. }])
             && self.output.as_ref() == Some(&(self.elements[0].clone(), false));
-        let only_moves = matches!(
-            body[..],
-            [Stmt::Let(_, Rhs::Item), Stmt::Let(loaded, Rhs::Load(_)), Stmt::Store(_, value)] if value == Atom::Temp(loaded)
-        );
         let is_own = |stmt: &Stmt| own_word(function, stmt).is_some();
         let overwritten = params.iter().zip(&self.elements).enumerate().filter(|(_, (param, element))| {
             param.kind == Kind::Write && overwrites(function, param.word, element.leaves().len())
@@ -76,7 +72,7 @@ impl Overload {
                 .then(|| ir::size(body).max(1) as u32),
             planar: self.planar,
             narrows: plan.is_some_and(|plan| plan.narrow.is_some()),
-            copies: returns_input && only_moves,
+            copies: returns_input && only_moves(function, params[0].word),
             sparse: self.output.is_none() && !always(body, &is_own),
             fast: self.fast.is_some(),
             avoids_ispc: plan.is_some_and(|plan| plan.has_fma),
@@ -92,6 +88,22 @@ fn own_word(function: &Function, stmt: &Stmt) -> Option<usize> {
         Source::Own { word, .. } => Some(word),
         _ => None,
     }
+}
+
+/// Whether all that an item does is to store its own scalar at that word, as its own scalar at another.
+fn only_moves(function: &Function, word: usize) -> bool {
+    let [
+        Stmt::Let(item, Rhs::Item),
+        load @ Stmt::Let(loaded, Rhs::Load(from)),
+        store @ Stmt::Store(to, value),
+    ] = &function.body[..]
+    else {
+        return false;
+    };
+    own_word(function, load) == Some(word)
+        && own_word(function, store).is_some()
+        && [from.index, to.index] == [Atom::Temp(*item); 2]
+        && *value == Atom::Temp(*loaded)
 }
 
 /// Whether every item that does not fault runs a statement among these that passes the test.
