@@ -140,6 +140,45 @@ fn what_the_crate_around_a_kernel_changes_is_refused() -> Result<()> {
     project.edit("app/src/main.rs", "use parlane::", "#[macro_use] extern crate other; use parlane::");
     project.edit("app/src/main.rs", "mod once {", "mod once { #[derive(Default)] pub struct Unit;");
     assert_contains(&failure(&mut project.cargo("check", "")), &["`Default` is ambiguous"]);
+    drop(project);
+
+    let project = Project::new();
+    project.edit("other/Cargo.toml", "2024", "2015");
+    project.edit(
+        "other/src/lib.rs",
+        "#[parlane::kernels]",
+        "extern crate core; extern crate parlane; #[parlane::kernels]",
+    );
+    project.edit("other/src/lib.rs", "*v *= 3.0;", "use core::cmp::max; *v *= max(2, 3) as f32;");
+    assert_contains(&failure(&mut project.cargo("check", "")), &["kernels_need_edition_2018"]);
+    drop(project);
+
+    let project = Project::new();
+    project.edit("other/Cargo.toml", "2024", "2021");
+    project.edit("other/src/lib.rs", "*v *= 3.0;", "let gen = 1.0; let r#gen = 2.0 + gen; *v *= gen;");
+    assert_contains(&stdout(&mut project.app()), &["once: [10.0] [15.0]"]);
+    Ok(())
+}
+
+fn what_a_derive_declares_hides_no_name() -> Result<()> {
+    let with_derive = |body: &str| {
+        let project = Project::new();
+        project.edit("app/Cargo.toml", "other.path", "counted.path = \"../counted\"\nother.path");
+        let items = "mod limits { pub const COUNT: u32 = 1; } #[derive(counted::Counted)] pub struct Unit;";
+        let module = format!("#[parlane::kernels] mod derived {{ {items} {body} }}\nuse parlane::");
+        project.edit("app/src/main.rs", "use parlane::", &module);
+        project
+    };
+    let hidden = with_derive("use limits::*; #[kernel] pub fn f() -> u32 { COUNT }");
+    assert_contains(&failure(&mut hidden.cargo("check", "")), &["`COUNT` is ambiguous"]);
+    drop(hidden);
+
+    let bound = with_derive("#[kernel] pub fn f(x: &u32) -> u32 { match *x { COUNT => 1, _ => 2 } }");
+    assert_contains(&failure(&mut bound.cargo("check", "")), &["`COUNT` is interpreted as a constant"]);
+    drop(bound);
+
+    let harmless = "use parlane::prelude::*; #[kernel] pub fn f(at: Index<1>) -> Option<u32> { Some(limits::COUNT + at[0] as u32) }";
+    stdout(&mut with_derive(harmless).cargo("check", ""));
     Ok(())
 }
 
@@ -229,6 +268,7 @@ fn main() -> ExitCode {
         "what_the_crate_around_a_kernel_changes_is_refused",
         what_the_crate_around_a_kernel_changes_is_refused,
     );
+    suite.when(ispc, "what_a_derive_declares_hides_no_name", what_a_derive_declares_hides_no_name);
     suite.when(ispc, "a_debug_build_fits_a_small_stack", a_debug_build_fits_a_small_stack);
     #[cfg(unix)]
     suite.when(

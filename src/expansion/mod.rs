@@ -7,7 +7,9 @@ mod sort;
 /// The derives that the compiler knows by name, without the traits of those names.
 mod derives {
     mod with_traits {
-        pub use std::prelude::v1::{Clone, Copy, Default, Eq, Ord, PartialEq, PartialOrd, derive};
+        pub use std::prelude::v1::{
+            Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd, derive,
+        };
     }
 
     pub use self::with_traits::*;

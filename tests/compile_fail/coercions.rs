@@ -258,6 +258,21 @@ mod known_to_rust {
         open.unwrap_or(&x);
     }
 
+    trait Given {
+        fn give<T, F: Fn(T)>(self, take: F, value: T);
+    }
+
+    impl Given for u32 {
+        fn give<T, F>(self, _: F, _: T) {}
+    }
+
+    fn take(_: &[u32]) {}
+
+    #[kernel]
+    pub fn from_a_bound_that_only_the_trait_has(pair: &[u32; 2]) {
+        pair[0].give(take, pair);
+    }
+
     fn beside<I: Iterator<Item = T>, T>(_: I, _: T, _: impl Fn(T)) {}
 
     #[kernel]

@@ -124,4 +124,23 @@ fn named_like_its_kernel() {
     let _ = parlane::vectorized!(|x: &u8| -> u8 { if *x > 1 { closure(&1) } else { 0 } }, &[0]);
 }
 
+#[parlane::kernels]
+mod glob_of_tests {
+    #[cfg(test)]
+    mod tests {}
+
+    fn hides() {
+        #[allow(unused_imports)]
+        use tests::*;
+    }
+}
+
+#[parlane::kernels]
+mod derive_in_a_function {
+    fn declares() {
+        #[cfg_attr(any(), derive(serde::Serialize))]
+        struct Unit;
+    }
+}
+
 fn main() {}

@@ -94,7 +94,7 @@ mod k {
     const ONE: &i32 = &1;
 
     #[kernel]
-    #[allow(unused_parens, reason = "they are under test")]
+    #[allow(unused_parens, clippy::single_match, reason = "they are under test")]
     pub fn keeps_rusts_order(a: &i32) -> [i32; 2] {
         let closure_last = kind_of((|seen| _ = identity::<&i32>(seen)), &a);
         let (open, mut patterns_first) = (None, 0);

@@ -155,7 +155,7 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
             kernels.push(outcome);
         }
         errors.map_or(Ok(()), Err)?;
-        let notes = Notes::of(&program)?;
+        let notes = Notes::of(&program, tokens())?;
         let code = closure.map(|closure| crate::resolve::without_raw_marks(closure.to_token_stream()));
         let around = code.map(|code| notes.around(&program, root, code));
         Ok(Module { kernels, notes, around: around.unwrap_or_default() })

@@ -1,5 +1,8 @@
 //! Searches and changes syntax that is taken as plain tokens.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 
@@ -50,6 +53,16 @@ pub fn replaced(tokens: TokenStream, change: &impl Fn(&Ident) -> Option<TokenStr
         _ => token.into(),
     };
     tokens.into_iter().map(one).collect()
+}
+
+/// Every name among the tokens, each with the place where it first stands.
+pub fn names(tokens: TokenStream) -> BTreeSet<Ident> {
+    let found = RefCell::new(BTreeSet::new());
+    mentions(tokens, &|name| {
+        found.borrow_mut().insert(name.clone());
+        false
+    });
+    found.into_inner()
 }
 
 /// Whether it names one of the math functions.

@@ -31,8 +31,10 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
         Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => return Ok(None),
         // No method takes a slice by value.
         Fact::NoMethod { receiver, .. } if receiver.head() == Some(Head::Slice) => return Ok(None),
-        // Every module that it could name has been seen.
-        Fact::OfPrimitive { .. } => return Ok(None),
+        // Every module that it could name has been seen, but not every crate.
+        Fact::OfPrimitive { scalar, .. } => {
+            return Ok(Some((claim.scope, super::names::is_no_crate(program, *scalar, claim.span))));
+        }
         // The bounds that these repeat mean something only where they are written.
         Fact::Applies { owner, .. } => (items.impls[*owner].scope, None),
         Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. }

@@ -9,6 +9,7 @@ mod confirm;
 mod in_place;
 mod macros;
 mod math;
+mod names;
 mod spell;
 mod unchecked;
 
@@ -101,7 +102,7 @@ impl Notes {
     }
 
     /// What was noted while the module's kernels were compiled.
-    pub(crate) fn of(program: &Program<'_>) -> syn::Result<Self> {
+    pub(crate) fn of(program: &Program<'_>, code: TokenStream) -> syn::Result<Self> {
         math::check_paths(program);
         let mut notes = program.notes.take();
         notes.reaches = unchecked::reaches(program, &mut notes);
@@ -113,17 +114,30 @@ impl Notes {
             let Expr::Macro(copy) = copy else { unreachable!("it was made one") };
             notes.statements.insert(at, address(&copy.mac));
         }
-        for claim in &notes.claims {
-            let Some((scope, check)) = confirm::in_module(program, claim)? else { continue };
-            let scope = &program.items.scopes[scope];
-            let module = scope.module.map(|module| Place::Module(address(module)));
-            let place = module.or(scope.block.map(|block| Place::Block(address(block))));
-            notes.checks.entry(place.unwrap_or(Place::Outermost)).or_default().extend(check);
+        for claim in notes.claims.clone() {
+            let Some((scope, check)) = confirm::in_module(program, &claim)? else { continue };
+            notes.add_check(program, scope, check);
+        }
+        if program.items.has_foreign_derive {
+            let names = crate::tokens::names(code);
+            for (id, scope) in program.items.scopes.iter().enumerate() {
+                let is_hidden = scope.module.is_some_and(|module| is_for_tests(&module.attrs));
+                if !scope.in_library && scope.block.is_none() && !is_hidden {
+                    notes.add_check(program, id, names::are_not_derived(program, id, &names));
+                }
+            }
         }
         let absences = program.items.absences.take();
         let checks = absences.iter().map(|(absence, &span)| confirm::absence(program, absence, span));
-        notes.checks.entry(Place::Outermost).or_default().extend(checks);
+        notes.checks.entry(Place::Outermost).or_default().extend(checks.chain([names::roots(program)]));
         Ok(notes)
+    }
+
+    fn add_check(&mut self, program: &Program<'_>, scope: ScopeId, check: TokenStream) {
+        let scope = &program.items.scopes[scope];
+        let module = scope.module.map(|module| Place::Module(address(module)));
+        let place = module.or(scope.block.map(|block| Place::Block(address(block))));
+        self.checks.entry(place.unwrap_or(Place::Outermost)).or_default().extend(check);
     }
 
     /// For a closure's module: statements that confirm its meaning among the names around the closure.

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenTree;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, MetaList, Result, Token};
+use syn::{Attribute, Error, Meta, MetaList, Result, Token};
 
 use super::{MACROS, text};
 use crate::tokens::mentions;
@@ -31,8 +31,8 @@ const HARMLESS: [&str; 16] = [
 pub(super) const TOOLS: [&str; 4] = ["clippy", "parlane", "rustfmt", "serde"];
 
 /// The derives that the compiler takes for Rust's own, and the crates in which it finds them.
-const DERIVES: [&str; 9] =
-    ["Clone", "Copy", "Default", "Eq", "Ord", "PartialEq", "PartialOrd", "core", "std"];
+const DERIVES: [&str; 11] =
+    ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd", "core", "std"];
 
 /// The macros that `reference` knows in code which no kernel reaches.
 const OF_HOST: [&str; 4] = ["format", "format_args", "stringify", "vectorized"];
@@ -62,12 +62,29 @@ pub fn check_attribute(attr: &Attribute) -> Result<()> {
     Err(Error::new_spanned(attr, message))
 }
 
-/// Whether the arguments of a `cfg_attr` add only derives, and not that of `Copy`, which changes a derived `Clone`.
-fn only_derives(input: ParseStream<'_>) -> Result<bool> {
+/// Whether it may apply another crate's derive, which can declare any item.
+pub(super) fn has_foreign_derive(attr: &Attribute) -> bool {
+    let lists = match &attr.meta {
+        Meta::List(list) if list.path.is_ident("derive") => vec![list.clone()],
+        Meta::List(list) if list.path.is_ident("cfg_attr") => {
+            list.parse_args_with(conditional).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    };
+    lists.iter().any(|list| mentions(&list.tokens, &|name| !DERIVES.contains(&text(name).as_str())))
+}
+
+/// The attributes that the arguments of a `cfg_attr` add.
+fn conditional(input: ParseStream<'_>) -> Result<Vec<MetaList>> {
     while input.parse::<Option<Token![,]>>()?.is_none() {
         input.parse::<TokenTree>()?;
     }
-    let added = input.parse_terminated(MetaList::parse, Token![,])?;
+    Ok(input.parse_terminated(MetaList::parse, Token![,])?.into_iter().collect())
+}
+
+/// Whether the arguments of a `cfg_attr` add only derives, and not that of `Copy`, which changes a derived `Clone`.
+fn only_derives(input: ParseStream<'_>) -> Result<bool> {
+    let added = conditional(input)?;
     Ok(added
         .iter()
         .all(|list| list.path.is_ident("derive") && !mentions(&list.tokens, &|name| text(name) == "Copy")))

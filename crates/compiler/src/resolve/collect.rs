@@ -2,10 +2,11 @@
 
 use std::ptr;
 
+use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Error, Fields, Ident, ImplItem, Item, Result, StaticMutability, TraitItem, UseTree};
 
-use super::attributes::{TOOLS, check_attribute, is_trusted};
+use super::attributes::{TOOLS, check_attribute, has_foreign_derive, is_trusted};
 use super::{
     Adt, Alias, Const, Def, Function, Home, Impl, Import, Items, LIBRARY, MACROS, Namespace, Route, Scope,
     ScopeId, Trait, Variant, is_for_tests, standard_name, text,
@@ -284,6 +285,9 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
             }
             Item::Impl(item) => self.implementation(item),
             Item::Use(import) => {
+                if !self.items.in_library(scope) {
+                    self.items.from_the_root.get_mut().push(import.tree.span());
+                }
                 let start = Route { is_absolute: import.leading_colon.is_some(), names: Vec::new() };
                 self.import(&import.vis, start, &import.tree);
             }
@@ -334,6 +338,16 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
             && !self.items.in_library(self.scope)
         {
             self.refuse(attr, &error.to_string());
+        }
+        if has_foreign_derive(attr) && !self.items.in_library(self.scope) {
+            self.items.has_foreign_derive = true;
+            // What it declares there could hide a variable, of which rustc cannot be asked.
+            if self.items.scopes[self.scope].block.is_some() {
+                self.refuse(
+                    attr,
+                    "another crate's derive may declare any name; move this type out of its function",
+                );
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use proc_macro2::Span;
 use syn::{Error, Fields, Ident, Result};
 
 use super::reach::Reach;
-use super::{Def, Import, Items, LIBRARY, Route, ScopeId, text};
+use super::{Def, Import, Items, LIBRARY, Route, ScopeId, is_for_tests, text};
 use crate::scalar::Scalar;
 
 const OUTSIDE: &str =
@@ -74,6 +74,9 @@ impl<'a> Items<'a> {
         let mut search = Search::default();
         let (def, _, used) =
             self.follow(scope, path, namespace, &mut search).map_err(|lost| self.explain(lost))?;
+        if path.is_absolute && !self.in_library(scope) {
+            self.from_the_root.borrow_mut().push(path.names[0].span());
+        }
         // Rust's modules with the names of primitives agree with those.
         if !matches!(def, Def::Primitive(_)) {
             self.assume(search, path.names[0].span());
@@ -135,7 +138,10 @@ impl<'a> Items<'a> {
                 (_, name) => self.member(def, scope, name, space(i), search),
             };
             match (found, def) {
-                (Some(found), _) => (def, reach) = (found.def.ok_or(Lost::Unknown(ident))?, found.reach),
+                (Some(found), _) => {
+                    let known = found.def.filter(|&def| !self.is_module_for_tests(def));
+                    (def, reach) = (known.ok_or(Lost::Unknown(ident))?, found.reach);
+                }
                 (None, _) if i == 0 => return Err(Lost::Missing(ident)),
                 // After `use std::f32`, `f32::MAX` is still the type's constant.
                 (None, Def::Module(module)) => {
@@ -146,6 +152,10 @@ impl<'a> Items<'a> {
             }
         }
         Ok((def, reach, path.len()))
+    }
+
+    fn is_module_for_tests(&self, def: Def) -> bool {
+        matches!(def, Def::Module(id) if self.scopes[id].module.is_some_and(|module| is_for_tests(&module.attrs)))
     }
 
     /// The primitive that has what a module lacks, if the module is written with its name. Rust's own modules have
@@ -358,8 +368,19 @@ impl<'a> Items<'a> {
 
     /// Whether rustc may know a value of that name here that we do not.
     pub fn may_have_unknown_value(&self, from: ScopeId, name: &Ident) -> bool {
-        self.blocks_around(from).chain([self.module_of(from)]).any(|scope| {
+        let may_have_it = |scope| {
             self.has_open_glob(scope) || self.declared(scope, &text(name), Namespace::Value) == Some(None)
+        };
+        self.has_foreign_derive || self.blocks_around(from).chain([self.module_of(from)]).any(may_have_it)
+    }
+
+    /// Whether the name has a meaning in that module which an item of the same name there would hide.
+    pub fn can_be_hidden(&self, module: ScopeId, name: &Ident) -> bool {
+        let (name, search) = (text(name), &mut Search::default());
+        [Namespace::Type, Namespace::Value].into_iter().any(|namespace| {
+            !self.scopes[module].names.contains_key(&(namespace, name.clone()))
+                && self.imported_by_name(module, &name, namespace, search).is_none()
+                && self.visible(module, &name, namespace, search).is_some_and(|found| found.def.is_some())
         })
     }
 
@@ -369,6 +390,16 @@ impl<'a> Items<'a> {
             if name.is_none() || !path.starts_in_known_crate() {
                 self.path(scope, path, Namespace::Type)
                     .or_else(|error| self.path(scope, path, Namespace::Value).map_err(|_| error))?;
+            }
+            // What a derive has declared in that module could hide a variable here.
+            if self.has_foreign_derive
+                && name.is_none()
+                && self.scopes[scope].block.is_some()
+                && matches!(self.path(scope, path, Namespace::Type)?, (Def::Module(of), _) if !self.in_library(of))
+            {
+                let message =
+                    "another crate's derive may declare any name; move this glob out of its function";
+                return Err(Error::new(path.names[0].span(), message));
             }
         }
         Ok(())

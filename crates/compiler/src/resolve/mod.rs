@@ -217,6 +217,10 @@ pub struct Items<'a> {
     blocks: HashMap<*const syn::Block, ScopeId>,
     /// What the lookups so far have assumed, each with a name that depends on it.
     pub absences: RefCell<BTreeMap<Absence, Span>>,
+    /// The user's imports, and those paths so far that start with `::`. Edition 2015 starts both at the crate's root.
+    pub from_the_root: RefCell<Vec<Span>>,
+    /// Whether a derive of another crate may declare items in any of the user's modules.
+    pub has_foreign_derive: bool,
 }
 
 /// The library's outermost scope, whose modules stand for crates.

@@ -7,7 +7,7 @@ use syn::visit_mut::VisitMut;
 
 use crate::tokens::{mentions, replaced};
 
-/// Takes the `r#` off every name that is no keyword.
+/// Takes the `r#` off every name that is a keyword in no edition, and gives one to the others.
 pub fn drop_raw_marks(items: &mut [syn::Item]) {
     items.iter_mut().for_each(|item| Plain.visit_item_mut(item));
 }
@@ -19,10 +19,11 @@ pub fn without_raw_marks(mut tokens: TokenStream) -> TokenStream {
 }
 
 fn plain(name: &Ident) -> Option<Ident> {
-    // `gen` is a keyword from edition 2024 on, and syn knows no editions.
-    Some(name.unraw()).filter(|plain| {
-        plain != name && plain != "gen" && syn::parse_str::<Ident>(&plain.to_string()).is_ok()
-    })
+    // It is a keyword from edition 2024 on, and syn knows no editions.
+    if name.unraw() == "gen" {
+        return (name == "gen").then(|| Ident::new_raw("gen", name.span()));
+    }
+    Some(name.unraw()).filter(|plain| plain != name && syn::parse_str::<Ident>(&plain.to_string()).is_ok())
 }
 
 struct Plain;

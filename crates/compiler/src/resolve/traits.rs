@@ -1,9 +1,9 @@
 //! Questions about traits: which are in scope, which follow from others, and what the user's `Clone`s do.
 
-use quote::ToTokens;
-use syn::TypeParamBound;
+use quote::{ToTokens, quote};
+use syn::{FnArg, Signature, TraitItem, TypeParamBound};
 
-use super::{Def, Items, Namespace, Route, ScopeId, text};
+use super::{Def, Function, Items, Namespace, Route, ScopeId, text};
 
 impl Items<'_> {
     /// Whether the trait is declared or imported around that place, or is in Rust's prelude. Only then does it give
@@ -37,6 +37,24 @@ impl Items<'_> {
     pub fn only_allows_copies(&self, bound: &syn::Ident) -> bool {
         let is_users = |id: usize| self.is_users_trait(id) && self.traits[id].item.ident == *bound;
         bound == "Copy" && !self.has_clone_that_does_more() && !(0..self.traits.len()).any(is_users)
+    }
+
+    /// Whether it is a method with type parameters, whose trait writes its bounds or its types in other words. rustc infers
+    /// a call from those, which may say more.
+    pub fn differs_from_declaration(&self, function: usize) -> bool {
+        let Function { home, sig, .. } = self.functions[function];
+        let words = |Signature { generics, inputs, output, .. }: &Signature| {
+            let types = inputs.iter().filter_map(|input| match input {
+                FnArg::Typed(typed) => Some(&typed.ty),
+                FnArg::Receiver(_) => None,
+            });
+            let clause = &generics.where_clause;
+            quote!(#generics #(#types)* #output #clause).to_string()
+        };
+        let differs = |member: &TraitItem| matches!(member, TraitItem::Fn(own) if own.sig.ident == sig.ident && words(&own.sig) != words(sig));
+        let implemented = home.owner.and_then(|owner| self.impls[owner].implements);
+        sig.generics.type_params().count() > 0
+            && implemented.is_some_and(|id| self.traits[id].item.items.iter().any(differs))
     }
 
     /// Those traits, and all that they have as supertraits.

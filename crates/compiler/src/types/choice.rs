@@ -49,7 +49,10 @@ impl Checker<'_, '_> {
             self.require_in_scope(search, id, &this)?;
         }
         let rivals = self.users_traits_with(name);
-        let contested = is_users || !rivals.is_empty() || self.is_users_type(&search.types[0]);
+        let contested = is_users
+            || !rivals.is_empty()
+            || self.is_users_type(&search.types[0])
+            || items.has_foreign_derive;
         for receiver in search.passed.iter().cloned() {
             self.claim(span, Fact::NoMethod { receiver, name: name.clone(), contested });
         }

@@ -90,20 +90,33 @@ impl<'a> Checker<'a, '_> {
             if !follows_bound {
                 continue;
             }
-            let inputs: Vec<_> = inputs.iter().map(|input| self.table.resolve(input)).collect();
-            self.watched.push(Watched {
-                name,
-                is_behind_reference: inputs
-                    .iter()
-                    .any(|input| input.contains(&|part| part.pointee() == Some(&ty))),
-                may_be_slice: all.iter().any(|generics| parameters::is_relaxed(generics, name)),
-                is_confined: in_bounds == 1
-                    && !(in_header || has_references || self.table.resolve(output).contains(&is_open))
-                    && own_bounds().all(|(_, bound)| self.program.items.only_allows_copies(&bound.ident))
-                    && inputs.iter().all(|input| *input == ty || !input.contains(&is_open)),
-                source: self.source,
-                ty,
-            });
+            let is_alone = |input: Ty| input == ty || !input.contains(&is_open);
+            let is_confined = in_bounds == 1
+                && !(in_header || has_references || self.table.resolve(output).contains(&is_open))
+                && own_bounds().all(|(_, bound)| self.program.items.only_allows_copies(&bound.ident))
+                && inputs.iter().map(|input| self.table.resolve(input)).all(is_alone);
+            self.watched.push(Watched { is_confined, ..self.watched(&all, name, &ty, inputs) });
+        }
+    }
+
+    /// As `watch`, where any of the arguments may follow a bound.
+    pub(super) fn watch_all(&mut self, all: &[&'a syn::Generics], args: &[Ty], inputs: &[Ty]) {
+        for ((name, _), arg) in all.iter().flat_map(|generics| params(generics)).zip(args) {
+            if !self.open_parts(arg).is_empty() {
+                self.watched.push(self.watched(all, name, &self.table.resolve(arg), inputs));
+            }
+        }
+    }
+
+    fn watched(&self, all: &[&syn::Generics], name: &'a syn::Ident, ty: &Ty, inputs: &[Ty]) -> Watched<'a> {
+        let refers = |input: &Ty| self.table.resolve(input).contains(&|part| part.pointee() == Some(ty));
+        Watched {
+            ty: ty.clone(),
+            name,
+            is_behind_reference: inputs.iter().any(refers),
+            may_be_slice: all.iter().any(|generics| parameters::is_relaxed(generics, name)),
+            is_confined: false,
+            source: self.source,
         }
     }
 

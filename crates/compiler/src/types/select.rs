@@ -322,6 +322,9 @@ impl<'a> Checker<'a, '_> {
         })?;
         if !self.program.items.in_library(function.home.scope) {
             self.watch(function.home.owner, Some(&function.sig.generics), &args, &inputs, &output);
+            if self.program.items.differs_from_declaration(id) {
+                self.watch_all(&all, &args, &inputs);
+            }
             let types = Ty::new(Head::Fn, inputs.iter().chain([&output]).cloned());
             self.signatures.push((Instance { id, args: args.clone() }, types, self.source));
         }
