@@ -165,7 +165,9 @@ fn what_a_derive_declares_hides_no_name() -> Result<()> {
         let project = Project::new();
         project.edit("app/Cargo.toml", "other.path", "counted.path = \"../counted\"\nother.path");
         let items = "mod limits { pub const COUNT: u32 = 1; } #[derive(counted::Counted)] pub struct Unit;";
-        let module = format!("#[parlane::kernels] mod derived {{ {items} {body} }}\nuse parlane::");
+        let module = format!(
+            "#[parlane::kernels] #[allow(dead_code)] mod derived {{ {items} {body} }}\nuse parlane::"
+        );
         project.edit("app/src/main.rs", "use parlane::", &module);
         project
     };

@@ -46,14 +46,19 @@ pub mod in_closure {
 
 /// Every name that such a closure can use without importing it itself.
 pub mod around_closure {
+    pub use std::borrow::ToOwned;
     pub use std::clone::Clone;
     pub use std::cmp::{Eq, Ord, PartialEq, PartialOrd};
-    pub use std::convert::From;
+    pub use std::convert::{AsMut, AsRef, From, Into, TryFrom, TryInto};
     pub use std::default::Default;
-    pub use std::marker::{Copy, Send, Sized, Sync};
+    pub use std::iter::{
+        DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Iterator,
+    };
+    pub use std::marker::{Copy, Send, Sized, Sync, Unpin};
     pub use std::mem::size_of;
     pub use std::option::Option::{self, None, Some};
     pub use std::result::Result::{Err, Ok};
+    pub use std::string::ToString;
 
     pub use super::in_module::*;
     pub use crate::prelude::*;

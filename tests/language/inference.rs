@@ -152,6 +152,55 @@ mod k {
         [first(), value.0]
     }
 
+    pub trait Holds {
+        type Value;
+    }
+
+    impl Holds for u8 {
+        type Value = i32;
+    }
+
+    struct Projected<T: Holds>(T::Value);
+
+    fn replaced<T: Holds + Copy>(mut value: Projected<T>, other: Projected<T>) -> [T::Value; 2] {
+        let first = || { value }.0;
+        value = other;
+        [first(), value.0]
+    }
+
+    mod inner {
+        #[allow(dead_code, reason = "only its name is under test")]
+        pub enum Namesake {
+            Only,
+        }
+    }
+
+    impl Clone for inner::Namesake {
+        fn clone(&self) -> Self {
+            Self::Only
+        }
+    }
+
+    struct Namesake(i32);
+
+    #[kernel]
+    pub fn moves_what_seems_copy(a: &i32, b: &i32) -> [[i32; 2]; 2] {
+        let mut value = Namesake(*a);
+        let first = || { value }.0;
+        value = Namesake(*b);
+        [replaced(Projected::<u8>(*a), Projected::<u8>(*b)), [first(), value.0]]
+    }
+
+    #[kernel]
+    pub fn measures_inside_a_call(_: &i32, _: &i32) -> usize {
+        let size = (0..20).find(|&size| {
+            #[allow(dead_code, reason = "only its size is under test")]
+            struct Local(u8, u32, u8);
+            size == size_of::<Local>()
+        });
+        size.unwrap()
+    }
+
     #[derive(Default)]
     #[allow(dead_code, reason = "only its attribute is under test")]
     enum Side {
@@ -217,10 +266,12 @@ fn references_are_coerced_as_in_rust(device: &Device) -> Result<()> {
 
 fn only_what_is_known_to_be_copy_is_borrowed(device: &Device) -> Result<()> {
     agree!(device, k::moves, [1], [2]);
+    agree!(device, k::moves_what_seems_copy, [1], [2]);
     Ok(())
 }
 
 fn attributes_and_layouts_are_rusts(device: &Device) -> Result<()> {
     agree!(device, k::describes, [0], [0]);
+    agree!(device, k::measures_inside_a_call, [0], [0]);
     Ok(())
 }

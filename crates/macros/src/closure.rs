@@ -12,6 +12,7 @@ use crate::companion::primitive;
 pub fn expand(written: &ExprClosure, args: TokenStream) -> Result<TokenStream> {
     crate::reserved::refuse(quote!(#written))?;
     let mut items = closure::items(written)?;
+    crate::kernels::lay_out(&mut items)?;
     let compiled = parlane_compiler::compile(&mut items, Some(written))?;
     compiled.notes.apply(&mut items);
     let Some(Item::Fn(ItemFn { sig, block, attrs, .. })) = items.last_mut() else {

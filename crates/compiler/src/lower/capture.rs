@@ -292,7 +292,17 @@ impl<'a> Lowerer<'a, '_> {
             Some(Head::RefMut) => false,
             // A generic parameter may stand for it.
             Some(Head::Ref) => not_copy.is_none_or(|all| all.contains(&ty)),
-            _ => not_copy.is_none_or(|all| ty.contains(&|part| all.contains(part))) || !self.is_copy(&ty)?,
+            _ => {
+                // No bound that the checker follows says that an associated type is `Copy`.
+                let projects = |part: &Ty| {
+                    Ok(
+                        matches!(part.head(), Some(Head::Adt(id)) if self.program.items.adts[id].has_projection()),
+                    )
+                };
+                not_copy.is_none_or(|all| ty.contains(&|part| all.contains(part)))
+                    || !self.is_copy(&ty)?
+                    || self.any_part(&ty, &projects)?
+            }
         })
     }
 }

@@ -218,10 +218,10 @@ impl<'a> Lowerer<'a, '_> {
             }
             Some(Head::Adt(id)) => {
                 let adt = &items.adts[id];
-                // A hand-written impl may hold for only some arguments.
+                // The macro goes by names alone. Such an impl may hold for only some arguments, or for something else.
                 let replaces_ours = |other: &Impl<'_>| {
                     ["Clone", "Copy"].iter().any(|of| is_impl_of(other.item, of, adt.name))
-                        && (other.has_bounds() || !ty.args().is_empty())
+                        && (other.has_bounds() || !ty.args().is_empty() || !items.copies_or_clones(other, id))
                 };
                 let is_made_so = !adt.is_enum
                     && !items.is_inside_block(adt.scope)

@@ -12,6 +12,7 @@ use crate::program::Program;
 use crate::resolve::{Def, MACROS, Namespace, Route, ScopeId};
 use crate::tokens::{is_rusts_math, mentions};
 use crate::types::Head;
+use crate::types::bounds::PRELUDE;
 use crate::types::claim::{Claim, Fact};
 
 /// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope. A type that the
@@ -49,7 +50,7 @@ pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> T
             Some(_) if name == "Result" => {
                 quote!(fn __same<A, B>(same: ::core::result::Result<A, B>) -> #name<A, B> { same })
             }
-            None if !MACROS.iter().any(|known| name == known) => return None,
+            None if !MACROS.iter().chain(&PRELUDE).any(|known| name == known) => return None,
             Some(Def::Function(id)) if !program.items.in_library(program.items.functions[id].home.scope) => {
                 return None;
             }

@@ -3,7 +3,7 @@
 use quote::{ToTokens, quote};
 use syn::{FnArg, Signature, TraitItem, TypeParamBound};
 
-use super::{Def, Function, Items, Namespace, Route, ScopeId, text};
+use super::{Def, Function, Impl, Items, Namespace, Route, ScopeId, text};
 
 impl Items<'_> {
     /// Whether the trait is declared or imported around that place, or is in Rust's prelude. Only then does it give
@@ -55,6 +55,16 @@ impl Items<'_> {
         let implemented = home.owner.and_then(|owner| self.impls[owner].implements);
         sig.generics.type_params().count() > 0
             && implemented.is_some_and(|id| self.traits[id].item.items.iter().any(differs))
+    }
+
+    /// Whether it implements Rust's `Copy` or `Clone` for that very struct or enum.
+    pub fn copies_or_clones(&self, declared: &Impl<'_>, adt: usize) -> bool {
+        let syn::Type::Path(this) = &*declared.item.self_ty else { return false };
+        let is_it = |path: &str| self.library(path, Namespace::Type) == declared.implements.map(Def::Trait);
+        ["core::clone::Clone", "core::marker::Copy"].into_iter().any(is_it)
+            && self
+                .path(declared.scope, &Route::of(&this.path), Namespace::Type)
+                .is_ok_and(|(def, _)| def == Def::Adt(adt))
     }
 
     /// Those traits, and all that they have as supertraits.

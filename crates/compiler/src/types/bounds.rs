@@ -15,7 +15,7 @@ pub(super) const FROM: &str = "core::convert::From";
 const MAX_BOUNDS: usize = 256;
 
 /// The traits of Rust's prelude that the library lacks.
-const PRELUDE: [&str; 14] = [
+pub const PRELUDE: [&str; 14] = [
     "AsMut",
     "AsRef",
     "DoubleEndedIterator",

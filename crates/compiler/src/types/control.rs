@@ -155,9 +155,9 @@ impl<'a> Checker<'a, '_> {
                     ..checker.node(Kind::Block(stmts, Some(Box::new(value))), Ty::BOOL)
                 },
                 None => {
-                    let block = checker.never(Kind::Block(stmts, None));
-                    checker.valueless.push(block.ty.clone());
-                    block
+                    let value = checker.never(Kind::Block(stmts, None));
+                    checker.valueless.push((block, value.ty.clone()));
+                    value
                 }
             })
         })

@@ -4,7 +4,7 @@
 //! solve: rustc checks those in the user's own copy. For the same reason this pass may accept what
 //! is not Rust. What it must never do is give valid Rust another meaning: `claim` says how that is ruled out.
 
-mod bounds;
+pub mod bounds;
 mod call;
 mod choice;
 pub mod claim;
@@ -118,6 +118,8 @@ pub struct Checker<'a, 'p> {
     literals: Vec<(&'a syn::Lit, Ty)>,
     /// Those whose number is given a method before its type is known. Rust refuses that, unless they get a suffix.
     receivers: Vec<&'a syn::Lit>,
+    /// The patterns that alone have said of a type that it is a number. Their literals cannot be confirmed.
+    numeric_patterns: Vec<(&'a syn::Pat, Ty)>,
     /// The indices that are taken to be a `usize`, where Rust has other kinds too. rustc is asked to confirm that.
     indices: Vec<&'a syn::Expr>,
     /// The locals that macros name, each with the call.
@@ -137,8 +139,8 @@ pub struct Checker<'a, 'p> {
     /// Whether they give any that the checker cannot work out.
     has_hidden_types: bool,
     own_bounds: Vec<bounds::OwnBounds<'a>>,
-    /// The types of the blocks without a value, which are `()` unless they never end.
-    valueless: Vec<Ty>,
+    /// The blocks without a value, each with its type, which is `()` unless it never ends.
+    valueless: Vec<(&'a syn::Block, Ty)>,
     /// The arguments of impls that cannot stay unknown, each with the expression that needs them.
     needed: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
     /// What the calls name. They are noted only once the whole body has passed, since a function that fails may have
@@ -167,6 +169,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             pending: Vec::new(),
             literals: Vec::new(),
             receivers: Vec::new(),
+            numeric_patterns: Vec::new(),
             indices: Vec::new(),
             named_by_macros: Vec::new(),
             bounds: Vec::new(),
@@ -255,6 +258,7 @@ impl<'a, 'p> Checker<'a, 'p> {
                 "a bound may type a literal here; give it a suffix, as in `2u8`",
             ));
         }
+        self.refuse_open_types()?;
         self.literals.clear();
         self.finish(code)
     }

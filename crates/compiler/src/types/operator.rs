@@ -203,6 +203,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn settle(&mut self) -> Result<()> {
         self.solve()?;
         self.settle_comparisons()?;
+        self.refuse_numbers_of_patterns()?;
         // A twin is an integer, but which one follows from the type that it waits for.
         let twins: Vec<_> = self
             .pending

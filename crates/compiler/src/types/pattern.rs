@@ -6,7 +6,7 @@ use super::claim::Fact;
 use super::expectation::Expect;
 use super::path::{Named, hygiene_error};
 use super::tree::{Binary, Expr, Pat};
-use super::{Binding, Checker, Head, Ty};
+use super::{Binding, Checker, Head, Sort, Ty};
 use crate::ir::Op;
 use crate::resolve::{Def, Namespace, Route};
 use crate::tokens::differ_in_hygiene;
@@ -97,6 +97,9 @@ impl<'a> Checker<'a, '_> {
     fn structure(&mut self, pat: &'a syn::Pat, ty: &Ty, mode: Mode, first: usize) -> Result<Pat<'a>> {
         use syn::Pat as P;
         let compare = |op, swapped| Binary { op, swapped };
+        if matches!(pat, P::Lit(_) | P::Range(_)) && self.table.sort(ty) == Some(Sort::Any) {
+            self.numeric_patterns.push((pat, ty.clone()));
+        }
         let (variant, fields): (usize, Vec<(usize, &syn::Pat)>) = match pat {
             P::Lit(literal) => {
                 let value = self.literal(&literal.lit, &Expect::Nothing)?;

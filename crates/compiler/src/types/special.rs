@@ -2,6 +2,7 @@
 
 use syn::{Error, Result};
 
+use super::claim::Fact;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Sort, Ty};
 
@@ -128,6 +129,16 @@ impl<'a> Checker<'a, '_> {
         let name = crate::resolve::text(name);
         if name == "slice" && self.program.is(&receiver, "Grid") {
             self.range_of_indices(&args[2].ty);
+        }
+        // Rust's ranges take any type that their bounds can be compared with.
+        let collection = self.table.resolve(&self.peeled(&receiver));
+        if name == "contains" && matches!(collection.head(), Some(Head::Adt(_))) && !self.in_library() {
+            let of = self.program.library_trait("core::cmp::PartialOrd");
+            for ty in collection.subtypes() {
+                if self.is_users_type(&ty) && ty.pointee().is_none() {
+                    self.claim(self.span(), Fact::OneImpl { ty, of, argument: None });
+                }
+            }
         }
         if !self.program.is(&receiver, "Walk") {
             return Ok(());

@@ -7,14 +7,30 @@ use syn::{Error, Result};
 
 use super::bounds::HIDDEN;
 use super::{Checker, Ty};
+use crate::tokens::mentions;
 
 const ADVICE: &str = "kernels infer no types from bounds; write it out, as in `f::<_, u8>(x)`";
 
+/// A block without any of these words ends.
+const MAY_NOT_END: [&str; 8] =
+    ["break", "continue", "loop", "panic", "return", "todo", "unimplemented", "unreachable"];
+
 impl Checker<'_, '_> {
+    /// Before numbers fall back to `i32` and `f64`, where rustc may have another type from a bound.
+    pub(super) fn refuse_numbers_of_patterns(&self) -> Result<()> {
+        let open = self.numeric_patterns.iter().find(|(_, ty)| self.table.sort(ty).is_some());
+        let message = "kernels do not know the type of this number; give it a suffix, as in `2u8`";
+        open.map_or(Ok(()), |(pat, _)| Err(Error::new_spanned(pat, message)))
+    }
+
     /// At the end of inference: hides the arguments of the user's functions that are still open.
     pub(super) fn hide_uninferred(&mut self) -> Result<()> {
-        for ty in &self.valueless {
-            self.table.unify(ty, &Ty::unit());
+        for (block, ty) in &self.valueless {
+            if self.table.sort(ty).is_some()
+                && !mentions(block, &|word| MAY_NOT_END.iter().any(|known| word == known))
+            {
+                self.table.unify(ty, &Ty::unit());
+            }
         }
         let (items, table) = (&self.program.items, &self.table);
         let is_open = |ty: &Ty| table.resolve(ty).contains(&|part| matches!(part, Ty::Var(_)));

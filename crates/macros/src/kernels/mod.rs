@@ -12,6 +12,7 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Item, ItemFn, ItemMod, Result, parse_quote};
 
+pub use self::structs::lay_out;
 use crate::companion::Companion;
 use crate::reserved;
 
@@ -32,6 +33,7 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
     let mut unapplied = module.attrs.iter().filter(|attr| !attr.path().is_ident("cfg"));
     unapplied.try_for_each(parlane_compiler::check_attribute)?;
     reserved::refuse(quote!(#(#items)*))?;
+    lay_out(items)?;
     fold::add_combiners(items);
     // The module stays even so, for rustc to report its own errors in it.
     let (kernels, error) = match parlane_compiler::compile(items, None) {
@@ -55,7 +57,6 @@ pub fn complete(
     manifest: Option<&Manifest>,
 ) -> Result<()> {
     let mut added = TokenStream::new();
-    structs::lay_out(items)?;
     let functions: Vec<_> = items
         .iter()
         .filter_map(|item| if let Item::Fn(function) = item { Some(function.clone()) } else { None })

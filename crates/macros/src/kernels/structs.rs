@@ -8,7 +8,8 @@ use syn::{Error, Ident, Item, ItemImpl, ItemStruct, Result, parse_quote};
 
 use crate::companion::local;
 
-/// Makes each struct `repr(C)`, those inside functions too, since `size_of` shows their layout.
+/// Makes each struct `repr(C)`, those inside functions too, since `size_of` shows their layout. It comes before the
+/// compiler's notes are applied, which leave some expressions as mere tokens.
 pub fn lay_out(items: &mut [Item]) -> Result<()> {
     struct Structs(Result<()>);
     impl VisitMut for Structs {

@@ -1,0 +1,106 @@
+//! In each of these Rust has a type, or an impl, from where the checker does not look.
+#![allow(unused)]
+
+#[parlane::kernels]
+mod numbers {
+    trait Small {}
+
+    impl Small for u8 {}
+
+    fn zero<T: Default + Small>() -> T {
+        T::default()
+    }
+
+    #[kernel]
+    pub fn only_in_a_pattern() -> i64 {
+        let word = zero();
+        match word {
+            0 => !word as i64,
+            _ => 7,
+        }
+    }
+
+    const fn same(all: [u8; 255]) -> [u8; 255] {
+        all
+    }
+
+    #[kernel]
+    pub fn in_a_length() -> u8 {
+        same([0; { let ones = !0; debug_assert!(ones != 0u8); ones as usize }])[0]
+    }
+
+    fn made<T: Default>() -> T {
+        T::default()
+    }
+
+    fn sink<I: Iterator<Item = T>, T>(_: I, _: T) {}
+
+    #[kernel]
+    pub fn beside_a_block_that_never_ends(x: &u8) {
+        sink(0..1u8, if *x == 0 { return; } else { made() });
+    }
+}
+
+#[parlane::kernels]
+mod ranges {
+    #[derive(PartialEq, PartialOrd)]
+    pub struct Level(pub i32);
+
+    #[kernel]
+    pub fn contains(level: &Level) -> bool {
+        (Level(0)..Level(9)).contains(&level)
+    }
+}
+
+macro_rules! never_alike {
+    ($($left:ty, $right:ty;)*) => {$(
+        impl PartialEq<$right> for $left {
+            fn eq(&self, _: &$right) -> bool {
+                false
+            }
+        }
+
+        impl PartialOrd<$right> for $left {
+            fn partial_cmp(&self, _: &$right) -> Option<std::cmp::Ordering> {
+                None
+            }
+        }
+    )*};
+}
+never_alike!(ranges::Level, &ranges::Level; &ranges::Level, ranges::Level;);
+
+#[parlane::kernels]
+mod aligned {
+    #[kernel]
+    pub fn inside_a_rewritten_call() -> bool {
+        (0..2).any(|size| {
+            #[repr(align(64))]
+            struct Wide(u8);
+            size == size_of::<Wide>()
+        })
+    }
+}
+
+fn around_a_closure() {
+    trait Into<U> {
+        fn into(self) -> U;
+    }
+
+    impl Into<i64> for i32 {
+        fn into(self) -> i64 {
+            7
+        }
+    }
+
+    let _ = parlane::vectorized!(
+        |x: &i32| {
+            fn widen<T: Into<i64>>(x: T) -> i64 {
+                x.into()
+            }
+            widen(*x)
+        },
+        &[0]
+    );
+}
+
+fn main() {}
