@@ -7,7 +7,7 @@ use crate::{agree, gives, tests};
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: references_are_coerced_as_in_rust, only_what_is_known_to_be_copy_is_borrowed);
-    tests!(suite, GENERATED: attributes_and_layouts_are_rusts);
+    tests!(suite, GENERATED: attributes_and_layouts_are_rusts, an_associated_type_waits_for_its_owner);
 }
 
 #[kernels]
@@ -160,6 +160,19 @@ mod k {
         type Value = i32;
     }
 
+    impl Holds for i32 {
+        type Value = u8;
+    }
+
+    fn beside<T: Holds>(_: T, value: T::Value) -> T::Value {
+        value
+    }
+
+    #[kernel]
+    pub fn projects_from_an_argument(a: &i32) -> [u32; 2] {
+        [beside(*a, 255).wrapping_add(1).into(), beside(0u8, 255).wrapping_add(1).unsigned_abs()]
+    }
+
     struct Projected<T: Holds>(T::Value);
 
     fn replaced<T: Holds + Copy>(mut value: Projected<T>, other: Projected<T>) -> [T::Value; 2] {
@@ -273,5 +286,10 @@ fn only_what_is_known_to_be_copy_is_borrowed(device: &Device) -> Result<()> {
 fn attributes_and_layouts_are_rusts(device: &Device) -> Result<()> {
     agree!(device, k::describes, [0], [0]);
     agree!(device, k::measures_inside_a_call, [0], [0]);
+    Ok(())
+}
+
+fn an_associated_type_waits_for_its_owner(device: &Device) -> Result<()> {
+    gives!(device, k::projects_from_an_argument, [0] => [[0, 256]]);
     Ok(())
 }

@@ -128,6 +128,7 @@ impl<'a> Checker<'a, '_> {
                 let value = self.coerced(arg, &hints[i])?;
                 self.unify(&inputs[i], &value.ty)?;
                 checked[i] = Some(value);
+                self.solve_projections()?;
             }
             // What is expected reaches a closure only if that is taken as a function pointer, which std never does.
             if !closures && self.steerable(output).is_some() && self.is_librarys(&function) {

@@ -148,6 +148,8 @@ pub struct Checker<'a, 'p> {
     calls: Vec<(&'a syn::Expr, Call)>,
     /// The claims whose types are not known yet.
     open_claims: Vec<claim::Claim>,
+    /// Whether the types being read are those of a function that is called.
+    reads_callee: bool,
     nesting: usize,
     /// The innermost expression that is being checked.
     source: Option<&'a syn::Expr>,
@@ -186,6 +188,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             needed: Vec::new(),
             calls: Vec::new(),
             open_claims: Vec::new(),
+            reads_callee: false,
             nesting: 0,
             source: None,
         }

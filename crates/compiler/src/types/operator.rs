@@ -23,6 +23,8 @@ enum Question {
     Method { name: String, operands: Vec<Ty>, output: Ty, callee: Callee, builtin: Builtin },
     /// The signed or unsigned integer of a type's size.
     Twin { of: Ty, signed: bool, is: Ty },
+    /// The associated type of that name, which `of` has from that trait.
+    Projection { of: Ty, name: syn::Ident, of_trait: usize, is: Ty },
     /// That a sum or a product has the type of its items. Rust lets it have any, so that must follow from its use.
     Total { total: Ty, item: Ty },
 }
@@ -166,6 +168,13 @@ impl<'a> Checker<'a, '_> {
         self.pose(Question::Total { total, item })
     }
 
+    /// A variable for an associated type of a type that is not known yet.
+    pub(super) fn project_later(&mut self, of: &Ty, name: &syn::Ident, of_trait: usize) -> Result<Ty> {
+        let is = self.fresh();
+        self.pose(Question::Projection { of: of.clone(), name: name.clone(), of_trait, is: is.clone() })
+            .map(|()| is)
+    }
+
     fn pose(&mut self, question: Question) -> Result<()> {
         if !self.answer(&question)? {
             self.pending.push(Pending { question, source: self.source, scope: self.env.scope });
@@ -180,6 +189,13 @@ impl<'a> Checker<'a, '_> {
             self.pending.push(Pending { question, source: self.source, scope: self.env.scope });
         }
         is
+    }
+
+    /// As `solve`, if an associated type waits, which a later argument or the result may need.
+    pub(super) fn solve_projections(&mut self) -> Result<()> {
+        let waits =
+            self.pending.iter().any(|pending| matches!(pending.question, Question::Projection { .. }));
+        if waits { self.solve() } else { Ok(()) }
     }
 
     /// Answers all that can be answered.
@@ -285,6 +301,11 @@ impl<'a> Checker<'a, '_> {
                 let message = "in kernels a sum or a product is a number of its items' type; use `fold`";
                 let fits = self.table.unify(total, item) && self.table.shallow(item).head().is_none();
                 return fits.then_some(true).ok_or_else(|| self.error(message));
+            }
+            Question::Projection { of, .. } if self.table.sort(of) == Some(Sort::Any) => return Ok(false),
+            Question::Projection { of, name, of_trait, is } => {
+                let found = self.associated_type(of, name, *of_trait)?;
+                return self.unify(is, &found).map(|()| true);
             }
             Question::Twin { of, signed, is } => {
                 let Some(of) = self.table.shallow(of).scalar() else { return Ok(false) };

@@ -3,7 +3,7 @@
 use syn::{Error, Result};
 
 use super::parameters::{angled_types, count_arguments, whole_bounds};
-use super::{Checker, Env, Ty};
+use super::{Checker, Env, Sort, Ty};
 use crate::resolve::{Alias, Def, Namespace, text};
 
 impl<'a, 'p> Checker<'a, 'p> {
@@ -102,8 +102,12 @@ impl<'a, 'p> Checker<'a, 'p> {
         })
     }
 
-    pub(super) fn associated_type(&mut self, of: &Ty, name: &'a syn::Ident, of_trait: usize) -> Result<Ty> {
+    pub(super) fn associated_type(&mut self, of: &Ty, name: &syn::Ident, of_trait: usize) -> Result<Ty> {
         let items = &self.program.items;
+        // A call's arguments have yet to say which impl it is.
+        if self.reads_callee && self.table.sort(of) == Some(Sort::Any) {
+            return self.project_later(of, name, of_trait);
+        }
         self.projected.push(of.clone());
         match self.associated(of, name, Some(of_trait))? {
             Some((Def::Alias(alias), args)) => {

@@ -34,9 +34,12 @@ impl<'a> Checker<'a, '_> {
         let Ok(env) = self.env_of(Home::in_impl(item.scope, owner), None, &args) else {
             return Ok(None);
         };
+        // A trial may be undone, and so must leave no question pending.
+        let outer = std::mem::replace(&mut self.reads_callee, false);
         let accepted =
-            self.within(env, |checker| Ok(fits(checker, owner)? && checker.meets_all(&item.item.generics)))?;
-        Ok(accepted.then_some(args))
+            self.within(env, |checker| Ok(fits(checker, owner)? && checker.meets_all(&item.item.generics)));
+        self.reads_callee = outer;
+        Ok(accepted?.then_some(args))
     }
 
     /// Among an `impl`'s names: whether its arguments meet the bounds that sort numbers, and `Sized`. Of the others,
@@ -314,12 +317,15 @@ impl<'a> Checker<'a, '_> {
         let owner = function.home.owner.map(|owner| self.program.items.impls[owner].item);
         let all: Vec<_> =
             owner.map(|owner| &owner.generics).into_iter().chain([&function.sig.generics]).collect();
-        let (inputs, output) = self.within(env, |checker| {
+        let outer = std::mem::replace(&mut self.reads_callee, true);
+        let signature = self.within(env, |checker| {
             // A trait's default does not have the impl's parameters.
             let own = &all[usize::from(function.home.in_trait)..];
             own.iter().try_for_each(|generics| checker.apply_callable_bounds(generics))?;
             checker.signature(function.sig)
-        })?;
+        });
+        self.reads_callee = outer;
+        let (inputs, output) = signature?;
         if !self.program.items.in_library(function.home.scope) {
             self.watch(function.home.owner, Some(&function.sig.generics), &args, &inputs, &output);
             if self.program.items.differs_from_declaration(id) {

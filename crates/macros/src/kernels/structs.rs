@@ -1,6 +1,6 @@
 //! Makes the structs of a module elements.
 
-use parlane_compiler::{derives, is_for_tests, is_impl_of};
+use parlane_compiler::{derives, drop_raw_marks, is_for_tests, is_impl_of};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
@@ -33,6 +33,7 @@ pub fn lay_out(items: &mut [Item]) -> Result<()> {
             }
         }
     }
+    drop_raw_marks(items);
     let mut structs = Structs(Ok(()));
     items.iter_mut().for_each(|item| structs.visit_item_mut(item));
     structs.0
