@@ -81,6 +81,34 @@ mod aligned {
     }
 }
 
+#[parlane::kernels]
+mod cloned {
+    #[kernel]
+    pub fn with_a_mutable_reference(x: &mut u8) {
+        let _ = (&(x,)).clone();
+    }
+}
+
+#[parlane::kernels]
+mod defaults {
+    enum Pair<T, U = &'static [u8]> {
+        Both(T, U),
+    }
+
+    #[kernel]
+    pub fn of_a_variant() {
+        let _ = Pair::<u8>::Both(0, &[1, 2]);
+    }
+}
+
+fn beside_another_zero() {
+    mod f32 {
+        pub const ZERO: f32 = -0.0;
+    }
+
+    let _ = parlane::vectorized!(|x: &i32| (1.0 / f32::ZERO) as i32, &[0]);
+}
+
 fn around_a_closure() {
     trait Into<U> {
         fn into(self) -> U;

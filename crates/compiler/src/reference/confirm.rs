@@ -284,13 +284,16 @@ impl<'p, 'a> Writer<'p, 'a> {
                     let _: #output = __function(#(::parlane::__private::confirm::any::<#inputs>()),*);
                 }
             }
-            _ => quote_spanned! {self.span=>
-                const _: () = {
-                    let (__found, __own) = (#primitive::#name, <#primitive>::#name);
-                    let __are_nan = __found != __found && __own != __own;
-                    ::core::assert!(__found == __own || __are_nan, "a module with this type's name has another value");
-                };
-            },
+            _ => {
+                let bits =
+                    ty.scalar().is_some_and(Scalar::is_float).then(|| quote_spanned!(self.span=> .to_bits()));
+                quote_spanned! {self.span=>
+                    const _: () = {
+                        let (__found, __own) = (#primitive::#name #bits, <#primitive>::#name #bits);
+                        ::core::assert!(__found == __own, "a module with this type's name has another value");
+                    };
+                }
+            }
         };
         Some(quote!(use ::parlane::__private::in_closure::*; #check))
     }

@@ -155,19 +155,15 @@ impl Checker<'_, '_> {
             && super::parameters::bounds(generics).into_iter().all(is_implied)
     }
 
-    /// Whether the method is `Clone`'s, and it would show if Rust cloned at another step of its search. Without a bound
-    /// that makes a type `Clone`, Rust clones the reference to it.
+    /// Whether the user's code calls `Clone`'s method. The library has that for every type, and where Rust does not know a
+    /// type to be `Clone`, it clones the reference instead.
     pub(super) fn may_be_another_clone(&self, function: usize) -> bool {
         let items = &self.program.items;
         let is_clone =
             |owner: usize| items.impls[owner].implements == Some(self.program.library_trait(CLONE));
-        let owner = items.functions[function].home.owner;
-        let has_bounds = owner.is_some_and(|owner| items.impls[owner].has_bounds());
         items.functions[function].sig.ident == "clone"
-            && owner.is_some_and(is_clone)
+            && items.functions[function].home.owner.is_some_and(is_clone)
             && !self.in_library()
-            && (self.has_hidden_types || !self.generic_arguments().is_empty() || has_bounds)
-            && items.has_clone_that_does_more()
     }
 
     /// The type with a placeholder for each part that is among the arguments.

@@ -158,12 +158,14 @@ impl<'a> Checker<'a, '_> {
                 Ok(named)
             }
             (Def::Variant(adt, variant), _) => {
-                let written =
-                    angled(if count_arguments(last) > 0 { last } else { &segments[count.saturating_sub(2)] });
-                Ok(Named::Variant(
-                    Ty::new(Head::Adt(adt), self.arguments(items.adts[adt].generics, written)?),
-                    variant,
-                ))
+                let (generics, mut segments) =
+                    (items.adts[adt].generics, [last, &segments[count.saturating_sub(2)]].into_iter());
+                // Rust infers the arguments where none is written, and then applies no default.
+                let args = match segments.find(|segment| count_arguments(segment) > 0) {
+                    Some(written) => self.type_arguments(generics, written)?,
+                    None => self.arguments(generics, None)?,
+                };
+                Ok(Named::Variant(Ty::new(Head::Adt(adt), args), variant))
             }
             (def @ (Def::Adt(_) | Def::Alias(_)), _) => Ok(Named::Variant(self.type_of(def, last)?, 0)),
             (def, _) => self.item(def, Vec::new(), last),

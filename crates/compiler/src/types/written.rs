@@ -299,7 +299,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Left to inference, a parameter with a default might get another argument than rustc gives it.
-    fn type_arguments(
+    pub(super) fn type_arguments(
         &mut self,
         generics: &'a syn::Generics,
         segment: &'a syn::PathSegment,
