@@ -214,7 +214,8 @@ impl<'p, 'a> Writer<'p, 'a> {
             }
             // The name's own token says which edition applies.
             Fact::TakesArray(name) => {
-                quote_spanned!(span=> ::parlane::__private::confirm::by_value([::parlane::__private::confirm::Claimed].#name().next());)
+                let confirm = quote_spanned!(span=> ::parlane::__private::confirm);
+                quote_spanned!(span=> #confirm::by_value([#confirm::Claimed].#name().next());)
             }
             Fact::Binds { name, .. } => {
                 quote_spanned!(span=> let #name = ::parlane::__private::confirm::Claimed;)

@@ -51,7 +51,10 @@ impl Items<'_> {
             let clause = &generics.where_clause;
             quote!(#generics #(#types)* #output #clause).to_string()
         };
-        let differs = |member: &TraitItem| matches!(member, TraitItem::Fn(own) if own.sig.ident == sig.ident && words(&own.sig) != words(sig));
+        let differs = |member: &TraitItem| match member {
+            TraitItem::Fn(declared) => declared.sig.ident == sig.ident && words(&declared.sig) != words(sig),
+            _ => false,
+        };
         let implemented = home.owner.and_then(|owner| self.impls[owner].implements);
         sig.generics.type_params().count() > 0
             && implemented.is_some_and(|id| self.traits[id].item.items.iter().any(differs))

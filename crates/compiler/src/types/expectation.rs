@@ -60,8 +60,8 @@ impl<'a> Checker<'a, '_> {
         hints
     }
 
-    /// Whether rustc surely sees that output as the checker does. It leaves an associated type of an open one pending. And it
-    /// does not look into a generic type, which may stand for the inner of two references.
+    /// Whether rustc surely sees that output as the checker does. It leaves an associated type of an open one pending.
+    /// And it does not look into a generic type, which may stand for the inner of two references.
     fn takes_expectation(&self, output: &Ty) -> bool {
         let open = self.open_parts(output);
         let is_projected =
