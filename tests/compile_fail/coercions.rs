@@ -304,6 +304,18 @@ impl std::ops::Deref for cyclic::Word {
 }
 
 #[parlane::kernels]
+mod pointed {
+    fn made<T>(make: fn() -> T) -> T {
+        make()
+    }
+
+    #[kernel]
+    pub fn through_a_function_pointer() {
+        let _: &u32 = made(|| &&1);
+    }
+}
+
+#[parlane::kernels]
 mod compared {
     fn same(x: u32) -> u32 {
         x

@@ -252,6 +252,24 @@ mod plain {
         }
     }
 
+    fn total(values: &[i32]) -> i32 {
+        values.iter().sum()
+    }
+
+    fn first<T>(all: &mut [T]) -> &mut T {
+        &mut all[0]
+    }
+
+    fn made<T>(make: impl Fn() -> T) -> T {
+        make()
+    }
+
+    #[kernel]
+    pub fn coerces_results(a: &i32) -> [i32; 2] {
+        let mut rows = [[*a, 1], [5, 2]];
+        [total(first(&mut rows)), total(made(|| &rows[1]))]
+    }
+
     #[kernel]
     pub fn folds_references_to_arrays(a: &i32) -> i32 {
         let points = [[*a, 1], [0, 2]];
@@ -273,6 +291,7 @@ fn references_are_coerced_as_in_rust(device: &Device) -> Result<()> {
     gives!(device, k::keeps_rusts_order, [3] => [[-3, 3]]);
     assert_eq!(k::follows_what_is_written(&3), 1);
     gives!(device, k::follows_what_is_written, [3] => [1]);
+    gives!(device, plain::coerces_results, [3] => [[4, 7]]);
     gives!(device, plain::folds_references_to_arrays, [3, -1] => [4, 2]);
     Ok(())
 }

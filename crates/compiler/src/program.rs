@@ -54,6 +54,8 @@ pub struct Program<'a> {
     pub items: Items<'a>,
     /// Whether the module stands for a closure, and so has the traits around that in scope too.
     pub is_closure: bool,
+    /// Whether the module writes such a type, which the checker does not tell from a closure's.
+    pub has_function_pointer: bool,
     pub notes: RefCell<Notes>,
     pub copies: RefCell<Copies<'a>>,
     bodies: RefCell<HashMap<Instance, Rc<Body<'a>>>>,
@@ -76,7 +78,7 @@ impl<'a> Program<'a> {
     /// every macro call parses it anew.
     pub fn new(arena: &'a Arena, code: TokenStream, is_closure: bool) -> Self {
         let mut source = LIBRARY.concat().replace("CONSTS!();", include_str!("../library/consts.rs"));
-        if tokens::mentions(code, &tokens::is_math) {
+        if tokens::mentions(&code, &tokens::is_math) {
             source += &format!("mod math {{ {} }}", parlane_math::SOURCE);
         }
         let library = arena.files.alloc(syn::parse_str(&source).expect("the library is valid"));
@@ -85,6 +87,7 @@ impl<'a> Program<'a> {
             arena,
             items,
             is_closure,
+            has_function_pointer: tokens::has_function_pointer(code),
             notes: <_>::default(),
             copies: <_>::default(),
             bodies: <_>::default(),

@@ -27,6 +27,16 @@ pub fn find_mark(tokens: TokenStream, wanted: char) -> Option<TokenTree> {
     })
 }
 
+/// Whether a function pointer's type stands in them, which has no name after its `fn`.
+pub fn has_function_pointer(tokens: TokenStream) -> bool {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    (0..tokens.len()).any(|i| match &tokens[i..] {
+        [TokenTree::Group(group), ..] => has_function_pointer(group.stream()),
+        [TokenTree::Ident(word), TokenTree::Group(_), ..] => word == "fn",
+        _ => false,
+    })
+}
+
 /// The first place where that word starts a path.
 pub fn find_path_from(tokens: TokenStream, word: &str) -> Option<Ident> {
     let tokens: Vec<_> = tokens.into_iter().collect();

@@ -116,7 +116,7 @@ impl<'a> Checker<'a, '_> {
         let expect =
             if self.links_only_by_signature(&function, &leading) { expect } else { &Expect::Nothing };
         let hints = self.expected_inputs(inputs, output, expect);
-        let (mut steerable, first) = (self.steerable(output), self.steerables.len());
+        let (mut steerable, first) = (self.steerable_result(output, expect), self.steerables.len());
         // As in rustc, closures come last, so that the other arguments can tell their parameters' types.
         let mut checked: Vec<_> = args.iter().map(|_| None).collect();
         for closures in [false, true] {
@@ -130,8 +130,8 @@ impl<'a> Checker<'a, '_> {
                 checked[i] = Some(value);
                 self.solve_projections()?;
             }
-            // What is expected reaches a closure only if that is taken as a function pointer, which std never does.
-            if !closures && self.steerable(output).is_some() && self.is_librarys(&function) {
+            // What is expected reaches a closure only if that is taken as a function pointer.
+            if !closures && self.steerable(output).is_some() && !self.program.has_function_pointer {
                 steerable = None;
             }
         }
@@ -142,13 +142,6 @@ impl<'a> Checker<'a, '_> {
         self.note_left_open(&function.ty);
         let args = leading.into_iter().chain(checked.into_iter().flatten()).collect();
         Ok(self.node(Kind::Call(Box::new(function), args), output.clone()))
-    }
-
-    fn is_librarys(&self, function: &Expr<'a>) -> bool {
-        let (items, Kind::Function(callee)) = (&self.program.items, &function.kind) else { return false };
-        self.callees[*callee]
-            .as_ref()
-            .is_some_and(|callee| items.in_library(items.functions[callee.id].home.scope))
     }
 
     pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall, expect: &Expect) -> Result<Expr<'a>> {

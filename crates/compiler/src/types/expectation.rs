@@ -90,6 +90,14 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
+    /// As `steerable`, for a call before its arguments. An expectation that cannot fit the output steers nothing.
+    pub(super) fn steerable_result(&mut self, output: &Ty, expect: &Expect) -> Option<Steerable<'a>> {
+        let mark = self.table.mark();
+        let fits = !matches!(expect, Expect::Type(expected) if !self.table.unify(expected, output));
+        self.table.undo(mark);
+        self.steerable(output).filter(|_| fits)
+    }
+
     /// For a value that had to be coerced from that type. `first` is the first of `steerables` that lies inside it.
     pub(super) fn refuse_steered(&self, from: &Ty, first: usize) -> Result<()> {
         let from = self.table.resolve(from);
