@@ -80,9 +80,9 @@ pub fn given<T>(value: T, _: impl FnOnce(&T)) -> T {
     value
 }
 
-/// As [`given`], for a value that is borrowed.
+/// As [`given`], for the receiver of `len`, which is borrowed. Only some of Rust's iterators have that method.
 #[inline(always)]
-pub fn lent<T>(value: &T, _: impl FnOnce(&T)) -> &T {
+pub fn lent<T: ExactSizeIterator>(value: &T, _: impl FnOnce(&T)) -> &T {
     value
 }
 

@@ -8,6 +8,7 @@ use crate::{agree, gives, tests};
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: references_are_coerced_as_in_rust, only_what_is_known_to_be_copy_is_borrowed);
     tests!(suite, GENERATED: attributes_and_layouts_are_rusts, an_associated_type_waits_for_its_owner);
+    tests!(suite, GENERATED: a_variant_with_braces_is_no_value);
 }
 
 #[kernels]
@@ -264,6 +265,23 @@ mod plain {
         make()
     }
 
+    enum Shifted {
+        By { amount: i32 },
+    }
+
+    impl Shifted {
+        #[allow(non_snake_case, reason = "its name is under test")]
+        fn By(amount: i32) -> Self {
+            Self::By { amount: amount + 100 }
+        }
+    }
+
+    #[kernel]
+    pub fn calls_what_a_variant_is_named_like(a: &i32) -> i32 {
+        let Shifted::By { amount } = Shifted::By(*a);
+        amount
+    }
+
     #[kernel]
     pub fn coerces_results(a: &i32) -> [i32; 2] {
         let mut rows = [[*a, 1], [5, 2]];
@@ -310,5 +328,10 @@ fn attributes_and_layouts_are_rusts(device: &Device) -> Result<()> {
 
 fn an_associated_type_waits_for_its_owner(device: &Device) -> Result<()> {
     gives!(device, k::projects_from_an_argument, [0] => [[0, 256]]);
+    Ok(())
+}
+
+fn a_variant_with_braces_is_no_value(device: &Device) -> Result<()> {
+    gives!(device, plain::calls_what_a_variant_is_named_like, [3] => [103]);
     Ok(())
 }

@@ -314,7 +314,11 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
     }
 
     fn visit_block(&mut self, block: &'a syn::Block) {
-        let is_unknown = |stmt: &syn::Stmt| matches!(stmt, syn::Stmt::Macro(call) if !is_standard(&call.mac));
+        let is_unknown = |stmt: &syn::Stmt| match stmt {
+            syn::Stmt::Macro(syn::StmtMacro { mac, .. })
+            | syn::Stmt::Expr(syn::Expr::Macro(syn::ExprMacro { mac, .. }), _) => !is_standard(mac),
+            _ => false,
+        };
         let outer = self.beside_macro;
         self.beside_macro |= !self.items.in_library(self.scope) && block.stmts.iter().any(is_unknown);
         if block.stmts.iter().any(|stmt| matches!(stmt, syn::Stmt::Item(_))) {

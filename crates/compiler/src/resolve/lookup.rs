@@ -4,7 +4,7 @@
 //! elsewhere, it leaves an [`Absence`] for rustc to confirm.
 
 use proc_macro2::Span;
-use syn::{Error, Fields, Ident, Result};
+use syn::{Error, Ident, Result};
 
 use super::reach::Reach;
 use super::{Def, Import, Items, LIBRARY, Route, ScopeId, is_for_tests, text};
@@ -226,8 +226,7 @@ impl<'a> Items<'a> {
         let Def::Adt(id) = of else { return None };
         let adt = Some(&self.adts[id]).filter(|adt| adt.is_enum)?;
         let index = adt.variants.iter().position(|variant| text(variant.name) == name)?;
-        let has_braces = matches!(adt.variants[index].fields, Fields::Named(_));
-        (namespace == Namespace::Type || !has_braces).then(|| Binding {
+        adt.variants[index].is_in(namespace).then(|| Binding {
             def: Some(Def::Variant(id, index)),
             reach: self.reach_of(of, Namespace::Type),
         })

@@ -164,6 +164,13 @@ pub struct Variant<'a> {
     pub discriminant: Option<&'a syn::Expr>,
 }
 
+impl Variant<'_> {
+    /// One with braces is no value.
+    pub fn is_in(&self, namespace: Namespace) -> bool {
+        namespace == Namespace::Type || !matches!(self.fields, syn::Fields::Named(_))
+    }
+}
+
 pub struct Impl<'a> {
     pub scope: ScopeId,
     pub item: &'a syn::ItemImpl,

@@ -184,8 +184,11 @@ impl<'a> Checker<'a, '_> {
 
     /// Adds the bound, and those that follow from it.
     fn add_bound(&mut self, on: Ty, supplier: Supplier) {
+        // Past the limit, any type may have any bound.
+        let (on, supplier) =
+            if self.bounds.len() < MAX_BOUNDS { (on, supplier) } else { (HIDDEN, Supplier::Foreign) };
         let bound = Bound { on: on.clone(), supplier };
-        if self.bounds.contains(&bound) || self.bounds.len() == MAX_BOUNDS {
+        if self.bounds.contains(&bound) {
             return;
         }
         self.bounds.push(bound);

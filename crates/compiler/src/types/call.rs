@@ -217,8 +217,7 @@ impl<'a> Checker<'a, '_> {
         if self.table.sort(ty).is_none() && !self.candidates("into", &takes_it)?.is_empty() {
             return Ok(false);
         }
-        self.claim_standard(ty, name);
-        Ok(true)
+        self.claim_standard(ty, name).map(|()| true)
     }
 
     /// Among an `impl`'s names: makes that type the receiver of the item, if it can.
@@ -266,6 +265,7 @@ impl<'a> Checker<'a, '_> {
                 Ok(method) => return Ok(Some(method)),
                 Err(receiver) => receiver,
             };
+            self.refuse_rivals_of_iterator(&unmatched.ty, name)?;
             match self
                 .as_library(|checker| checker.method(unmatched, &Ident::new("adapt", Span::call_site())))?
             {

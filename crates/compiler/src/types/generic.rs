@@ -43,31 +43,48 @@ impl Checker<'_, '_> {
             (bound.on == this || bound.on == HIDDEN)
                 && Some(bound.supplier) == implements.map(Supplier::Known)
         };
+        // At one step of the search a rival is an ambiguity, and at an earlier one it wins.
+        let is_contested = search.passed.is_empty() && self.bounds.iter().any(is_choice);
         let competes = |bound: &Bound| match bound.supplier {
             Supplier::Known(id) => {
                 (is_users || items.is_users_trait(id))
                     && items.traits[id].declares(search.name)
                     && !is_choice(bound)
             }
-            Supplier::Standard => is_users && !self.bounds.iter().any(is_choice),
+            Supplier::Standard => is_users && !is_contested,
             Supplier::Common => is_users && COMMON_ITEMS.iter().any(|name| search.name == name),
-            Supplier::Foreign => !self.bounds.iter().any(is_choice),
+            Supplier::Foreign => !is_contested,
         };
         let is_searched = |bound: &&Bound| {
             bound.on == HIDDEN || search.types.iter().any(|ty| self.table.resolve(ty) == bound.on)
         };
-        match self.bounds.iter().filter(is_searched).find(|bound| competes(bound)) {
-            None => Ok(()),
-            Some(bound) => Err(Error::new(
-                search.name.span(),
-                format!(
-                    "a bound on `{}` may give `{}` another meaning here; write the bound's trait and its impl in \
-                     the module, and name the item in full: `<T as Trait>::{1}`",
-                    self.show(if bound.on == HIDDEN { &this } else { &bound.on }),
-                    search.name,
-                ),
-            )),
-        }
+        let rival = self.bounds.iter().filter(is_searched).find(|bound| competes(bound));
+        rival.map_or(Ok(()), |bound| Err(self.bound_error(bound, &this, search.name)))
+    }
+
+    /// As `refuse_bounds`, for an item of Rust's that is found without a search.
+    pub(super) fn refuse_users_bounds(&self, ty: &Ty, name: &syn::Ident) -> Result<()> {
+        let (items, ty) = (&self.program.items, self.table.resolve(ty));
+        let is_searched = |bound: &&Bound| bound.on == HIDDEN || ty.behind().any(|ty| ty == bound.on);
+        // Beside a bound such as `Default`, which has the name itself, a rival is an ambiguity.
+        let has_it =
+            |bound: &Bound| matches!(bound.supplier, Supplier::Known(id) if items.traits[id].declares(name));
+        let is_contested = self.bounds.iter().any(|bound| bound.on == ty && has_it(bound));
+        let competes = |bound: &&Bound| match bound.supplier {
+            Supplier::Known(id) => items.is_users_trait(id) && items.traits[id].declares(name),
+            supplier => supplier == Supplier::Foreign && !is_contested,
+        };
+        let rival = self.bounds.iter().filter(is_searched).find(competes);
+        rival.map_or(Ok(()), |bound| Err(self.bound_error(bound, &ty, name)))
+    }
+
+    fn bound_error(&self, bound: &Bound, this: &Ty, name: &syn::Ident) -> Error {
+        let message = format!(
+            "a bound on `{}` may give `{name}` another meaning here; write the bound's trait and its impl in \
+             the module, and name the item in full: `<T as Trait>::{name}`",
+            self.show(if bound.on == HIDDEN { this } else { &bound.on }),
+        );
+        Error::new(name.span(), message)
     }
 
     /// Whether the user's impl may fit this instance alone. It is refused if another would fit them all.

@@ -8,7 +8,7 @@ use super::operator::Builtin;
 use super::parameters::{angled, angled_types, count_arguments};
 use super::tree::{Expr, Instance, Kind, Pat};
 use super::{Checker, Env, Head, Ty};
-use crate::resolve::{Def, Namespace, Route, attribute, text};
+use crate::resolve::{Def, Namespace, Route, Variant, attribute, text};
 use crate::tokens::{differ_in_hygiene, mentions};
 
 /// The functions of Rust's prelude that the library's lacks.
@@ -99,7 +99,7 @@ impl<'a> Checker<'a, '_> {
                     self.named_from(&segments[count - 2], ty)
                 }
                 Some(_) => self.member(ty, last, of_trait),
-                None => self.variant_or_member(ty, Some(qself), path),
+                None => self.variant_or_member(ty, Some(qself), path, namespace),
             };
         }
         if let Some((value, Some(ty))) = path.get_ident().and_then(|name| self.param(name, Namespace::Value))
@@ -117,7 +117,7 @@ impl<'a> Checker<'a, '_> {
                 1 => Ok(Named::Variant(self.unless_hidden(ty, names[0])?, 0)),
                 _ => self
                     .type_path(None, path, count - 1)
-                    .and_then(|ty| self.variant_or_member(ty, None, path)),
+                    .and_then(|ty| self.variant_or_member(ty, None, path, namespace)),
             };
         }
         if let ["Vec" | "Box" | "String" | "i128" | "u128"] = [text(names[0]).as_str()]
@@ -148,7 +148,7 @@ impl<'a> Checker<'a, '_> {
             (def, used) if used < count => {
                 let named = self
                     .type_path(None, path, count - 1)
-                    .and_then(|ty| self.variant_or_member(ty, None, path))?;
+                    .and_then(|ty| self.variant_or_member(ty, None, path, namespace))?;
                 if let (Def::Primitive(scalar), 2, Named::Value(value)) = (def, count, &named)
                     && !self.in_library()
                 {
@@ -178,19 +178,22 @@ impl<'a> Checker<'a, '_> {
         ty: Ty,
         qself: Option<&syn::QSelf>,
         path: &'a syn::Path,
+        namespace: Namespace,
     ) -> Result<Named<'a>> {
         let (items, last) = (&self.program.items, &path.segments[path.segments.len() - 1]);
         let name = &last.ident;
         let variants = self.program.as_enum(&self.table.shallow(&ty)).map(|adt| &items.adts[adt].variants);
-        let Some(variant) = variants.and_then(|all| all.iter().position(|variant| variant.name == name))
-        else {
+        let is_it = |variant: &Variant<'_>| variant.name == name && variant.is_in(namespace);
+        let Some(variant) = variants.and_then(|all| all.iter().position(is_it)) else {
             return self.member(ty, last, None);
         };
         // A generic parameter has no variants, whatever it stands for.
         let is_generic = |word: &syn::Ident| self.may_name_parameter(word);
         if self.may_be_generic(&ty)
             && (mentions(path, &is_generic) || qself.is_some_and(|qself| mentions(&qself.ty, &is_generic)))
-            && (items.associated.contains_key(&text(name)) || !self.users_traits_with(name).is_empty())
+            && (items.associated.contains_key(&text(name))
+                || !self.users_traits_with(name).is_empty()
+                || self.may_have_unknown_bound(&ty))
         {
             let message =
                 format!("`{name}` may be a variant here, or a trait's item; write `<T as Trait>::{name}`");
@@ -218,7 +221,7 @@ impl<'a> Checker<'a, '_> {
             };
         if is_standard {
             if of_trait.is_none() {
-                self.claim_standard(&ty, name);
+                self.claim_standard(&ty, name)?;
             }
             if name == "from" {
                 let from = self.source_in_bound(&ty).unwrap_or_else(|| self.fresh());
@@ -243,13 +246,15 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Claims that the type has the name only from the standard trait that has it.
-    pub(super) fn claim_standard(&mut self, ty: &Ty, name: &syn::Ident) {
-        if !self.in_library() {
-            self.claim_no_item(ty, name, false);
-            for of in self.users_traits_with(name) {
-                self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of });
-            }
+    pub(super) fn claim_standard(&mut self, ty: &Ty, name: &syn::Ident) -> Result<()> {
+        if self.in_library() {
+            return Ok(());
         }
+        self.claim_no_item(ty, name, false);
+        for of in self.users_traits_with(name) {
+            self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of });
+        }
+        self.refuse_users_bounds(ty, name)
     }
 
     /// The trait in `<Type as Trait>::name`.

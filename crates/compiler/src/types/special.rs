@@ -31,6 +31,22 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    /// Before a method is looked for in a more general iterator, whose claims say nothing of this type's bounds, nor of a
+    /// reference to it.
+    pub(super) fn refuse_rivals_of_iterator(&mut self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
+        if self.in_library() || !self.is_iterator(&self.peeled(receiver)) {
+            return Ok(());
+        }
+        let may_have_rival = self.program.is_closure
+            || self.program.items.has_foreign_derive
+            || !self.users_traits_with(name).is_empty();
+        if may_have_rival && self.table.shallow(receiver).pointee().is_some() {
+            let message = format!("another trait may have `{name}` for this reference; add a `*`");
+            return Err(Error::new(name.span(), message));
+        }
+        self.refuse_users_bounds(receiver, name)
+    }
+
     /// A number whose type is still open has only the methods of traits. A suffix gives it those of its type, unless that
     /// could hide a trait's. Around a closure any trait may be in scope.
     pub(super) fn settle_bare_literal(&mut self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
