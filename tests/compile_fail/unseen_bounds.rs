@@ -122,26 +122,31 @@ macro_rules! declare {
     };
 }
 
-#[parlane::kernels]
-mod declared {
-    const K: i64 = 1;
+macro_rules! with_a_statement {
+    ($statement:stmt) => {
+        #[parlane::kernels]
+        mod declared {
+            const K: i64 = 1;
 
-    pub struct Unit;
+            pub struct Unit;
 
-    #[allow(non_local_definitions)]
-    fn host() {
-        impl Unit {
-            fn get() -> i64 {
-                K
+            #[allow(non_local_definitions)]
+            fn host() {
+                $statement;
+                impl Unit {
+                    fn get() -> i64 {
+                        K
+                    }
+                }
+            }
+
+            #[kernel]
+            pub fn gets() -> i64 {
+                Unit::get()
             }
         }
-        declare!()
-    }
-
-    #[kernel]
-    pub fn gets() -> i64 {
-        Unit::get()
-    }
+    };
 }
+with_a_statement!(declare!());
 
 fn main() {}
