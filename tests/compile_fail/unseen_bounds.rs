@@ -116,6 +116,129 @@ impl lacking::Own for Range<u64> {
     }
 }
 
+#[parlane::kernels]
+mod standard {
+    use parlane::prelude::*;
+
+    trait Joined {
+        fn add(self, other: Self) -> Self;
+    }
+
+    impl Joined for i32 {
+        fn add(self, _: i32) -> i32 {
+            77
+        }
+    }
+
+    fn doubled<T: Number>(x: T) -> T {
+        x.add(x)
+    }
+
+    #[kernel]
+    pub fn adds(x: &i32) -> i32 {
+        doubled(*x)
+    }
+
+    #[derive(Default)]
+    pub struct Unit;
+
+    impl Unit {
+        fn is_some(&self) -> bool {
+            false
+        }
+    }
+
+    impl AsRef<Unit> for Option<i32> {
+        fn as_ref(&self) -> &Unit {
+            &Unit
+        }
+    }
+
+    fn has_some<T: AsRef<Unit>>(value: T) -> bool {
+        value.as_ref().is_some()
+    }
+
+    #[kernel]
+    pub fn refers(x: &i32) -> bool {
+        has_some(Some(*x))
+    }
+
+    impl std::iter::Sum<Unit> for i32 {
+        fn sum<I>(_: I) -> i32 {
+            77
+        }
+    }
+
+    fn total<T: std::iter::Sum<Unit>>() -> T {
+        (0..2).map(|_| Default::default()).sum()
+    }
+
+    #[kernel]
+    pub fn sums() -> i32 {
+        total()
+    }
+
+    pub enum Only {}
+
+    #[derive(PartialEq)]
+    pub struct Tagged<T>(i32, Option<T>);
+
+    impl PartialEq for Tagged<Only> {
+        fn eq(&self, _: &Self) -> bool {
+            true
+        }
+    }
+
+    const ONE: Tagged<Only> = Tagged(1, None);
+
+    #[kernel]
+    pub fn matches(x: &i32) -> bool {
+        matches!(Tagged::<Only>(*x, None), ONE)
+    }
+
+    trait Has<T> {}
+
+    impl Has<u8> for i32 {}
+
+    fn size<T, U: Has<T>>(_: U, _: impl Fn(Only) -> T) -> usize {
+        size_of::<T>()
+    }
+
+    #[kernel]
+    pub fn never_ends(x: &i32) -> usize {
+        size(*x, |only| {
+            match only {};
+        })
+    }
+}
+
+#[parlane::kernels]
+mod ordered {
+    #[derive(Default)]
+    pub struct Unit;
+
+    fn is_ordered<T: PartialOrd<Unit>>(x: T) -> bool {
+        x.partial_cmp(&Default::default()).is_some()
+    }
+
+    #[kernel]
+    pub fn compares(x: &i32) -> bool {
+        is_ordered(*x)
+    }
+}
+
+impl PartialEq<ordered::Unit> for i32 {
+    fn eq(&self, _: &ordered::Unit) -> bool {
+        false
+    }
+}
+
+impl PartialOrd<ordered::Unit> for i32 {
+    fn partial_cmp(&self, _: &ordered::Unit) -> Option<std::cmp::Ordering> {
+        None
+    }
+}
+
 macro_rules! declare {
     () => {
         const K: i64 = 2;

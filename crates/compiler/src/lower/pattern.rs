@@ -57,6 +57,13 @@ impl<'a> Lowerer<'a, '_> {
                 })
             }
             Pat::Compare(tests) => tests.iter().try_fold(Atom::TRUE, |so_far, (operator, bound)| {
+                if self
+                    .any_part(&place.ty, &|part| Ok(self.handwritten("PartialEq", "eq", part)?.is_some()))?
+                {
+                    return self.error(
+                        "a constant in a pattern passes over a hand-written `eq`; write the pattern out",
+                    );
+                }
                 let bound = Place::of(place.ty.clone(), self.value(bound)?);
                 let holds = self.compare(*operator, place, &bound)?;
                 Ok(self.ir.op(Op::And, [so_far, holds]))

@@ -15,7 +15,7 @@ const LESS: Binary = Binary { op: Op::Lt, swapped: false };
 
 impl<'a> Lowerer<'a, '_> {
     /// The method of the user's impl of a standard trait.
-    fn handwritten(&self, name: &str, method: &str, ty: &Ty) -> Flow<Option<Instance>> {
+    pub(super) fn handwritten(&self, name: &str, method: &str, ty: &Ty) -> Flow<Option<Instance>> {
         Ok(Checker::new(self.program, Env::new(LIBRARY)).handwritten(name, method, ty)?)
     }
 

@@ -5,6 +5,10 @@ use syn::{FnArg, Signature, TraitItem, TypeParamBound};
 
 use super::{Def, Function, Impl, Items, Namespace, Route, ScopeId, text};
 
+/// The items that a bound such as `Number` gives, and that kernels lack.
+const ONLY_ON_THE_HOST: [&str; 6] =
+    ["SCALAR", "fmt", "convert", "from_signed", "from_unsigned", "from_float"];
+
 impl Items<'_> {
     /// Whether the trait is declared or imported around that place, or is in Rust's prelude. Only then does it give
     /// a type its methods.
@@ -68,6 +72,20 @@ impl Items<'_> {
             && self
                 .path(declared.scope, &Route::of(&this.path), Namespace::Type)
                 .is_ok_and(|(def, _)| def == Def::Adt(adt))
+    }
+
+    /// Whether it is one of parlane's traits of numbers, which the library declares without their items.
+    pub fn sorts_numbers(&self, id: usize) -> bool {
+        let names = ["AtomicNumber", "Float", "Int", "Number", "Scalar"];
+        !self.is_users_trait(id) && names.iter().any(|name| self.traits[id].item.ident == name)
+    }
+
+    /// Whether one of those, or a supertrait, may have an item of that name.
+    pub fn numbers_may_have(&self, name: &syn::Ident) -> bool {
+        let mut impls = self.associated.get(&text(name)).into_iter().flatten();
+        impls.any(|&(owner, _)| !self.is_users_impl(owner))
+            || (0..self.traits.len()).any(|id| !self.is_users_trait(id) && self.traits[id].declares(name))
+            || ONLY_ON_THE_HOST.iter().any(|known| name == known)
     }
 
     /// Those traits, and all that they have as supertraits.

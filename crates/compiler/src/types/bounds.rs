@@ -6,7 +6,8 @@ use syn::{Token, TypeParamBound};
 
 use super::parameters::{angled, angled_types};
 use super::{Checker, Env, Ty};
-use crate::resolve::{Def, Home, Namespace, Route};
+use crate::resolve::{Def, Home, Namespace, Route, text};
+use crate::scalar::Scalar;
 use crate::tokens::mentions;
 
 pub(super) const FROM: &str = "core::convert::From";
@@ -176,7 +177,16 @@ impl<'a> Checker<'a, '_> {
                 || items.is_imported(self.env.scope, route.names[0]) =>
             {
                 let last = route.names[route.names.len() - 1];
-                if COMMON.iter().any(|name| last == name) { Supplier::Common } else { Supplier::Standard }
+                // With a type of the user's as its argument, the user may have implemented it for one of Rust's.
+                let is_own = |ty: &syn::Type| mentions(ty, &|name| Scalar::named(&text(name)).is_none());
+                let may_be_users = path.segments.iter().flat_map(angled_types).any(is_own);
+                if COMMON.iter().any(|name| last == name) {
+                    Supplier::Common
+                } else if may_be_users && last != "TryFrom" && last != "TryInto" {
+                    Supplier::Foreign
+                } else {
+                    Supplier::Standard
+                }
             }
             _ => Supplier::Foreign,
         }

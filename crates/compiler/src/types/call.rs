@@ -194,7 +194,9 @@ impl<'a> Checker<'a, '_> {
             args.insert(0, method.receiver);
             return self.apply(function, args, Vec::new(), &Expect::Nothing);
         }
+        let first = self.steerables.len();
         let result = self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect)?;
+        self.claim_one_order(&call.method, &result, self.steerables.len() > first);
         self.apply_bounds(&call.method, &result).map(|()| result)
     }
 

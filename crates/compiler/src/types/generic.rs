@@ -46,6 +46,9 @@ impl Checker<'_, '_> {
         // At one step of the search a rival is an ambiguity, and at an earlier one it wins.
         let is_contested = search.passed.is_empty() && self.bounds.iter().any(is_choice);
         let competes = |bound: &Bound| match bound.supplier {
+            Supplier::Known(id) if items.sorts_numbers(id) => {
+                is_users && !is_contested && items.numbers_may_have(search.name)
+            }
             Supplier::Known(id) => {
                 (is_users || items.is_users_trait(id))
                     && items.traits[id].declares(search.name)

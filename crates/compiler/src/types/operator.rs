@@ -292,8 +292,9 @@ impl<'a> Checker<'a, '_> {
             Question::Method { name, operands, output, callee, builtin } => {
                 (name, operands, output, *callee, *builtin)
             }
-            Question::Total { total, .. }
-                if self.table.sort(total) == Some(Sort::Any) && !self.in_library() =>
+            Question::Total { total, item }
+                if [total, item].iter().any(|ty| self.table.sort(ty) == Some(Sort::Any))
+                    && !self.in_library() =>
             {
                 return Ok(false);
             }

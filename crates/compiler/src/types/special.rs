@@ -138,6 +138,24 @@ impl<'a> Checker<'a, '_> {
         Ok(Some(arg))
     }
 
+    /// Rust's `partial_cmp`, and the `contains` of its ranges, take any type that they can compare with. The library's take
+    /// their own, which settles an argument that `was_open`, and coerces a reference.
+    pub(super) fn claim_one_order(&mut self, name: &syn::Ident, call: &Expr<'a>, was_open: bool) {
+        let Kind::Call(_, args) = &call.kind else { return };
+        let receiver = self.table.resolve(&self.peeled(&args[0].ty));
+        let is_range = name == "contains" && matches!(receiver.head(), Some(Head::Adt(_)));
+        if self.in_library() || !(is_range || name == "partial_cmp") {
+            return;
+        }
+        let of = self.program.library_trait("core::cmp::PartialOrd");
+        for ty in receiver.subtypes() {
+            let is_users = is_range && self.is_users_type(&ty) && ty.pointee().is_none();
+            if is_users || was_open && self.table.is_scalar(&ty) {
+                self.claim(self.span(), Fact::OneImpl { ty, of, argument: None });
+            }
+        }
+    }
+
     /// Adds what the bounds of a library method say of its types.
     pub(super) fn apply_bounds(&mut self, name: &syn::Ident, call: &Expr<'a>) -> Result<()> {
         let Kind::Call(_, args) = &call.kind else { return Ok(()) };
@@ -145,16 +163,6 @@ impl<'a> Checker<'a, '_> {
         let name = crate::resolve::text(name);
         if name == "slice" && self.program.is(&receiver, "Grid") {
             self.range_of_indices(&args[2].ty);
-        }
-        // Rust's ranges take any type that their bounds can be compared with.
-        let collection = self.table.resolve(&self.peeled(&receiver));
-        if name == "contains" && matches!(collection.head(), Some(Head::Adt(_))) && !self.in_library() {
-            let of = self.program.library_trait("core::cmp::PartialOrd");
-            for ty in collection.subtypes() {
-                if self.is_users_type(&ty) && ty.pointee().is_none() {
-                    self.claim(self.span(), Fact::OneImpl { ty, of, argument: None });
-                }
-            }
         }
         if !self.program.is(&receiver, "Walk") {
             return Ok(());

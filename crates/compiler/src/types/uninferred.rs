@@ -12,8 +12,8 @@ use crate::tokens::mentions;
 const ADVICE: &str = "kernels infer no types from bounds; write it out, as in `f::<_, u8>(x)`";
 
 /// A block without any of these words ends.
-const MAY_NOT_END: [&str; 8] =
-    ["break", "continue", "loop", "panic", "return", "todo", "unimplemented", "unreachable"];
+const MAY_NOT_END: [&str; 9] =
+    ["break", "continue", "loop", "match", "panic", "return", "todo", "unimplemented", "unreachable"];
 
 impl Checker<'_, '_> {
     /// Before numbers fall back to `i32` and `f64`, where rustc may have another type from a bound.
