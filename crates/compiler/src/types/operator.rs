@@ -256,6 +256,8 @@ impl<'a> Checker<'a, '_> {
         self.solve()?;
         for pending in &self.pending {
             if let Question::Total { total, item } = &pending.question
+                && self.table.sort(total) == Some(Sort::Any)
+                && self.table.sort(item) != Some(Sort::Any)
                 && self.table.resolve(returned).contains(&|part| *part == self.table.shallow(total))
             {
                 self.table.unify(total, item);
