@@ -1,5 +1,6 @@
 //! The kernel language, on every back end. This program needs no Rust toolchain, so it can run on a GPU machine.
 
+mod captures;
 mod cases;
 mod cold;
 #[path = "../common/mod.rs"]
@@ -23,6 +24,7 @@ mod sparse;
 fn main() -> std::process::ExitCode {
     let mut suite = common::Suite::default();
     for add in [
+        captures::add,
         cases::add,
         cold::add,
         control::add,

@@ -69,8 +69,11 @@ impl<'a> Lowerer<'a, '_> {
                 ));
             }
             self.has_shared_capture |= consumes && !written.is_empty();
-            let at = if code.is_move || consumes && written.is_empty() {
+            let at = if code.is_move {
                 At::Value(self.load(&place)?)
+            } else if consumes && written.is_empty() {
+                let taken = Place::of(place.ty.clone(), self.load(&place)?);
+                self.with_references_copied(&taken, &[])?
             } else {
                 self.with_references_copied(&place, &written.iter().map(Vec::as_slice).collect::<Vec<_>>())?
             };
@@ -125,6 +128,19 @@ impl<'a> Lowerer<'a, '_> {
         Ok(())
     }
 
+    /// Notes the parts of `source` that an assignment to `place` takes. As in a pattern, a `_` takes nothing.
+    fn note_assigned(&self, place: &Expr<'a>, source: Path, usages: &mut Usages) -> Flow<()> {
+        match &place.kind {
+            Kind::Discard => Ok(()),
+            Kind::Build { variant, fields, .. } => {
+                let is_enum = self.program.as_enum(&self.resolve(&place.ty)).is_some();
+                let all = if is_enum { source.part(1 + variant) } else { source };
+                fields.iter().try_for_each(|(i, field)| self.note_assigned(field, all.part(*i), usages))
+            }
+            _ => self.note(source, &place.ty, Access::Take, usages),
+        }
+    }
+
     fn note_moves(&self, locals: &[usize], usages: &mut Usages) -> Flow<()> {
         for &local in locals {
             usages.entry(local).or_default().consumes |= self.is_moved(&self.frame.body.locals[local].ty)?;
@@ -153,6 +169,10 @@ impl<'a> Lowerer<'a, '_> {
             Kind::Borrow { place, mutable } => {
                 vec![(place, if *mutable { Access::Write } else { Access::Read })]
             }
+            Kind::Assign(place, value) if let Some(source) = Path::of(value) => {
+                self.note_assigned(place, source, usages)?;
+                vec![(place, Access::Assign)]
+            }
             Kind::Assign(place, value) | Kind::AssignOp(_, _, place, value) => {
                 vec![(place, Access::Assign), taken(value)]
             }
@@ -160,12 +180,7 @@ impl<'a> Lowerer<'a, '_> {
             Kind::Build { fields, base: Some(base), .. } if let Some(whole) = Path::of(base) => {
                 for (i, ty) in self.part_types(&self.resolve(&base.ty))?.iter().enumerate() {
                     if fields.iter().all(|(given, _)| *given != i) {
-                        self.note(
-                            Path { steps: [&whole.steps[..], &[i]].concat(), ..whole },
-                            ty,
-                            Access::Take,
-                            usages,
-                        )?;
+                        self.note(whole.part(i), ty, Access::Take, usages)?;
                     }
                 }
                 fields.iter().map(|(_, field)| taken(field)).collect()
@@ -312,6 +327,10 @@ fn taken<'e, 'a>(expr: &'e Expr<'a>) -> (&'e Expr<'a>, Access) {
 }
 
 impl Path {
+    fn part(&self, index: usize) -> Self {
+        Self { steps: [&self.steps[..], &[index]].concat(), ..*self }
+    }
+
     /// What the expression names, if that is all that it does.
     fn of(expr: &Expr<'_>) -> Option<Self> {
         let (base, step, is_field) = match &expr.kind {
