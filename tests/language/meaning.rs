@@ -275,6 +275,9 @@ mod k {
     fn walk<T: parlane::Number>(walker: &mut Walker<T>, side: usize) {
         let step = T::of(walker.next());
         walker.sums[side] += step;
+        let mut squares = [step * step; 2];
+        squares[side] += T::of(walker.next()) * step;
+        walker.sums[0] += squares[0];
     }
 
     /// Each of these comes close to something that is refused.

@@ -2,20 +2,30 @@
 
 use super::{Flow, Lowerer, Value, reached};
 use crate::ir::{self, Atom, Rhs, Stmt};
-use crate::types::tree::{EITHER_ORDER, Expr, Kind};
 
 impl<'a> Lowerer<'a, '_> {
+    /// Lowers something, and visits each statement of its code.
+    pub(super) fn visiting<T>(
+        &mut self,
+        mut visit: impl FnMut(&Stmt),
+        lower: impl FnOnce(&mut Self) -> Flow<T>,
+    ) -> Flow<T> {
+        let (first_stmt, first_hole) = (self.ir.block.len(), self.holes.len());
+        let result = lower(self);
+        let added = self.holes[first_hole..].iter().map(Vec::as_slice).chain([&self.ir.block[first_stmt..]]);
+        added.for_each(|stmts| ir::walk(stmts, &mut visit));
+        result
+    }
+
     /// Lowers something, and tells whether its code has a statement that passes the test.
     fn observed<T>(
         &mut self,
         test: impl Fn(&Stmt) -> bool + Copy,
         lower: impl FnOnce(&mut Self) -> Flow<T>,
     ) -> (Flow<T>, bool) {
-        let (first_stmt, first_hole) = (self.ir.block.len(), self.holes.len());
-        let result = lower(self);
-        let mut added =
-            self.holes[first_hole..].iter().map(Vec::as_slice).chain([&self.ir.block[first_stmt..]]);
-        (result, added.any(|stmts| ir::any(stmts, test)))
+        let mut found = false;
+        let result = self.visiting(|stmt| found |= test(stmt), lower);
+        (result, found)
     }
 
     /// The test for a statement that changes anything which exists by now.
@@ -97,23 +107,5 @@ impl<'a> Lowerer<'a, '_> {
             );
         }
         Ok(())
-    }
-
-    /// Lowers a `Kind::InEitherOrder`, unless a side changes anything.
-    pub(super) fn in_either_order(&mut self, update: &Expr<'a>) -> Flow<Value<'a>> {
-        let Kind::AssignOp(operator, callee, place, value) = &update.kind else {
-            unreachable!("it holds one")
-        };
-        if self.frame.body.callee(*callee).is_some() {
-            return self.value(update);
-        }
-        let (sides, changes) = self.observed(self.changes(), |this| {
-            let value = this.value(value).and_then(|value| this.number(value))?;
-            Ok((value, this.place(place, true)?))
-        });
-        if changes {
-            return self.error(EITHER_ORDER);
-        }
-        sides.and_then(|(value, place)| self.update(operator.op, &place, value))
     }
 }

@@ -82,7 +82,7 @@ impl<'a> Lowerer<'a, '_> {
         self.store(place, &Value::Scalar(new)).map(|()| Value::unit())
     }
 
-    fn callee(&self, callee: Callee) -> Option<Value<'a>> {
+    pub(super) fn callee(&self, callee: Callee) -> Option<Value<'a>> {
         self.frame.body.callee(callee).map(|instance| Value::Function(Rc::new(Function::Item(instance))))
     }
 
@@ -162,20 +162,6 @@ impl<'a> Lowerer<'a, '_> {
                 .map(|()| Value::unit())?,
             _ => self.error("this cannot stand here")?,
         })
-    }
-
-    fn compound_assignment(&mut self, update: &Expr<'a>, is_generic: bool) -> Flow<Value<'a>> {
-        let Kind::AssignOp(operator, callee, place, value) = &update.kind else { unreachable!("it is one") };
-        if let Some(function) = self.callee(*callee) {
-            let args = vec![self.place(place, true)?.borrow(), self.value(value)?];
-            return self.call(&function, args);
-        }
-        // Rust evaluates the right side first only where it is a primitive, and not a reference to one.
-        let is_call = is_generic || self.resolve(&value.ty).pointee().is_some();
-        let early = is_call.then(|| self.place(place, true)).transpose()?;
-        let value = self.value(value).and_then(|value| self.number(value))?;
-        let place = early.map_or_else(|| self.place(place, true), Ok)?;
-        self.update(operator.op, &place, value)
     }
 
     fn binary(

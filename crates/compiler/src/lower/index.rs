@@ -18,8 +18,14 @@ enum Step {
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn indexed(&mut self, base: &Expr<'a>, index: &Expr<'a>, mutable: bool) -> Flow<Place<'a>> {
-        let mut steps = Vec::new();
-        let start = self.route_to_item(base, index, mutable, &mut steps)?;
+        let route = |this: &mut Self| {
+            let mut steps = Vec::new();
+            this.route_to_item(base, index, mutable, &mut steps).map(|start| (start, steps))
+        };
+        self.indices_first(route, |this, (start, steps)| this.follow(start, steps))
+    }
+
+    fn follow(&mut self, start: Place<'a>, steps: Vec<Step>) -> Flow<Place<'a>> {
         steps.into_iter().try_fold(start, |place, step| match step {
             Step::Deref => self.load(&place).and_then(|reference| self.target(reference)),
             Step::Field(field) => self.field(&place, field),

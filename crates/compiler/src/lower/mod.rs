@@ -13,6 +13,7 @@ mod kernel;
 mod layout;
 mod merge;
 mod operator;
+mod order;
 mod pattern;
 mod place;
 mod standard;

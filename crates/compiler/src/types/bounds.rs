@@ -240,6 +240,12 @@ impl<'a> Checker<'a, '_> {
             .collect()
     }
 
+    /// Whether the function is the user's, and knows some type only by its bounds.
+    pub(super) fn is_generic(&self) -> bool {
+        let has_parameter = self.generic_arguments().iter().any(|ty| !matches!(ty, Ty::Const(_)));
+        !self.in_library() && (self.has_hidden_types || has_parameter)
+    }
+
     /// Whether that type may be one that the function knows only by its bounds.
     pub(super) fn may_be_generic(&self, ty: &Ty) -> bool {
         self.has_hidden_types || self.generic_arguments().contains(&self.table.resolve(ty))

@@ -308,7 +308,9 @@ impl<'a, 'p> Checker<'a, 'p> {
             }
         }
         let not_copy = self.arguments_without_copy();
-        Ok(Body { code, not_copy, locals: self.locals, callees: self.callees, table: self.table, in_library })
+        let is_generic = self.is_generic();
+        let Self { locals, callees, table, .. } = self;
+        Ok(Body { code, locals, callees, table, in_library, is_generic, not_copy })
     }
 
     fn note_calls(&mut self) -> Result<()> {

@@ -5,11 +5,10 @@ use std::mem;
 use syn::{BinOp, Result};
 
 use super::syntax;
-use super::tree::{Binary, Callee, EITHER_ORDER, Expr, Kind, Local};
+use super::tree::{Binary, Callee, EITHER_ORDER, Expr, Kind};
 use super::{Checker, Head, Sort, Ty};
 use crate::ir::Op;
 use crate::resolve::{Def, ScopeId};
-use crate::tokens::mentions;
 
 /// A question that is open until more types are known.
 pub struct Pending<'a> {
@@ -93,29 +92,23 @@ impl<'a> Checker<'a, '_> {
                 Ty::BOOL,
             ));
         };
-        let (left, first, right) = (self.infer(&binary.left)?, self.uses.len(), self.infer(&binary.right)?);
+        let (left, right) = (self.infer(&binary.left)?, self.infer(&binary.right)?);
         if assigns && [&left.ty, &right.ty].iter().any(|ty| self.table.bounds_if_opaque(ty).is_some()) {
             let whole = self.operate(operator, name, assigns, left, right)?;
             return Ok(self.node(Kind::PlaceFirst(Box::new(whole)), Ty::unit()));
         }
-        let may_be_generic = |ty: &Ty| self.table.is_scalar(ty) && self.may_be_generic(ty);
+        let may_be_generic = |ty: &Ty| {
+            self.table.sort(ty) == Some(Sort::Any) || self.table.is_scalar(ty) && self.may_be_generic(ty)
+        };
         let is_open = assigns
-            && !self.in_library()
+            && self.is_generic()
             && self.table.shallow(&right.ty).pointee().is_none()
             && [&left.ty, &right.ty].into_iter().any(may_be_generic);
-        let computed = if is_open { syntax::computed_parts(&binary.left) } else { Vec::new() };
-        if !computed.is_empty() && syntax::exit(&binary.right).is_some() {
+        if is_open && syntax::is_computed(&binary.left) && syntax::exit(&binary.right).is_some() {
             return Err(self.error(EITHER_ORDER));
         }
-        let is_shared = |&local: &usize| {
-            let Local { name, ty, mutable } = &self.locals[local];
-            let can_change =
-                *mutable || self.table.resolve(ty).contains(&|ty| ty.head() == Some(Head::RefMut));
-            can_change && computed.iter().any(|part| mentions(part, &|word| word == name))
-        };
-        let shares = self.uses[first..].iter().any(is_shared);
         let whole = self.operate(operator, name, assigns, left, right)?;
-        Ok(if shares { self.node(Kind::InEitherOrder(Box::new(whole)), Ty::unit()) } else { whole })
+        Ok(if is_open { self.node(Kind::InEitherOrder(Box::new(whole)), Ty::unit()) } else { whole })
     }
 
     pub(super) fn operate(

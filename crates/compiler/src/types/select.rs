@@ -3,6 +3,7 @@
 use quote::{ToTokens, quote};
 use syn::{Error, Ident, Result, TypeParamBound};
 
+use super::bounds::Supplier;
 use super::choice::Search;
 use super::claim::Fact;
 use super::parameters::{self, trait_arguments};
@@ -123,7 +124,12 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Found> {
         self.refuse_stand_ins(owner)?;
         let args = self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?;
-        let (items, args) = (&self.program.items, args.expect("it fitted just before"));
+        let (items, mut args) = (&self.program.items, args.expect("it fitted just before"));
+        // rustc takes the item's types from a bound, where `Output = i32` leaves nothing opaque.
+        let is_bound = |id| self.bounds.iter().any(|bound| bound.supplier == Supplier::Known(id));
+        if items.is_users_impl(owner) && items.impls[owner].implements.is_some_and(is_bound) {
+            args = args.iter().map(|arg| self.table.resolve(arg)).collect();
+        }
         if items.is_users_impl(owner) && items.impls[owner].has_bounds() {
             refuse_self_in_bounds(items.impls[owner].item)?;
             self.claim(self.span(), Fact::Applies { owner, args: args.clone() });

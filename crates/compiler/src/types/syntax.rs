@@ -33,15 +33,14 @@ pub(super) fn exit(expr: &Expr) -> Option<TokenStream> {
     search.0
 }
 
-/// The parts of a place that run when it is evaluated: its indices, and the calls that it starts from.
-pub(super) fn computed_parts(place: &Expr) -> Vec<&Expr> {
+/// Whether anything runs when the place is evaluated: an index, or a call that it starts from.
+pub(super) fn is_computed(place: &Expr) -> bool {
     match place {
-        Expr::Path(_) => Vec::new(),
+        Expr::Path(_) => false,
         Expr::Field(syn::ExprField { base: inner, .. })
         | Expr::Paren(syn::ExprParen { expr: inner, .. })
         | Expr::Group(syn::ExprGroup { expr: inner, .. })
-        | Expr::Unary(syn::ExprUnary { expr: inner, .. }) => computed_parts(inner),
-        Expr::Index(indexed) => [computed_parts(&indexed.expr), vec![&*indexed.index]].concat(),
-        other => vec![other],
+        | Expr::Unary(syn::ExprUnary { expr: inner, .. }) => is_computed(inner),
+        _ => true,
     }
 }

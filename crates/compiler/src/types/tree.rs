@@ -22,6 +22,8 @@ pub struct Body<'a> {
     /// Gives the variables in the tree's types their values.
     pub table: Table,
     pub in_library: bool,
+    /// Whether it is the user's, and knows some type only by its bounds.
+    pub is_generic: bool,
     /// The generic arguments without the bound `Copy`. rustc takes them for moved, whatever they stand for.
     /// `None` if any type may be such a one.
     pub not_copy: Option<Vec<Ty>>,
@@ -116,8 +118,7 @@ pub enum Kind<'a> {
     Unary(Op, Callee, Sub<'a>),
     Binary(Binary, Callee, Sub<'a>, Sub<'a>),
     AssignOp(Binary, Callee, Sub<'a>, Sub<'a>),
-    /// An `AssignOp` of numbers that may be generic, whose two sides share a variable that can change. Rust evaluates
-    /// the place first if they are generic, and last if not.
+    /// An `AssignOp` of numbers that may be generic. Rust evaluates the place first if they are, and last if not.
     InEitherOrder(Sub<'a>),
     /// An `AssignOp` of a type that is surely generic.
     PlaceFirst(Sub<'a>),
