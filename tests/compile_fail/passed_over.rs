@@ -78,7 +78,7 @@ mod refused {
 }
 
 #[parlane::kernels]
-mod k {
+mod behind_a_bound {
     use core::ops::Deref;
 
     pub struct Inner {
@@ -106,7 +106,10 @@ mod k {
     pub fn for_a_field(outer: &Outer) -> u32 {
         count(*outer)
     }
+}
 
+#[parlane::kernels]
+mod k {
     pub trait Kind: Sized {
         fn kind(self) -> u32 {
             2

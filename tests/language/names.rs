@@ -8,7 +8,7 @@ use crate::{agree, gives, tests};
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: traits_are_found, imports_bring_what_rust_brings, unnamed_types_still_build);
     // A kernel that a macro writes has no ISPC code.
-    tests!(suite, DEVICES: fragments_keep_their_grouping);
+    tests!(suite, DEVICES: fragments_keep_their_grouping, an_empty_list_of_arguments_is_none);
     tests!(suite: a_closure_can_reuse_standard_names, a_module_can_have_a_primitives_name);
 }
 
@@ -346,6 +346,36 @@ macro_rules! with_fragment {
     };
 }
 with_fragment!(1 + 2);
+
+macro_rules! with_arguments {
+    ($($argument:ty),*) => {
+        #[kernels]
+        #[allow(dead_code, reason = "these items are hidden")]
+        mod listed {
+            const N: i32 = 7;
+
+            fn step(x: i32) -> i32 {
+                x + 1000
+            }
+
+            fn parameter<const N: i32>() -> i32 {
+                N::<$($argument),*>
+            }
+
+            #[kernel]
+            pub fn steps(x: &i32) -> i32 {
+                let step = |x: i32| x + 1;
+                step::<$($argument),*>(*x) * parameter::<2>()
+            }
+        }
+    };
+}
+with_arguments!();
+
+fn an_empty_list_of_arguments_is_none(device: &Device) -> Result<()> {
+    gives!(device, listed::steps, [10] => [22]);
+    Ok(())
+}
 
 fn a_module_can_have_a_primitives_name() -> Result<()> {
     mod f32 {

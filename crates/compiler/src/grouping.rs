@@ -1,12 +1,13 @@
-//! Keeps the grouping of a `macro_rules!` fragment, as in `x * $e`.
+//! Takes away the brackets that mean nothing, which `macro_rules!` leaves behind.
 //!
-//! A fragment arrives in invisible brackets, which rustc ignores when a macro gives them back. Without them, syn prints
-//! parentheses wherever they are needed.
+//! A fragment, as in `x * $e`, arrives in invisible brackets, which rustc ignores when a macro gives them back. Without
+//! them, syn prints parentheses wherever they are needed. And `f::<$($t),*>` can give `f::<>`, which to rustc is the
+//! plain name `f`, even that of a variable.
 
-use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, PathArguments};
 
-/// Takes away the invisible brackets around expressions.
+/// Takes away the invisible brackets around expressions, and empty lists of arguments in paths.
 pub struct Ungroup;
 
 impl VisitMut for Ungroup {
@@ -16,6 +17,13 @@ impl VisitMut for Ungroup {
             && group.attrs.is_empty()
         {
             *expr = std::mem::replace(&mut *group.expr, Expr::PLACEHOLDER);
+        }
+    }
+
+    fn visit_path_arguments_mut(&mut self, arguments: &mut PathArguments) {
+        visit_mut::visit_path_arguments_mut(self, arguments);
+        if arguments.is_empty() {
+            *arguments = PathArguments::None;
         }
     }
 }

@@ -57,12 +57,25 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
         })
     };
     let written = write(false).or_else(|| write(true));
-    if written.is_none() && !can_go_unwritten(program, &claim.fact) {
+    let is_asked = match &written {
+        Some((scope, _)) => means_the_same_in(program, claim, *scope),
+        None => can_go_unwritten(program, &claim.fact),
+    };
+    if !is_asked {
         let message = "rustc cannot be asked what this means, since a type here is too private to be named; \
                        move it out of its function, or make it `pub`";
         return Err(Error::new(claim.span, message));
     }
     Ok(written)
+}
+
+/// Whether a search for a method there meets all the traits that it does at the user's call. A module inside a closure
+/// has none of those around that.
+fn means_the_same_in(program: &Program<'_>, claim: &Claim, scope: ScopeId) -> bool {
+    let Fact::NoMethod { name, .. } = &claim.fact else { return true };
+    let items = &program.items;
+    let leaves_closure = program.is_closure && items.module_of(scope) != items.module_of(claim.scope);
+    scope == claim.scope || !(leaves_closure || items.may_see_more_traits(claim.scope, scope, name))
 }
 
 /// Whether no unseen impl can make the claim false, given that no scope has all the names for it.

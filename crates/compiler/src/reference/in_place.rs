@@ -23,11 +23,24 @@ pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
 }
 
 /// A call of `clone` that leaves rustc no choice of receiver, and so compiles only if that type is known to be `Clone`.
-pub fn clone_in_full(call: &syn::ExprMethodCall, derefs: usize, is_borrowed: bool) -> TokenStream {
+/// Where it `is_contested`, it also checks that no `clone` takes the value itself. An iterator has no name for such a claim.
+pub fn clone_in_full(
+    call: &syn::ExprMethodCall,
+    derefs: usize,
+    is_borrowed: bool,
+    is_contested: bool,
+) -> TokenStream {
     let (span, attrs) = (ours(&call.method), &call.attrs);
     let place = (0..derefs).fold(enclosed(&call.receiver), |inner, _| quote_spanned!(span=> *#inner));
     let borrow = is_borrowed.then(|| quote_spanned!(span=> &));
-    quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#borrow #place))
+    let mut argument = quote_spanned!(span=> #borrow #place);
+    if is_contested {
+        let (confirm, fallback) =
+            (quote!(::parlane::__private::confirm), fallback_method(span, &call.method));
+        let by_value = quote_spanned!(span=> #confirm::unclaimed(#confirm::like(*__iterator).clone()););
+        argument = quote_spanned!(span=> #confirm::given(#argument, |__iterator| { #fallback #by_value }));
+    }
+    quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#argument))
 }
 
 /// The number, with a check of its type that gives inference no hint. Unlike a call, a field keeps `&0` a constant.

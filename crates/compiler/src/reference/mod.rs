@@ -72,6 +72,7 @@ pub(crate) enum Call {
     Clone {
         derefs: usize,
         is_borrowed: bool,
+        is_contested: bool,
     },
     Other,
 }
@@ -312,8 +313,8 @@ impl VisitMut for Rewriter {
                 *call.receiver = Expr::Verbatim(in_place::borrowed_iterator(&call.receiver, &call.method));
                 None
             }
-            (Some(Call::Clone { derefs, is_borrowed }), Expr::MethodCall(call)) => {
-                Some(in_place::clone_in_full(call, derefs, is_borrowed))
+            (Some(Call::Clone { derefs, is_borrowed, is_contested }), Expr::MethodCall(call)) => {
+                Some(in_place::clone_in_full(call, derefs, is_borrowed, is_contested))
             }
             // A macro may put its argument in a closure, even in a constant.
             (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {

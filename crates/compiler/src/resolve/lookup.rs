@@ -341,7 +341,7 @@ impl<'a> Items<'a> {
     }
 
     /// Whether the scope has a glob that may bring in more of Rust's library than ours has.
-    fn has_open_glob(&self, scope: ScopeId) -> bool {
+    pub(super) fn has_open_glob(&self, scope: ScopeId) -> bool {
         let (mut left, mut seen) = (vec![scope], vec![scope]);
         while let Some(scope) = left.pop() {
             for glob in self.globs(scope) {

@@ -3,7 +3,7 @@
 use quote::{ToTokens, quote};
 use syn::{FnArg, Signature, TraitItem, TypeParamBound};
 
-use super::{Def, Function, Impl, Items, Namespace, Route, ScopeId, text};
+use super::{Def, Function, Impl, Import, Items, Namespace, Route, ScopeId, text};
 
 /// The items that a bound such as `Number` gives, and that kernels lack.
 const ONLY_ON_THE_HOST: [&str; 6] =
@@ -22,6 +22,30 @@ impl Items<'_> {
                 .any(|scope| self.declared(scope, name, Namespace::Type) == Some(Some(def)))
         };
         self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
+    }
+
+    /// Whether the user may have imported one of Rust's traits that the library lacks, such as `Borrow`.
+    pub fn may_import_unknown_trait(&self) -> bool {
+        let is_unknown = |scope, Import { name, path, .. }: &Import<'_>| {
+            let finds = |namespace| self.path(scope, path, namespace).is_ok();
+            name.is_some()
+                && path.names.last().is_some_and(|last| text(last).starts_with(char::is_uppercase))
+                && !(finds(Namespace::Type) || finds(Namespace::Value))
+        };
+        self.scopes.iter().enumerate().filter(|(_, scope)| !scope.in_library).any(|(id, scope)| {
+            self.has_open_glob(id) || scope.imports.iter().any(|import| is_unknown(id, import))
+        })
+    }
+
+    /// Whether one of Rust's traits with an item of that name may be in scope at `here`, and not at `there`.
+    pub fn may_see_more_traits(&self, here: ScopeId, there: ScopeId, name: &syn::Ident) -> bool {
+        let is_lost = |id: usize| {
+            !self.is_users_trait(id)
+                && self.traits[id].declares(name)
+                && self.has_in_scope(here, id)
+                && !self.has_in_scope(there, id)
+        };
+        self.may_import_unknown_trait() || (0..self.traits.len()).any(is_lost)
     }
 
     /// Whether the body of that `clone` is `*self`.

@@ -162,7 +162,10 @@ impl<'a> Checker<'a, '_> {
         };
         if self.may_be_another_clone(method.id) {
             let Method { derefs, is_borrowed, .. } = method;
-            self.calls.extend(self.source.map(|source| (source, Call::Clone { derefs, is_borrowed })));
+            let is_contested = is_borrowed && self.may_have_unseen_rival(&call.method);
+            self.calls.extend(
+                self.source.map(|source| (source, Call::Clone { derefs, is_borrowed, is_contested })),
+            );
         } else {
             self.note_call(method.id, method.derefs);
         }

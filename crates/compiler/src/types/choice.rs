@@ -14,9 +14,22 @@ use crate::reference::Speller;
 use crate::resolve::Def;
 use crate::tokens::mentions;
 
-/// The methods of Rust's prelude, but for those of `Iterator` and of the library's traits.
-const OF_PRELUDE: [&str; 9] =
-    ["as_mut", "as_ref", "clone_into", "extend", "into", "into_iter", "to_owned", "to_string", "try_into"];
+/// The items of the traits in Rust's prelude, but for those of `Iterator` and of the library's traits.
+const OF_PRELUDE: [&str; 13] = [
+    "as_mut",
+    "as_ref",
+    "clone_into",
+    "extend",
+    "from_iter",
+    "into",
+    "into_future",
+    "into_iter",
+    "poll",
+    "to_owned",
+    "to_string",
+    "try_from",
+    "try_into",
+];
 
 /// How a name was looked for.
 pub(super) struct Search<'s> {
@@ -58,6 +71,10 @@ impl Checker<'_, '_> {
         }
         let is_inherent = is_users && implements.is_none();
         if is_doubtful {
+            // Some of those, such as `Borrow`, hold for every type.
+            if items.may_import_unknown_trait() {
+                return Err(self.passed_over(name, &this));
+            }
             self.claim_nothing_later(search);
         }
         if is_inherent && is_doubtful {

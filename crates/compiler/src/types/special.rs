@@ -31,16 +31,20 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    /// Whether a trait that is not Rust's may be in scope with a method of that name.
+    pub(super) fn may_have_unseen_rival(&self, name: &syn::Ident) -> bool {
+        self.program.is_closure
+            || self.program.items.has_foreign_derive
+            || !self.users_traits_with(name).is_empty()
+    }
+
     /// Before a method is looked for in a more general iterator, whose claims say nothing of this type's bounds, nor of a
     /// reference to it.
     pub(super) fn refuse_rivals_of_iterator(&mut self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
         if self.in_library() || !self.is_iterator(&self.peeled(receiver)) {
             return Ok(());
         }
-        let may_have_rival = self.program.is_closure
-            || self.program.items.has_foreign_derive
-            || !self.users_traits_with(name).is_empty();
-        if may_have_rival && self.table.shallow(receiver).pointee().is_some() {
+        if self.may_have_unseen_rival(name) && self.table.shallow(receiver).pointee().is_some() {
             let message = format!("another trait may have `{name}` for this reference; add a `*`");
             return Err(Error::new(name.span(), message));
         }
