@@ -7,7 +7,7 @@ use crate::{agree, gives, tests};
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: a_parameter_is_opaque, an_unsized_type_passes_over_an_impl, what_only_one_impl_fits_is_inferred);
-    tests!(suite, GENERATED: a_parameter_in_braces_hides_a_constant);
+    tests!(suite, GENERATED: a_parameter_in_braces_hides_a_constant, a_methods_parameter_is_not_its_impls);
     tests!(suite: a_trait_with_a_math_name_leaves_references_alone, a_direct_call_shows_its_assertion_as_written);
 }
 
@@ -276,5 +276,61 @@ fn a_parameter_in_braces_hides_a_constant(device: &Device) -> Result<()> {
     let launch = parallel_for(device, 1, vectorized!(k::writes_at, pairs.view_mut().slice(0, ..1)?, 5));
     assert_error(launch.and_then(|()| pairs.to_vec()), &["out of bounds"]);
     assert_eq!(pairs.to_vec()?[1..], [[0; 2]; 3]);
+    Ok(())
+}
+
+#[kernels]
+mod hidden {
+    use parlane::prelude::*;
+
+    type Byte = u8;
+
+    trait Width {
+        const BYTES: usize;
+
+        fn with<T>() -> usize {
+            Self::BYTES * 10 + size_of::<T>()
+        }
+    }
+
+    impl<T: Int> Width for T {
+        const BYTES: usize = size_of::<T>();
+    }
+
+    trait Holds<Part> {
+        type Whole;
+
+        fn part<Byte>() -> usize {
+            size_of::<Part>() * 10 + size_of::<Byte>()
+        }
+
+        fn whole<Other>() -> usize;
+    }
+
+    struct Applied<F>(F);
+
+    impl Holds<Byte> for bool {
+        type Whole = [Byte; 2];
+
+        fn whole<Byte>() -> usize {
+            size_of::<Self::Whole>() * 10 + size_of::<Byte>()
+        }
+    }
+
+    impl<F: Fn(Byte) -> usize> Applied<F> {
+        fn with<Byte>(&self) -> usize {
+            (self.0)(3) * 10 + size_of::<Byte>()
+        }
+    }
+
+    #[kernel]
+    pub fn sizes(_: &u8) -> [usize; 4] {
+        let applied = Applied(|byte: Byte| usize::from(byte));
+        [u8::with::<i64>(), bool::part::<u32>(), bool::whole::<u32>(), applied.with::<u16>()]
+    }
+}
+
+fn a_methods_parameter_is_not_its_impls(device: &Device) -> Result<()> {
+    gives!(device, hidden::sizes, [0] => [[18, 14, 24, 32]]);
     Ok(())
 }

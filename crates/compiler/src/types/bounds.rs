@@ -84,6 +84,8 @@ impl<'a> Checker<'a, '_> {
     /// Gathers the bounds that hold inside an item of the user's.
     pub(super) fn gather_bounds(&mut self, home: Home, generics: Option<&'a syn::Generics>) {
         let owner = home.owner.map(|owner| &self.program.items.impls[owner]);
+        let around = self.env.around(home.scope);
+        let inside = std::mem::replace(&mut self.env, around);
         match (owner, self.env.self_ty.clone()) {
             (Some(owner), Some(this)) if home.in_trait => {
                 let id = owner.implements.expect("the default is its trait's");
@@ -95,6 +97,7 @@ impl<'a> Checker<'a, '_> {
             (Some(owner), _) => self.add_generics(&owner.item.generics),
             (None, _) => {}
         }
+        self.env = inside;
         generics.into_iter().for_each(|generics| self.add_generics(generics));
     }
 

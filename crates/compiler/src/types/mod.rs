@@ -60,6 +60,8 @@ pub struct Env<'a> {
     params: Vec<(&'a syn::Ident, Ty, Option<&'a syn::Type>)>,
     /// Where those are declared, with their bounds.
     generics: Vec<&'a syn::Generics>,
+    /// Of those, a function's own.
+    own: Option<&'a syn::Generics>,
     self_ty: Option<Ty>,
     /// As in `Home`.
     owner: Option<usize>,
@@ -73,10 +75,22 @@ impl Env<'_> {
             home: scope,
             params: Vec::new(),
             generics: Vec::new(),
+            own: None,
             self_ty: None,
             owner: None,
             in_trait: false,
         }
+    }
+
+    /// The names in the impl or the trait around a function, which lies in that scope. The function's own parameters can
+    /// hide some of them.
+    fn around(&self, scope: ScopeId) -> Self {
+        let mut outer = Self { scope, home: scope, own: None, ..self.clone() };
+        if let Some(own) = self.own {
+            outer.params.retain(|(name, ..)| !params(own).any(|(other, _)| std::ptr::eq(*name, other)));
+            outer.generics.retain(|generics| !std::ptr::eq(*generics, own));
+        }
+        outer
     }
 }
 

@@ -8,7 +8,7 @@ use syn::{GenericArgument, Result, Type, TypeParamBound};
 
 use super::bounds::HIDDEN;
 use super::parameters::{angled, whole_bounds};
-use super::{Checker, Env, Ty};
+use super::{Checker, Ty};
 
 /// Where a type is opaque.
 #[derive(Clone)]
@@ -36,8 +36,7 @@ impl<'a> Checker<'a, '_> {
         self.env.self_ty = match (owner, self.env.self_ty.clone()) {
             (_, Some(this)) if self.env.in_trait => Some(self.mark(&this, None)),
             (Some(owner), _) => {
-                let header = Env { scope: owner.scope, home: owner.scope, ..self.env.clone() };
-                Some(self.within(header, |checker| checker.ty(&owner.item.self_ty))?)
+                Some(self.within(self.env.around(owner.scope), |checker| checker.ty(&owner.item.self_ty))?)
             }
             (None, _) => None,
         };

@@ -3,7 +3,7 @@
 use syn::{Error, Result};
 
 use super::parameters::{angled_types, count_arguments, whole_bounds};
-use super::{Checker, Env, Sort, Ty};
+use super::{Checker, Sort, Ty};
 use crate::resolve::{Alias, Def, Namespace, text};
 
 impl<'a, 'p> Checker<'a, 'p> {
@@ -44,7 +44,7 @@ impl<'a, 'p> Checker<'a, 'p> {
         if let Some(Alias { home, ty, .. }) =
             self.own_type(name).filter(|_| parameter.is_some_and(|own| own == "Self"))
         {
-            return self.within(Env { scope: home.scope, ..self.env.clone() }, |checker| checker.ty(ty));
+            return self.within(self.env.around(home.scope), |checker| checker.ty(ty));
         }
         match parameter.and_then(|parameter| self.supplier_of(parameter, name)) {
             Some(id) => self.associated_type(&ty, name, id),

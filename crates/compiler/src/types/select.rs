@@ -326,8 +326,11 @@ impl<'a> Checker<'a, '_> {
         let outer = std::mem::replace(&mut self.reads_callee, true);
         let signature = self.within(env, |checker| {
             // A trait's default does not have the impl's parameters.
-            let own = &all[usize::from(function.home.in_trait)..];
-            own.iter().try_for_each(|generics| checker.apply_callable_bounds(generics))?;
+            if let Some(owner) = owner.filter(|_| !function.home.in_trait) {
+                let around = checker.env.around(function.home.scope);
+                checker.within(around, |checker| checker.apply_callable_bounds(&owner.generics))?;
+            }
+            checker.apply_callable_bounds(&function.sig.generics)?;
             checker.signature(function.sig)
         });
         self.reads_callee = outer;

@@ -25,12 +25,17 @@ impl<'a> Checker<'a, '_> {
         let owner = home.owner.map(|owner| &self.program.items.impls[owner]);
         let all = owner.map(|owner| &owner.item.generics).into_iter().chain(generics).flat_map(params);
         let named = all.zip(args).map(|((name, ty), arg)| (name, arg.clone(), ty)).collect();
-        let mut env =
-            Env { params: named, owner: home.owner, in_trait: home.in_trait, ..Env::new(home.scope) };
+        let mut env = Env {
+            params: named,
+            owner: home.owner,
+            in_trait: home.in_trait,
+            own: generics,
+            ..Env::new(home.scope)
+        };
         env.generics.extend(generics);
         let Some(owner) = owner else { return Ok(env) };
         env.generics.push(&owner.item.generics);
-        let header = Env { scope: owner.scope, home: owner.scope, ..env.clone() };
+        let header = env.around(owner.scope);
         env.self_ty = Some(self.within(header.clone(), |checker| checker.ty(&owner.item.self_ty))?);
         // A trait's default sees the parameters of the trait, and not those of the impl.
         if let (true, Some(id), Some((path, _))) = (home.in_trait, owner.implements, &owner.item.trait_) {
