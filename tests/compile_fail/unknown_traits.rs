@@ -121,4 +121,11 @@ fn main() {
         &values
     );
     vectorized!(|x: &i32| -> usize { (0..*x).map(|i| i + 1).clone().count() }, &values);
+    vectorized!(
+        |x: &i32| {
+            use self as here;
+            *x + <i32 as here::Scalar>::ONE
+        },
+        &values
+    );
 }

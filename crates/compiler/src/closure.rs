@@ -1,7 +1,8 @@
 //! Turns a closure inside `vectorized!` into a module with one kernel.
 
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Expr, ExprClosure, Item, Result, Token, parse_quote};
+use syn::visit::Visit;
+use syn::{Error, Expr, ExprClosure, Ident, Item, Result, Token, parse_quote};
 
 /// The arguments of `vectorized!`.
 pub struct Vectorized {
@@ -28,6 +29,20 @@ pub fn peel(expr: &Expr) -> &Expr {
     }
 }
 
+/// Finds the `self` in `use self as name`, or such a `super`.
+struct RenamedModule<'a>(Option<&'a Ident>);
+
+impl<'a> Visit<'a> for RenamedModule<'a> {
+    /// After `path::`, a `self` means that path.
+    fn visit_use_path(&mut self, _: &'a syn::UsePath) {}
+
+    fn visit_use_rename(&mut self, rename: &'a syn::UseRename) {
+        if rename.ident == "self" || rename.ident == "super" {
+            self.0 = Some(&rename.ident);
+        }
+    }
+}
+
 /// The items of the module. The kernel comes last, is called `closure`, and returns `_` if the
 /// closure does not say what.
 pub fn items(closure: &ExprClosure) -> Result<Vec<Item>> {
@@ -45,6 +60,13 @@ pub fn items(closure: &ExprClosure) -> Result<Vec<Item>> {
     if let Some(start) = ["self", "super"].into_iter().find_map(find) {
         let message = format!("a closure in `vectorized!` sees only parlane's prelude; drop the `{start}::`");
         return Err(Error::new(start.span(), message));
+    }
+    let mut renamed = RenamedModule(None);
+    renamed.visit_expr_closure(closure);
+    if let Some(module) = renamed.0 {
+        let message =
+            format!("a closure in `vectorized!` sees only parlane's prelude, and cannot import `{module}`");
+        return Err(Error::new(module.span(), message));
     }
     let output = match &closure.output {
         syn::ReturnType::Default => parse_quote!(-> _),

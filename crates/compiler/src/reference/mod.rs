@@ -91,9 +91,10 @@ impl Notes {
         self.indices.extend(indices.iter().map(|&index| address(index)));
     }
 
-    /// Gives what another instance of the function found, if that differs.
+    /// Gives what another instance of the function found, if that differs. The first note stays, since the error
+    /// of a function that only `fold!` could use is not shown.
     pub(crate) fn call(&mut self, expr: &Expr, call: Call) -> Option<Call> {
-        self.calls.insert(address(expr), call).filter(|&known| known != call)
+        Some(*self.calls.entry(address(expr)).or_insert(call)).filter(|&known| known != call)
     }
 
     pub(crate) fn claim(&mut self, claim: Claim) {
