@@ -6,6 +6,7 @@ use crate::common::Suite;
 use crate::{agree, gives, tests};
 
 pub fn add(suite: &mut Suite) {
+    tests!(suite, GENERATED: a_known_float_has_its_own_methods);
     tests!(suite, GENERATED: references_are_coerced_as_in_rust, only_what_is_known_to_be_copy_is_borrowed);
     tests!(suite, GENERATED: attributes_and_layouts_are_rusts, an_associated_type_waits_for_its_owner);
     tests!(suite, GENERATED: a_variant_with_braces_is_no_value);
@@ -333,5 +334,38 @@ fn an_associated_type_waits_for_its_owner(device: &Device) -> Result<()> {
 
 fn a_variant_with_braces_is_no_value(device: &Device) -> Result<()> {
     gives!(device, plain::calls_what_a_variant_is_named_like, [3] => [103]);
+    Ok(())
+}
+
+#[kernels]
+mod beside_a_trait {
+    #[allow(dead_code, reason = "the floats' own methods come first")]
+    trait Soft: Sized {
+        fn floor(self) -> f32 {
+            100.0
+        }
+
+        fn abs(self) -> f32 {
+            100.0
+        }
+    }
+
+    impl Soft for f32 {}
+
+    const fn magnitude(x: f32) -> f32 {
+        x.abs()
+    }
+
+    #[kernel]
+    pub fn rounds(x: &f32) -> [f32; 3] {
+        let mut sum = 0.5;
+        sum += *x;
+        let lent = &mut sum;
+        [lent.floor(), (-sum).floor().abs(), magnitude(-sum)]
+    }
+}
+
+fn a_known_float_has_its_own_methods(device: &Device) -> Result<()> {
+    gives!(device, beside_a_trait::rounds, [2.0] => [[2.0, 3.0, 2.5]]);
     Ok(())
 }

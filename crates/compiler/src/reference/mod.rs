@@ -37,6 +37,8 @@ pub struct Notes {
     suffixed: HashSet<usize>,
     /// The expressions that get a check of being a `usize`.
     indices: HashSet<usize>,
+    /// The receivers that get a check of being known as one of the floats, behind that many references.
+    floats: HashMap<usize, usize>,
     calls: HashMap<usize, Call>,
     /// A macro's arguments are checked as copies. These are the `pieces` of each.
     copies: HashMap<usize, Vec<Vec<usize>>>,
@@ -89,6 +91,10 @@ impl Notes {
 
     pub(crate) fn check_indices(&mut self, indices: &[&Expr]) {
         self.indices.extend(indices.iter().map(|&index| address(index)));
+    }
+
+    pub(crate) fn check_float(&mut self, receiver: &Expr, derefs: usize) {
+        self.floats.insert(address(receiver), derefs);
     }
 
     /// Gives what another instance of the function found, if that differs. The first note stays, since the error
@@ -299,6 +305,7 @@ impl VisitMut for Rewriter {
         }
         let call = self.noted(expr).and_then(|at| self.notes.calls.get(&at)).copied();
         let is_index = self.noted(expr).is_some_and(|at| self.notes.indices.contains(&at));
+        let float = self.noted(expr).and_then(|at| self.notes.floats.get(&at)).copied();
         visit_mut::visit_expr_mut(self, expr);
         let rewritten = match (call, &mut *expr) {
             (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
@@ -329,6 +336,10 @@ impl VisitMut for Rewriter {
         }
         if is_index {
             *expr = Expr::Verbatim(in_place::number(peel(expr), Scalar::Usize));
+        }
+        // A constant can call no trait's method.
+        if let Some(derefs) = float.filter(|_| !self.is_const) {
+            *expr = Expr::Verbatim(in_place::known_float(expr, derefs));
         }
     }
 

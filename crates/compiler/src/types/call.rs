@@ -173,6 +173,14 @@ impl<'a> Checker<'a, '_> {
             return self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect);
         }
         self.note_borrowed_iterator(&ty, &call.method);
+        // The checker can know a literal's type sooner than rustc, which until then takes a trait's method.
+        if !self.in_library()
+            && self.takes_inherent(&self.peeled(&ty), &call.method)
+            && (self.program.items.has_foreign_derive || !self.users_traits_with(&call.method).is_empty())
+        {
+            let derefs = self.table.resolve(&ty).behind().count() - 1;
+            self.program.notes.borrow_mut().check_float(&call.receiver, derefs);
+        }
         if call.method == "into_iter"
             && self.table.shallow(&ty).head() == Some(Head::Array)
             && !self.in_library()
