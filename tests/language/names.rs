@@ -9,6 +9,7 @@ pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: traits_are_found, imports_bring_what_rust_brings, unnamed_types_still_build);
     // A kernel that a macro writes has no ISPC code.
     tests!(suite, DEVICES: fragments_keep_their_grouping, an_empty_list_of_arguments_is_none);
+    tests!(suite: a_closures_body_is_one_expression);
     tests!(suite: a_closure_can_reuse_standard_names, a_module_can_have_a_primitives_name);
 }
 
@@ -397,5 +398,12 @@ fn a_closure_can_reuse_standard_names() -> Result<()> {
     );
     transform(&Device::cpu(), &mut out, kernel)?;
     assert_eq!(out, [std::f32::consts::FRAC_PI_2]);
+    Ok(())
+}
+
+fn a_closures_body_is_one_expression() -> Result<()> {
+    let mut out = [0; 2];
+    transform(&Device::cpu(), &mut out, vectorized!(|x: &i32| if *x > 0 { *x } else { 2 } - 3, &[10, 0]))?;
+    assert_eq!(out, [7, -1]);
     Ok(())
 }

@@ -74,7 +74,10 @@ pub fn items(closure: &ExprClosure) -> Result<Vec<Item>> {
     };
     let block = match &*closure.body {
         Expr::Block(syn::ExprBlock { label: None, block, .. }) => block.clone(),
-        value => parse_quote!({ #value }),
+        // Parsed as statements, `if a { b } else { c } - d` would be two.
+        value => {
+            syn::Block { brace_token: Default::default(), stmts: vec![syn::Stmt::Expr(value.clone(), None)] }
+        }
     };
     let inputs = closure.inputs.iter();
     Ok(vec![

@@ -122,6 +122,7 @@ pub struct Checker<'a, 'p> {
     /// The function comes first.
     enclosing: Vec<Enclosing>,
     targets: usize,
+    has_closure: bool,
     /// Each mention of a local so far.
     uses: Vec<usize>,
     callees: Vec<Option<Instance>>,
@@ -179,6 +180,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             visible: Vec::new(),
             enclosing: Vec::new(),
             targets: 0,
+            has_closure: false,
             uses: Vec::new(),
             callees: Vec::new(),
             signatures: Vec::new(),
@@ -276,8 +278,20 @@ impl<'a, 'p> Checker<'a, 'p> {
             ));
         }
         self.refuse_open_types()?;
-        self.literals.clear();
-        self.finish(code)
+        // Only code that never runs can use a trait here, and its impls could type a literal.
+        let items = &self.program.items;
+        let is_of_trait = |id: usize| {
+            items.functions[id].home.owner.is_some_and(|owner| items.impls[owner].implements.is_some())
+        };
+        let may_use_trait =
+            self.has_closure || self.signatures.iter().any(|(named, ..)| is_of_trait(named.id));
+        let has_literal = !mem::take(&mut self.literals).is_empty();
+        let body = self.finish(code)?;
+        if has_literal && (may_use_trait || body.callees.iter().any(Option::is_some)) {
+            let message = "a trait may type a literal here; give it a suffix, as in `2u8`";
+            return Err(Error::new_spanned(value, message));
+        }
+        Ok(body)
     }
 
     /// Checks an expression only for the notes that this leaves.

@@ -1,4 +1,4 @@
-//! Rust has not settled these floats when it looks for `floor`, and so takes the trait's.
+//! Rust settles the types of these literals later than the kernel compiler would, or by an impl that it does not see.
 
 #[parlane::kernels]
 mod k {
@@ -40,6 +40,29 @@ impl core::ops::Mul<f64> for k::Length {
 
     fn mul(self, scale: f64) -> f32 {
         self.0 * scale as f32
+    }
+}
+
+#[parlane::kernels]
+mod in_constants {
+    fn value<const N: i64>() -> i64 {
+        N
+    }
+
+    #[kernel]
+    pub fn converts_in_a_closure() -> i64 {
+        value::<{
+            let ones = !0;
+            let _ = || u8::from(ones);
+            ones as i64
+        }>()
+    }
+
+    struct Tied<A>(fn(A) -> u8, A);
+
+    #[kernel]
+    pub fn names_a_conversion() -> i64 {
+        value::<{ Tied(u8::from, !0).1 as i64 }>()
     }
 }
 
