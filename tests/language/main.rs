@@ -18,6 +18,7 @@ mod methods;
 mod names;
 mod own_math;
 mod params;
+mod private;
 mod safety;
 mod sparse;
 
@@ -39,6 +40,7 @@ fn main() -> std::process::ExitCode {
         names::add,
         own_math::add,
         params::add,
+        private::add,
         safety::add,
         sparse::add,
     ] {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 
 /// Whether any name in it passes the test.
@@ -49,6 +49,19 @@ pub fn find_path_from(tokens: TokenStream, word: &str) -> Option<Ident> {
         }
         _ => None,
     })
+}
+
+/// The tokens, with the same meaning, of which errors point at that place.
+pub fn located_at(tokens: TokenStream, place: Span) -> TokenStream {
+    let one = |mut token: TokenTree| {
+        let span = token.span().located_at(place);
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), located_at(group.stream(), place)).into();
+        }
+        token.set_span(span);
+        token
+    };
+    tokens.into_iter().map(one).collect()
 }
 
 /// The tokens, in which `change` has replaced some names.

@@ -13,11 +13,11 @@ use syn::{Error, Ident, Result};
 
 use super::spell::{Speller, ours};
 use crate::program::Program;
-use crate::resolve::{Absence, Adt, Namespace, ScopeId};
+use crate::resolve::{Absence, Adt, Def, Impl, Items, Namespace, ScopeId};
 use crate::scalar::Scalar;
 use crate::tokens::mentions;
 use crate::types::claim::{Claim, Fact, Unlisted};
-use crate::types::{Head, Ty};
+use crate::types::{Head, Ty, params};
 
 pub(super) struct Writer<'p, 'a> {
     speller: Speller<'p, 'a>,
@@ -27,7 +27,7 @@ pub(super) struct Writer<'p, 'a> {
 /// The item for a claim, and the scope where it goes. `None` if it needs none.
 pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId, TokenStream)>> {
     let items = &program.items;
-    let (scope, ty) = match &claim.fact {
+    match &claim.fact {
         Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => return Ok(None),
         // No method takes a slice by value.
         Fact::NoMethod { receiver, .. } if receiver.head() == Some(Head::Slice) => return Ok(None),
@@ -35,22 +35,9 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
         Fact::OfPrimitive { scalar, .. } => {
             return Ok(Some((claim.scope, super::names::is_no_crate(program, *scalar, claim.span))));
         }
-        // The bounds that these repeat mean something only where they are written.
-        Fact::Applies { owner, .. } => (items.impls[*owner].scope, None),
-        Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. }
-            if items.is_users_trait(*of) && !items.traits[*of].item.generics.params.is_empty() =>
-        {
-            (items.traits[*of].scope, None)
-        }
-        fact => (claim.scope, fact.subject()),
-    };
-    // A type can reach places where it has no name. Where it is declared it has one.
-    let declared = ty.into_iter().flat_map(Ty::subtypes).filter_map(|part| match part.head()? {
-        Head::Adt(adt) => Some(items.adts[adt].scope),
-        _ => None,
-    });
-    let scopes: Vec<_> =
-        [scope].into_iter().chain(declared).filter(|&scope| !items.in_library(scope)).collect();
+        _ => {}
+    }
+    let scopes = scopes_for(items, claim);
     let write = |fills| {
         scopes.iter().find_map(|&scope| {
             Some((scope, Writer::new(program, scope, claim.span).filling(fills).claim(&claim.fact)?))
@@ -59,7 +46,7 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
     let written = write(false).or_else(|| write(true));
     let is_asked = match &written {
         Some((scope, _)) => means_the_same_in(program, claim, *scope),
-        None => can_go_unwritten(program, &claim.fact),
+        None => can_go_unwritten(items, &claim.fact),
     };
     if !is_asked {
         let message = "rustc cannot be asked what this means, since a type here is too private to be named; \
@@ -67,6 +54,41 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
         return Err(Error::new(claim.span, message));
     }
     Ok(written)
+}
+
+/// The scopes in which the claim could stand. A type can reach places where it has no name, and has one where it is declared.
+fn scopes_for(items: &Items<'_>, claim: &Claim) -> Vec<ScopeId> {
+    let declared = |ty: &Ty| {
+        ty.subtypes().into_iter().filter_map(|part| match part.head()? {
+            Head::Adt(adt) => Some(items.adts[adt].scope),
+            _ => None,
+        })
+    };
+    let of_subject = claim.fact.subject().into_iter().flat_map(declared);
+    let mut scopes: Vec<_> = match &claim.fact {
+        // The bounds that these two repeat must mean there what they do where they are written.
+        Fact::Applies { owner, args } => {
+            let Impl { scope, item, .. } = items.impls[*owner];
+            let (generics, clause) = (&item.generics, &item.generics.where_clause);
+            let bounds = quote!(#generics #clause);
+            let this = mentions(&bounds, &|name| name == "Self").then_some(&item.self_ty);
+            let mut names = crate::tokens::names(quote!(#bounds #this));
+            names.retain(|name| !params(generics).any(|(param, _)| param == name));
+            let others = args.iter().flat_map(declared).chain([claim.scope]);
+            [scope].into_iter().chain(others.filter(|&other| items.agree_on(&names, scope, other))).collect()
+        }
+        Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. }
+            if items.is_users_trait(*of) && !items.traits[*of].item.generics.params.is_empty() =>
+        {
+            vec![items.traits[*of].scope]
+        }
+        Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } => {
+            [claim.scope].into_iter().chain(of_subject).chain([items.traits[*of].scope]).collect()
+        }
+        _ => [claim.scope].into_iter().chain(of_subject).collect(),
+    };
+    scopes.retain(|&scope| !items.in_library(scope));
+    scopes
 }
 
 /// Whether a search for a method there meets all the traits that it does at the user's call. A module inside a closure
@@ -79,21 +101,10 @@ fn means_the_same_in(program: &Program<'_>, claim: &Claim, scope: ScopeId) -> bo
 }
 
 /// Whether no unseen impl can make the claim false, given that no scope has all the names for it.
-fn can_go_unwritten(program: &Program<'_>, fact: &Fact) -> bool {
-    let items = &program.items;
-    match fact {
-        // `Checker::may_not_apply` has made other claims in its place.
-        Fact::Applies { .. } => true,
-        // Only code inside that block can name it.
-        Fact::NoItem { ty, .. } => {
-            matches!(ty.head(), Some(Head::Adt(adt)) if items.is_inside_block(items.adts[adt].scope))
-        }
-        Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } => {
-            let root = items.outwards(items.traits[*of].scope).last().expect("a scope lies in itself");
-            Speller::new(program, root).trait_path(*of).is_none()
-        }
-        _ => false,
-    }
+fn can_go_unwritten(items: &Items<'_>, fact: &Fact) -> bool {
+    let (Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. }) = fact else { return false };
+    let root = items.outwards(items.traits[*of].scope).last().expect("a scope lies in itself");
+    items.is_users_trait(*of) && !items.is_visible(Def::Trait(*of), root)
 }
 
 /// An item that compiles only if Rust's module lacks the name, as the library's does.
@@ -184,14 +195,7 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let probe = quote_spanned!(span=> ::parlane::__private::confirm::any::<#open>().#name());
                 self.falls_back(fallback_method(span, name), probe, closed)
             }
-            Fact::NoItem { ty, name, or_prelude } => {
-                let (open, closed) = speller.nested().open_and_closed(ty)?;
-                let probe = quote_spanned!(span=> <#open>::#name);
-                let check = self.falls_back(fallback_constant(span, name, quote!(__T)), probe, closed);
-                // A module of its own has no other trait in scope.
-                let bare = (!or_prelude).then(|| quote!(#[no_implicit_prelude]));
-                quote!(#bare mod __alone { fn __confirm() { #check } })
-            }
+            Fact::NoItem { ty, name, or_prelude } => self.no_item(ty, name, *or_prelude)?,
             Fact::NoImpl { ty, of } => self.lacks(ty, self.implementors(*of)?)?,
             Fact::OneImpl { ty, of, argument } => {
                 let (implementors, ty) = (self.implementors(*of)?, speller.ty(ty)?);
@@ -223,6 +227,8 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let this = &items.impls[*owner].item.self_ty;
                 let written = |name: &Ident| (name == "Self").then(|| this.to_token_stream());
                 let declared = crate::tokens::replaced(quote!(#generics () #clause), &written);
+                // rustc reports an unmet bound at its argument.
+                let args = crate::tokens::located_at(args, span);
                 quote_spanned!(span=> fn __applies #declared {} let _ = __applies::<#args>;)
             }
             // The name's own token says which edition applies.
@@ -234,6 +240,30 @@ impl<'p, 'a> Writer<'p, 'a> {
                 quote_spanned!(span=> let #name = ::parlane::__private::confirm::Claimed;)
             }
         }))
+    }
+
+    /// Statements that look for the name in a module of their own, which has no other trait in scope.
+    fn no_item(&self, ty: &Ty, name: &Ident, or_prelude: bool) -> Option<TokenStream> {
+        let span = self.span;
+        let (open, closed, handed_in) = match self.speller.nested().open_and_closed(ty) {
+            Some((open, closed)) => (open, closed, quote!()),
+            // What a function declares has no name in that module.
+            None => {
+                let ty = self.speller.with_lifetimes().ty(ty)?;
+                let alias = quote_spanned!(span=> <() as __Local>::Type);
+                (
+                    alias.clone(),
+                    alias,
+                    quote_spanned!(span=> impl __alone::__Local for () { type Type = #ty; }),
+                )
+            }
+        };
+        let probe = quote_spanned!(span=> <#open>::#name);
+        let check = self.falls_back(fallback_constant(span, name, quote!(__T)), probe, closed);
+        let bare = (!or_prelude).then(|| quote!(#[no_implicit_prelude]));
+        let local =
+            (!handed_in.is_empty()).then(|| quote_spanned!(span=> pub(super) trait __Local { type Type; }));
+        Some(quote!(#handed_in #bare mod __alone { #local fn __confirm() { #check } }))
     }
 
     /// Declares `__Probe<T, Arguments>`, which has an inherent `ITEM` where `T` meets the bound.

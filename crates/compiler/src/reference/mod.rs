@@ -20,7 +20,6 @@ use quote::format_ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lit, parse_quote};
 
-pub(crate) use self::spell::Speller;
 use crate::closure::peel;
 use crate::copies::{address, pieces};
 use crate::program::Program;

@@ -32,7 +32,7 @@ pub struct Speller<'p, 'a> {
     fills: bool,
     /// Whether a stand-in, or a part without a name, is `_` inside another type.
     is_open: bool,
-    /// Whether this is the result of a function pointer that has no lifetime to give it.
+    /// Whether no lifetime can be left out here, as in the result of a function pointer that has none to give it.
     is_static: bool,
 }
 
@@ -43,6 +43,10 @@ impl<'p, 'a> Speller<'p, 'a> {
 
     pub fn nested(self) -> Self {
         Self { is_nested: true, ..self }
+    }
+
+    pub fn with_lifetimes(self) -> Self {
+        Self { is_static: true, ..self }
     }
 
     pub fn filling(self, fills: bool) -> Self {
@@ -56,7 +60,7 @@ impl<'p, 'a> Speller<'p, 'a> {
     }
 
     /// Whether it is a struct or an enum that has no name here.
-    pub fn lacks_name(self, ty: &Ty) -> bool {
+    fn lacks_name(self, ty: &Ty) -> bool {
         matches!(ty.head(), Some(Head::Adt(id)) if !self.program.is_stand_in(ty) && self.adt(id).is_none())
     }
 
@@ -156,10 +160,10 @@ impl<'p, 'a> Speller<'p, 'a> {
 
     fn item(self, def: Def, scope: ScopeId, name: &syn::Ident) -> Option<TokenStream> {
         let items = &self.program.items;
-        let module_name = |module: ScopeId| items.scopes[module].module.map(|module| &module.ident);
         if items.in_library(scope) {
             // Its modules stand for crates, and what lies beside them is its own.
-            let mut modules: Vec<_> = items.outwards(scope).filter_map(module_name).collect();
+            let mut modules: Vec<_> =
+                items.outwards(scope).filter_map(|scope| self.module_name(scope)).collect();
             modules.reverse();
             return (!modules.is_empty()).then(|| quote!(#(::#modules)*::#name));
         }
@@ -168,6 +172,15 @@ impl<'p, 'a> Speller<'p, 'a> {
         {
             return Some(quote!(#name));
         }
+        let declared = items.is_visible(def, self.from).then(|| self.module(scope)).flatten();
+        let module = declared
+            .or_else(|| items.modules_with(def, name, self.from).find_map(|scope| self.module(scope)))?;
+        Some(quote!(#module #name))
+    }
+
+    /// The path to one of the user's modules, with a `::` at its end.
+    fn module(self, scope: ScopeId) -> Option<TokenStream> {
+        let items = &self.program.items;
         let ours: Vec<_> =
             items.outwards(self.from).filter(|&outer| items.scopes[outer].block.is_none()).collect();
         let mut down: Vec<_> = items.outwards(scope).take_while(|outer| !ours.contains(outer)).collect();
@@ -176,8 +189,11 @@ impl<'p, 'a> Speller<'p, 'a> {
         let ups = (0..ups + usize::from(self.is_nested)).map(|_| quote!(super::));
         down.reverse();
         let is_open = |&module: &ScopeId| items.is_visible(Def::Module(module), self.from);
-        let names = down.iter().map(|&module| module_name(module)).collect::<Option<Vec<_>>>()?;
-        (down.iter().all(is_open) && items.is_visible(def, self.from))
-            .then(|| quote!(self::#(#ups)* #(#names::)* #name))
+        let names = down.iter().map(|&module| self.module_name(module)).collect::<Option<Vec<_>>>()?;
+        down.iter().all(is_open).then(|| quote!(self::#(#ups)* #(#names::)*))
+    }
+
+    fn module_name(self, scope: ScopeId) -> Option<&'a syn::Ident> {
+        self.program.items.scopes[scope].module.map(|module| &module.ident)
     }
 }

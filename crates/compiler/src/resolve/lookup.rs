@@ -3,6 +3,8 @@
 //! The library has only a part of what Rust's modules have. Where a search passes one of its modules and ends
 //! elsewhere, it leaves an [`Absence`] for rustc to confirm.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::Span;
 use syn::{Error, Ident, Result};
 
@@ -235,6 +237,33 @@ impl<'a> Items<'a> {
     /// What one scope declares or imports under that name. `Some(None)` is as for `Binding::def`.
     pub fn declared(&self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<Option<Def>> {
         self.binding(scope, name, namespace, &mut Search::default()).map(|found| found.def)
+    }
+
+    /// The user's modules in which code in `from` can see that type or trait under that name.
+    pub fn modules_with(&self, def: Def, name: &Ident, from: ScopeId) -> impl Iterator<Item = ScopeId> {
+        let name = text(name);
+        (0..self.scopes.len()).filter(move |&scope| {
+            let found = || self.binding(scope, &name, Namespace::Type, &mut Search::default());
+            !self.in_library(scope)
+                && self.scopes[scope].block.is_none()
+                && found().is_some_and(|found| found.def == Some(def) && self.is_within(from, found.reach))
+        })
+    }
+
+    /// Whether each name in some code means the same in both scopes, as the start of a path.
+    pub fn agree_on(&self, names: &BTreeSet<Ident>, first: ScopeId, second: ScopeId) -> bool {
+        let meaning = |scope, name: &Ident, namespace| {
+            let mut around = self.blocks_around(scope).chain([self.module_of(scope)]);
+            let found = around.find_map(|scope| Some((scope, self.declared(scope, &text(name), namespace)?)));
+            // What kernels lack is the same only if one import brings it.
+            found.map(|(scope, def)| def.ok_or(scope))
+        };
+        names.iter().all(|name| match name == "self" || name == "super" {
+            true => self.module_of(first) == self.module_of(second),
+            false => [Namespace::Type, Namespace::Value]
+                .into_iter()
+                .all(|namespace| meaning(first, name, namespace) == meaning(second, name, namespace)),
+        })
     }
 
     /// The type of that name that the scope's globs bring in, even if something hides it.

@@ -10,7 +10,6 @@ use super::opaque::Opaque;
 use super::parameters::angled;
 use super::select::{Found, is_floats};
 use super::{Checker, Ty, params};
-use crate::reference::Speller;
 use crate::resolve::Def;
 use crate::tokens::mentions;
 
@@ -96,12 +95,12 @@ impl Checker<'_, '_> {
         self.claim_one_impl(name, found, this)
     }
 
-    /// Whether rustc cannot be asked if the type meets the bounds of that impl, since it has no name beside that.
+    /// Whether rustc cannot be asked if the type meets the bounds of that impl, since only a stand-in has a name.
     fn may_not_apply(&self, owner: usize, this: &Ty) -> bool {
-        let (items, declared) = (&self.program.items, &self.program.items.impls[owner]);
-        let speller = Speller::new(self.program, declared.scope);
-        let is_unnamed = |part: &Ty| self.program.is_stand_in(part) || speller.lacks_name(part);
-        declared.has_bounds() && items.is_users_impl(owner) && self.table.resolve(this).contains(&is_unnamed)
+        let items = &self.program.items;
+        items.impls[owner].has_bounds()
+            && items.is_users_impl(owner)
+            && self.table.resolve(this).contains(&|part| self.program.is_stand_in(part))
     }
 
     /// Claims that no other step of a method's search finds one.

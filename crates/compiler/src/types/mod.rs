@@ -278,16 +278,15 @@ impl<'a, 'p> Checker<'a, 'p> {
             ));
         }
         self.refuse_open_types()?;
-        // Only code that never runs can use a trait here, and its impls could type a literal.
-        let items = &self.program.items;
-        let is_of_trait = |id: usize| {
-            items.functions[id].home.owner.is_some_and(|owner| items.impls[owner].implements.is_some())
-        };
-        let may_use_trait =
-            self.has_closure || self.signatures.iter().any(|(named, ..)| is_of_trait(named.id));
+        let (items, has_closure) = (&self.program.items, self.has_closure);
         let has_literal = !mem::take(&mut self.literals).is_empty();
         let body = self.finish(code)?;
-        if has_literal && (may_use_trait || body.callees.iter().any(Option::is_some)) {
+        // Only code that never runs can use a trait's function here, and its impls could type a literal.
+        let is_of_trait = |named: &Instance| {
+            let owner = items.functions[named.id].home.owner;
+            owner.is_some_and(|owner| items.impls[owner].implements.is_some())
+        };
+        if has_literal && (has_closure || body.callees.iter().flatten().any(is_of_trait)) {
             let message = "a trait may type a literal here; give it a suffix, as in `2u8`";
             return Err(Error::new_spanned(value, message));
         }

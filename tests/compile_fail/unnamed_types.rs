@@ -1,0 +1,74 @@
+//! Each claim here is about a type or a trait that has no name where the claim would stand.
+#![allow(unused)]
+
+#[parlane::kernels]
+mod k {
+    pub trait Small {}
+
+    pub struct Wrapped<U>(pub Option<U>, pub i32);
+
+    impl<T: Small, U> From<T> for Wrapped<U> {
+        fn from(_: T) -> Self {
+            Self(None, 1)
+        }
+    }
+
+    #[kernel]
+    pub fn converts_to_itself() -> i32 {
+        struct Local;
+        Wrapped::<Local>::from(Wrapped(Some(Local), 2)).1
+    }
+
+    #[kernel]
+    pub fn has_an_impl_beside_a_macro() -> i32 {
+        #[derive(Default)]
+        struct Local(i32);
+
+        fn on_the_host() {
+            println!();
+            impl Local {
+                fn default() -> Self {
+                    Self(2)
+                }
+            }
+        }
+        Local::default().0
+    }
+
+    pub mod traits {
+        pub use self::hidden::Cost;
+
+        mod hidden {
+            pub trait Cost<A> {
+                fn cost() -> i32;
+            }
+        }
+    }
+
+    pub mod types {
+        pub use self::hidden::Exported;
+
+        mod hidden {
+            pub struct Exported;
+        }
+    }
+
+    impl traits::Cost<u8> for types::Exported {
+        fn cost() -> i32 {
+            1
+        }
+    }
+
+    #[kernel]
+    pub fn has_another_impl_outside() -> i32 {
+        <types::Exported as traits::Cost<u16>>::cost()
+    }
+}
+
+impl k::traits::Cost<u16> for k::types::Exported {
+    fn cost() -> i32 {
+        2
+    }
+}
+
+fn main() {}
