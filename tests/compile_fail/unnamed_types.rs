@@ -71,4 +71,52 @@ impl k::traits::Cost<u16> for k::types::Exported {
     }
 }
 
+#[parlane::kernels]
+mod moved {
+    pub mod library {
+        pub trait Get: Sized {
+            fn get(self) -> i32 {
+                2
+            }
+        }
+
+        pub struct Wrapped<T>(pub T);
+
+        impl<T> Wrapped<T> {
+            fn get(&self) -> i32 {
+                1
+            }
+        }
+
+        trait Size {
+            fn size(&self) -> i32 {
+                1
+            }
+        }
+
+        impl<T> Size for Wrapped<T> {}
+
+        fn on_the_host() {
+            println!();
+            impl<T> Wrapped<T> {
+                fn size(&self) -> i32 {
+                    2
+                }
+            }
+        }
+
+        pub fn both<T>(wrapped: Wrapped<T>) -> i32 {
+            wrapped.size() + wrapped.get()
+        }
+    }
+
+    #[kernel]
+    pub fn passes_a_local_type() -> i32 {
+        struct Local;
+        library::both(library::Wrapped(Local))
+    }
+}
+
+impl<T> moved::library::Get for moved::library::Wrapped<T> {}
+
 fn main() {}

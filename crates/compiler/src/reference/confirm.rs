@@ -37,18 +37,15 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
         }
         _ => {}
     }
-    let scopes = scopes_for(items, claim);
+    let mut scopes = scopes_for(items, claim);
+    scopes.retain(|&scope| !items.in_library(scope) && means_the_same_in(program, claim, scope));
     let write = |fills| {
         scopes.iter().find_map(|&scope| {
             Some((scope, Writer::new(program, scope, claim.span).filling(fills).claim(&claim.fact)?))
         })
     };
     let written = write(false).or_else(|| write(true));
-    let is_asked = match &written {
-        Some((scope, _)) => means_the_same_in(program, claim, *scope),
-        None => can_go_unwritten(items, &claim.fact),
-    };
-    if !is_asked {
+    if written.is_none() && !can_go_unwritten(items, &claim.fact) {
         let message = "rustc cannot be asked what this means, since a type here is too private to be named; \
                        move it out of its function, or make it `pub`";
         return Err(Error::new(claim.span, message));
@@ -65,7 +62,7 @@ fn scopes_for(items: &Items<'_>, claim: &Claim) -> Vec<ScopeId> {
         })
     };
     let of_subject = claim.fact.subject().into_iter().flat_map(declared);
-    let mut scopes: Vec<_> = match &claim.fact {
+    match &claim.fact {
         // The bounds that these two repeat must mean there what they do where they are written.
         Fact::Applies { owner, args } => {
             let Impl { scope, item, .. } = items.impls[*owner];
@@ -86,18 +83,24 @@ fn scopes_for(items: &Items<'_>, claim: &Claim) -> Vec<ScopeId> {
             [claim.scope].into_iter().chain(of_subject).chain([items.traits[*of].scope]).collect()
         }
         _ => [claim.scope].into_iter().chain(of_subject).collect(),
-    };
-    scopes.retain(|&scope| !items.in_library(scope));
-    scopes
+    }
 }
 
-/// Whether a search for a method there meets all the traits that it does at the user's call. A module inside a closure
-/// has none of those around that.
+/// Whether a search for a name there meets all the traits and private items that it does at the user's call.
 fn means_the_same_in(program: &Program<'_>, claim: &Claim, scope: ScopeId) -> bool {
-    let Fact::NoMethod { name, .. } = &claim.fact else { return true };
     let items = &program.items;
-    let leaves_closure = program.is_closure && items.module_of(scope) != items.module_of(claim.scope);
-    scope == claim.scope || !(leaves_closure || items.may_see_more_traits(claim.scope, scope, name))
+    let caller = items.module_of(claim.scope);
+    let sees_all_items = !items.may_have_unseen_impl || items.outwards(scope).any(|outer| outer == caller);
+    match &claim.fact {
+        _ if scope == claim.scope => true,
+        Fact::NoItem { .. } => sees_all_items,
+        Fact::NoMethod { name, .. } => {
+            // A module inside a closure has none of the traits around that.
+            let leaves_closure = program.is_closure && items.module_of(scope) != caller;
+            sees_all_items && !leaves_closure && !items.may_see_more_traits(claim.scope, scope, name)
+        }
+        _ => true,
+    }
 }
 
 /// Whether no unseen impl can make the claim false, given that no scope has all the names for it.

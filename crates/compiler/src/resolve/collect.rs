@@ -11,6 +11,7 @@ use super::{
     Adt, Alias, Const, Def, Function, Home, Impl, Import, Items, LIBRARY, MACROS, Namespace, Route, Scope,
     ScopeId, Trait, Variant, is_for_tests, standard_name, text,
 };
+use crate::tokens::mentions;
 
 impl<'a> Items<'a> {
     pub fn with_library(library: &'a [Item]) -> Self {
@@ -199,7 +200,9 @@ impl<'a> Collector<'a, '_> {
         let scope = Scope { module: Some(module), ..Scope::default() };
         // One that is for tests counts as empty, so that its name hides what it hides from rustc.
         let inner = self.nested(scope, |collector| match module.content {
-            _ if is_for_tests(&module.attrs) => {}
+            _ if is_for_tests(&module.attrs) => {
+                collector.items.may_have_unseen_impl |= mentions(module, &|word| word == "impl")
+            }
             Some(_) => visit::visit_item_mod(collector, module),
             None => {
                 collector.refuse(module, "a module inside `#[kernels]` is written inline: `mod name { ... }`")
@@ -306,6 +309,8 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
 
     /// A macro's arguments are parsed only where a kernel reaches them, and can have attributes too.
     fn visit_macro(&mut self, invocation: &'a syn::Macro) {
+        self.items.may_have_unseen_impl |= !self.items.in_library(self.scope)
+            && (!is_standard(invocation) || mentions(&invocation.tokens, &|word| word == "impl"));
         if is_standard(invocation)
             && let Some(mark) = crate::tokens::find_mark(invocation.tokens.clone(), '#')
         {
@@ -345,6 +350,7 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
         }
         if has_foreign_derive(attr) && !self.items.in_library(self.scope) {
             self.items.has_foreign_derive = true;
+            self.items.may_have_unseen_impl = true;
             // What it declares there could hide a variable, of which rustc cannot be asked.
             if self.items.scopes[self.scope].block.is_some() {
                 self.refuse(

@@ -228,6 +228,8 @@ pub struct Items<'a> {
     pub from_the_root: RefCell<Vec<Span>>,
     /// Whether a derive of another crate may declare items in any of the user's modules.
     pub has_foreign_derive: bool,
+    /// Whether the user's modules may have an impl that is not collected. Unlike one outside, it can have private items.
+    pub may_have_unseen_impl: bool,
 }
 
 /// The library's outermost scope, whose modules stand for crates.

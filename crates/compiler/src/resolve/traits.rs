@@ -37,13 +37,10 @@ impl Items<'_> {
         })
     }
 
-    /// Whether one of Rust's traits with an item of that name may be in scope at `here`, and not at `there`.
+    /// Whether a trait with an item of that name may be in scope at `here`, and not at `there`.
     pub fn may_see_more_traits(&self, here: ScopeId, there: ScopeId, name: &syn::Ident) -> bool {
         let is_lost = |id: usize| {
-            !self.is_users_trait(id)
-                && self.traits[id].declares(name)
-                && self.has_in_scope(here, id)
-                && !self.has_in_scope(there, id)
+            self.traits[id].declares(name) && self.has_in_scope(here, id) && !self.has_in_scope(there, id)
         };
         self.may_import_unknown_trait() || (0..self.traits.len()).any(is_lost)
     }
