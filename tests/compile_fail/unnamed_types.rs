@@ -119,4 +119,35 @@ mod moved {
 
 impl<T> moved::library::Get for moved::library::Wrapped<T> {}
 
-fn main() {}
+#[parlane::kernels]
+mod uninferred {
+    struct Items<T, I: IntoIterator<Item = T>>(Option<T>, I);
+
+    #[kernel]
+    pub fn has_an_argument_from_a_bound() -> bool {
+        let first = Items(None, [f32::NAN]).0;
+        first.is_some()
+    }
+}
+
+mod u8 {
+    pub fn from<T>(_: T) -> u8 {
+        99
+    }
+}
+
+fn main() {
+    parlane::vectorized!(
+        |x: &i32| -> i64 {
+            struct Local(i32);
+
+            impl From<Local> for u8 {
+                fn from(local: Local) -> u8 {
+                    local.0 as u8
+                }
+            }
+            u8::from(Local(*x)) as i64
+        },
+        &[0]
+    );
+}

@@ -324,7 +324,9 @@ impl<'p, 'a> Writer<'p, 'a> {
         let primitive = Ident::new(scalar.name(), self.span);
         let check = match (ty.head(), ty.args()) {
             (Some(Head::Fn), [inputs @ .., output]) => {
-                let inputs = inputs.iter().map(|input| self.speller.ty(input)).collect::<Option<Vec<_>>>()?;
+                // A type without a name here is the argument of `from`, which takes the primitive itself too.
+                let own = || quote!(::core::primitive::#primitive);
+                let inputs = inputs.iter().map(|input| self.speller.ty(input).unwrap_or_else(own));
                 let output = self.speller.ty(output).unwrap_or(quote!(_));
                 quote_spanned! {self.span=>
                     let __function = ::parlane::__private::confirm::same(#primitive::#name, <#primitive>::#name);

@@ -125,8 +125,8 @@ impl Notes {
             let Some((scope, check)) = confirm::in_module(program, &claim)? else { continue };
             notes.add_check(program, scope, check);
         }
+        let names = crate::tokens::names(code);
         if program.items.has_foreign_derive {
-            let names = crate::tokens::names(code);
             for (id, scope) in program.items.scopes.iter().enumerate() {
                 let is_hidden = scope.module.is_some_and(|module| is_for_tests(&module.attrs));
                 if !scope.in_library && scope.block.is_none() && !is_hidden {
@@ -136,7 +136,11 @@ impl Notes {
         }
         let absences = program.items.absences.take();
         let checks = absences.iter().map(|(absence, &span)| confirm::absence(program, absence, span));
-        notes.checks.entry(Place::Outermost).or_default().extend(checks.chain([names::roots(program)]));
+        notes
+            .checks
+            .entry(Place::Outermost)
+            .or_default()
+            .extend(checks.chain([names::roots(program, &names)]));
         Ok(notes)
     }
 

@@ -12,7 +12,7 @@ use syn::Ident;
 use super::confirm::Writer;
 use super::spell::ours;
 use crate::program::Program;
-use crate::resolve::{LIBRARY, ScopeId};
+use crate::resolve::{LIBRARY, Namespace, ScopeId, text};
 use crate::scalar::Scalar;
 
 /// An item that compiles only if no crate has the primitive's name.
@@ -27,7 +27,12 @@ pub fn is_no_crate(program: &Program<'_>, scalar: Scalar, span: Span) -> TokenSt
 }
 
 /// An item that compiles only if the paths that the module has used start where the resolver has started them.
-pub fn roots(program: &Program<'_>) -> TokenStream {
+/// rustc looks among crates before it looks in the prelude.
+pub fn roots(program: &Program<'_>, names: &BTreeSet<Ident>) -> TokenStream {
+    let of_prelude = names
+        .iter()
+        .filter(|name| program.items.library(&format!("prelude::{name}"), Namespace::Type).is_some())
+        .map(|name| Ident::new(&text(name), ours(name)));
     // Each token has an edition of its own, so these keep the user's spans as they are.
     let spans = program.items.from_the_root.take();
     let editions = spans.iter().map(|&span| quote_spanned!(span=> use kernels_need_edition_2018 as _;));
@@ -37,6 +42,10 @@ pub fn roots(program: &Program<'_>) -> TokenStream {
         mod __alone {
             use ::parlane::__private::around_closure::*;
             use {core as _, std as _};
+        }
+        mod __prelude {
+            use ::core::prelude::v1::*;
+            #(use #of_prelude as _;)*
         }
     })
 }

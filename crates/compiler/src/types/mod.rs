@@ -156,7 +156,7 @@ pub struct Checker<'a, 'p> {
     own_bounds: Vec<bounds::OwnBounds<'a>>,
     /// The blocks without a value, each with its type, which is `()` unless it never ends.
     valueless: Vec<(&'a syn::Block, Ty)>,
-    /// The arguments of impls that cannot stay unknown, each with the expression that needs them.
+    /// The arguments of impls and of types that cannot stay unknown, each with the expression that needs them.
     needed: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
     /// What the calls name. They are noted only once the whole body has passed, since a function that fails may have
     /// other names in scope.

@@ -8,7 +8,7 @@ use super::bounds::HIDDEN;
 use super::claim::Fact;
 use super::parameters::{angled, bounds, count_arguments, params, trait_name};
 use super::{Checker, Env, Head, Ty};
-use crate::resolve::{Def, Home, Namespace, Route, text};
+use crate::resolve::{Def, Home, Namespace, Route, has_bounds, text};
 use crate::scalar::Scalar;
 
 /// The most scalars that one value can hold.
@@ -336,6 +336,10 @@ impl<'a> Checker<'a, '_> {
             adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
         })?;
         self.watch(None, Some(adt.generics), &args, &fields, ty);
+        // rustc may learn an argument from a bound, and a value's type cannot be hidden as a function's argument is.
+        if has_bounds(adt.generics) {
+            self.needed.push((self.source, args.to_vec()));
+        }
         Ok(fields)
     }
 }
