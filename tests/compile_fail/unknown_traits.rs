@@ -87,6 +87,40 @@ mod private {
     }
 }
 
+#[parlane::kernels]
+mod implemented {
+    pub struct Inner(pub i32);
+
+    impl Inner {
+        pub fn neg(&self) -> i32 {
+            self.0
+        }
+    }
+
+    struct Outer(i32);
+
+    impl core::ops::Neg for Outer {
+        type Output = i32;
+
+        fn neg(self) -> i32 {
+            Inner(self.0).neg()
+        }
+    }
+
+    #[kernel]
+    pub fn has_the_trait_of_its_impl(x: &i32) -> i32 {
+        -Outer(*x)
+    }
+}
+
+impl core::ops::Neg for implemented::Inner {
+    type Output = i32;
+
+    fn neg(self) -> i32 {
+        1000
+    }
+}
+
 trait Get: Sized {
     fn get(self) -> i32 {
         1000

@@ -41,7 +41,11 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
     scopes.retain(|&scope| !items.in_library(scope) && means_the_same_in(program, claim, scope));
     let write = |fills| {
         scopes.iter().find_map(|&scope| {
-            Some((scope, Writer::new(program, scope, claim.span).filling(fills).claim(&claim.fact)?))
+            let writer = Writer::new(program, scope, claim.span).filling(fills);
+            let check = writer.claim(&claim.fact)?;
+            let Some(id) = claim.implemented else { return Some((scope, check)) };
+            let implemented = writer.speller.trait_path(id)?;
+            Some((scope, writer.item(quote!(use #implemented as _; #check))))
         })
     };
     let written = write(false).or_else(|| write(true));

@@ -45,7 +45,7 @@ pub struct Notes {
     statements: HashMap<usize, usize>,
     reaches: HashMap<String, unchecked::Reach>,
     claims: Vec<Claim>,
-    claimed: HashSet<(ScopeId, Fact)>,
+    claimed: HashSet<(ScopeId, Option<usize>, Fact)>,
     /// The items that confirm the claims, by the place where they go.
     checks: HashMap<Place, TokenStream>,
 }
@@ -103,7 +103,7 @@ impl Notes {
     }
 
     pub(crate) fn claim(&mut self, claim: Claim) {
-        if self.claimed.insert((claim.scope, claim.fact.clone())) {
+        if self.claimed.insert((claim.scope, claim.implemented, claim.fact.clone())) {
             self.claims.push(claim);
         }
     }

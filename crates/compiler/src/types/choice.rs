@@ -127,9 +127,11 @@ impl Checker<'_, '_> {
         if OF_PRELUDE.iter().any(|known| name == known) {
             return Err(self.passed_over(name, this));
         }
-        let scope = self.env.scope;
+        let (scope, implemented) = (self.env.scope, self.implemented_trait());
         let has_it = |&id: &usize| {
-            !items.is_users_trait(id) && items.traits[id].declares(name) && items.has_in_scope(scope, id)
+            !items.is_users_trait(id)
+                && items.traits[id].declares(name)
+                && (implemented == Some(id) || items.has_in_scope(scope, id))
         };
         for of in (0..items.traits.len()).filter(has_it) {
             self.claim(name.span(), Fact::NoImpl { ty: this.clone(), of });
@@ -142,8 +144,7 @@ impl Checker<'_, '_> {
     /// cannot tell that parameter from the type that it stands for, so there the name must have no other meaning.
     fn require_in_scope(&mut self, search: &Search<'_>, id: usize, this: &Ty) -> Result<()> {
         let (items, name) = (&self.program.items, search.name);
-        let is_own = self.env.owner.is_some_and(|owner| items.impls[owner].implements == Some(id));
-        if is_own || items.has_in_scope(self.env.scope, id) {
+        if self.implemented_trait() == Some(id) || items.has_in_scope(self.env.scope, id) {
             return Ok(());
         }
         if !self.has_bound(this, id) || self.is_written_in_full() {

@@ -19,6 +19,8 @@ pub struct Claim {
     /// The user's token that depends on it, and the scope of that.
     pub span: Span,
     pub scope: ScopeId,
+    /// The trait of the impl around that, if only this puts it in scope, and it may have the method in question.
+    pub implemented: Option<usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -92,16 +94,24 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn claim_in(&mut self, scope: ScopeId, span: Span, mut fact: Fact) {
-        if fact.resolve(&self.table) {
-            self.program.notes.borrow_mut().claim(Claim { fact, span, scope });
-        } else {
-            self.open_claims.push(Claim { fact, span, scope });
-        }
+        let items = &self.program.items;
+        let implemented = self.implemented_trait().filter(|&id| {
+            matches!(&fact, Fact::NoMethod { name, .. } if items.traits[id].declares(name))
+                && !items.has_in_scope(scope, id)
+        });
+        let is_known = fact.resolve(&self.table);
+        let claim = Claim { fact, span, scope, implemented };
+        if is_known { self.program.notes.borrow_mut().claim(claim) } else { self.open_claims.push(claim) }
+    }
+
+    /// The trait of the impl around the code. It is in scope there without an import.
+    pub(super) fn implemented_trait(&self) -> Option<usize> {
+        self.env.owner.and_then(|owner| self.program.items.impls[owner].implements)
     }
 
     /// Passes on the claims that waited for types.
     pub(super) fn close_claims(&mut self) {
-        for Claim { fact, span, scope } in std::mem::take(&mut self.open_claims) {
+        for Claim { fact, span, scope, .. } in std::mem::take(&mut self.open_claims) {
             self.claim_in(scope, span, fact);
         }
     }

@@ -56,8 +56,7 @@ impl<'a, 'p> Checker<'a, 'p> {
     /// not know has it too, rustc refuses the path.
     fn supplier_of(&self, parameter: &syn::Ident, name: &syn::Ident) -> Option<usize> {
         let items = &self.program.items;
-        let implemented = self.env.owner.and_then(|owner| items.impls[owner].implements);
-        let mut traits = Vec::from_iter(implemented.filter(|_| parameter == "Self"));
+        let mut traits = Vec::from_iter(self.implemented_trait().filter(|_| parameter == "Self"));
         for generics in &self.env.generics {
             let own = whole_bounds(generics).filter(|(on, _)| *on == parameter);
             traits.extend(items.traits_in(self.env.home, own.map(|(_, bound)| bound)));
