@@ -5,14 +5,20 @@
 //! So a variable that rustc may know in such a way must come to no type that a coercion could change. What rustc only
 //! expects is left to `expectation`.
 
+use proc_macro2::Span;
+use syn::spanned::Spanned;
 use syn::{Error, Result};
 
-use super::bounds::HIDDEN;
+use super::bounds::{HIDDEN, Supplier};
+use super::claim::{Fact, Unlisted};
 use super::parameters::{self, angled, trait_arguments};
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Sort, Table, Ty, params};
 use crate::copies::address;
+use crate::resolve::text;
 use crate::tokens::mentions;
+
+const SUITS_A_BOUND: &str = "Rust may coerce this to suit a bound; give it that type in a `let` first";
 
 /// A generic argument that rustc may have settled before it looked at the values.
 pub struct Watched<'a> {
@@ -23,6 +29,8 @@ pub struct Watched<'a> {
     may_be_slice: bool,
     /// Whether the callee sees it only through one bound, for which a wrong argument finds no impl.
     is_confined: bool,
+    /// Whether an impl may give it, which can name a pointer or a trait object. Any reference coerces to those.
+    follows_impl: bool,
     source: Option<&'a syn::Expr>,
 }
 
@@ -37,6 +45,11 @@ pub struct Unsure {
 pub(super) fn is_coercible(ty: &Ty) -> bool {
     let target = ty.pointee().and_then(Ty::head);
     ty.head() == Some(Head::RefMut) || matches!(target, Some(Head::Array | Head::Ref | Head::RefMut))
+}
+
+/// Whether it is a bound on an iterator, whose items have a type that kernels know.
+fn is_iterators(bound: &syn::PathSegment) -> bool {
+    text(&bound.ident).ends_with("Iterator")
 }
 
 /// Whether the types differ, but only in what coercions change.
@@ -95,7 +108,9 @@ impl<'a> Checker<'a, '_> {
                 && !(in_header || has_references || self.table.resolve(output).contains(&is_open))
                 && own_bounds().all(|(_, bound)| self.program.items.only_allows_copies(&bound.ident))
                 && inputs.iter().map(|input| self.table.resolve(input)).all(is_alone);
-            self.watched.push(Watched { is_confined, ..self.watched(&all, name, &ty, inputs) });
+            let follows_impl = in_header
+                || bounds.iter().any(|(_, bound)| mentions(angled(bound), &is_it) && !is_iterators(bound));
+            self.watched.push(Watched { is_confined, follows_impl, ..self.watched(&all, name, &ty, inputs) });
         }
     }
 
@@ -116,6 +131,7 @@ impl<'a> Checker<'a, '_> {
             is_behind_reference: inputs.iter().any(refers),
             may_be_slice: all.iter().any(|generics| parameters::is_relaxed(generics, name)),
             is_confined: false,
+            follows_impl: false,
             source: self.source,
         }
     }
@@ -170,25 +186,37 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// At the end of inference.
-    pub(super) fn refuse_coercible(&self) -> Result<()> {
+    pub(super) fn refuse_coercible(&mut self) -> Result<()> {
         let is_indirect = |part: &Ty| part.pointee().is_some() || part.head() == Some(Head::Slice);
         if let Some(unsure) =
             self.unsure.iter().find(|unsure| self.table.resolve(&unsure.ty).contains(&is_indirect))
         {
             return Err(unsure.refusal.clone());
         }
-        for Watched { ty, name, is_behind_reference, may_be_slice, source, .. } in &self.watched {
-            let ty = self.table.resolve(ty);
-            let is_target = ty.pointee().is_some() || *may_be_slice && ty.array().is_some();
-            if *is_behind_reference && is_target || self.holds_coercible(&ty) {
+        for watched in std::mem::take(&mut self.watched) {
+            let Watched { ty, name, is_behind_reference, may_be_slice, follows_impl, source, .. } = watched;
+            let ty = self.table.resolve(&ty);
+            let is_target = ty.pointee().is_some() || may_be_slice && ty.array().is_some();
+            let is_reference = follows_impl && ty.pointee().is_some();
+            if is_behind_reference && is_target || is_reference || self.holds_coercible(&ty) {
                 let message = format!(
                     "Rust may coerce this `{name}` from `{}` to another type; write the generic arguments out",
                     self.show(&ty)
                 );
                 return Err(Error::new_spanned(source, message));
             }
+            self.claim_no_deref_in(&ty, source.span());
         }
         Ok(())
+    }
+
+    /// Claims that no `Deref` can coerce a reference in the type.
+    fn claim_no_deref_in(&mut self, ty: &Ty, span: Span) {
+        for part in self.table.resolve(ty).subtypes() {
+            if part.pointee().is_some() && self.is_users_type(&part) && !self.in_library() {
+                self.claim(span, Fact::Lacks { ty: self.peeled(&part), of: Unlisted::Deref });
+            }
+        }
     }
 
     /// No coercion reaches into a closure or an iterator.
@@ -207,15 +235,27 @@ impl<'a> Checker<'a, '_> {
             *id == of && differ_by_coercion(&self.table, &asked, &found)
         };
         if self.bound_arguments.iter().any(is_near) {
-            return Err(
-                self.error("Rust may coerce this to suit a bound; give it that type in a `let` first")
-            );
+            return Err(self.error(SUITS_A_BOUND));
+        }
+        self.refuse_other_argument(of, operands)
+    }
+
+    /// Refuses a reference as the argument of that trait, if the bounds on `Self` ask for another or may do so.
+    pub(super) fn refuse_other_argument(&self, of: usize, operands: &[Ty]) -> Result<()> {
+        let [left, right] = operands else { return Ok(()) };
+        let (left, right) = (self.table.with_fallbacks(left), self.table.with_fallbacks(right));
+        let on_it = self.bound_arguments.iter().filter(|(id, this, _)| *id == of && *this == left);
+        let asked: Vec<_> = on_it.map(|(.., argument)| argument).collect();
+        let has_foreign =
+            self.bounds.iter().any(|bound| bound.on == left && bound.supplier == Supplier::Foreign);
+        if right.pointee().is_some() && !asked.contains(&&right) && (has_foreign || !asked.is_empty()) {
+            return Err(self.error(SUITS_A_BOUND));
         }
         Ok(())
     }
 
     /// rustc expects of the operand of `-` or `!` what it expects of the result, and a block or a call may oblige.
-    pub(super) fn refuse_coercible_operand(&self, operand: &Expr<'a>) -> Result<()> {
+    pub(super) fn refuse_coercible_operand(&mut self, operand: &Expr<'a>) -> Result<()> {
         let is_fixed = match &operand.kind {
             Kind::Borrow { place, .. } => place.is_place(),
             _ => operand.is_place(),
@@ -224,6 +264,9 @@ impl<'a> Checker<'a, '_> {
             return Err(
                 self.error("Rust may coerce this operand to the result's type; put it in a `let` first")
             );
+        }
+        if !is_fixed {
+            self.claim_no_deref_in(&operand.ty, self.span());
         }
         Ok(())
     }

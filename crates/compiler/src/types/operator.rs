@@ -317,7 +317,11 @@ impl<'a> Checker<'a, '_> {
             if (is_left_open || is_right_open) && !self.in_library() {
                 return Ok(false);
             }
-            return self.comparable(&left, &right).map(|()| true);
+            self.comparable(&left, &right)?;
+            for of in ["core::cmp::PartialEq", "core::cmp::PartialOrd"] {
+                self.refuse_other_argument(self.program.library_trait(of), operands)?;
+            }
+            return Ok(true);
         }
         if builtin != Builtin::Never && self.table.is_scalar(&left) && self.table.is_scalar(&right) {
             if builtin == Builtin::Arithmetic {
