@@ -71,6 +71,58 @@ literals!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 /// Holds a literal, if rustc has given it the type `T` too.
 pub struct Literal<T, Found: LiteralNeedsSuffix<InKernel = T>>(pub Found, pub PhantomData<T>);
 
+/// Only `T` itself has it. rustc infers nothing through it while `Self` is unknown.
+#[diagnostic::on_unimplemented(
+    message = "Rust wants a `{Self}` here, and in the kernel this is a `{T}`",
+    label = "kernels infer no types from bounds or assertions",
+    note = "give this value its type in a `let` first"
+)]
+pub trait IsAlready<T> {
+    /// The value.
+    fn from_kernel(value: T) -> Self;
+}
+
+impl<T> IsAlready<T> for T {
+    #[inline(always)]
+    fn from_kernel(value: T) -> T {
+        value
+    }
+}
+
+/// A value, and the type that rustc wants of it.
+pub enum Kept<Given, Wanted> {
+    /// The value.
+    Given(Given),
+    /// Never made. An arm that gives this takes the type of its `match`.
+    Wanted(Wanted),
+}
+
+/// Compiles only if the two types turn out to be one.
+#[inline(always)]
+pub const fn kept<T, Wanted: IsAlready<T>>(value: T) -> Kept<T, Wanted> {
+    Kept::Given(value)
+}
+
+/// As [`kept`], for a reference that is borrowed again.
+#[inline(always)]
+pub const fn kept_shared<'a, T: ?Sized, Wanted: IsAlready<&'a T>>(value: &'a T) -> Kept<&'a T, Wanted> {
+    Kept::Given(value)
+}
+
+/// As [`kept_shared`], for a `&mut`.
+#[inline(always)]
+pub const fn kept_mutable<'a, T: ?Sized, Wanted: IsAlready<&'a mut T>>(
+    value: &'a mut T,
+) -> Kept<&'a mut T, Wanted> {
+    Kept::Given(value)
+}
+
+/// The value, whose type rustc knows only once the code around has settled it.
+#[inline(always)]
+pub fn unknown<T, Wanted: IsAlready<T>>(value: T) -> Wanted {
+    Wanted::from_kernel(value)
+}
+
 /// Stands for a value in code that is checked, and never run.
 pub fn any<T>() -> T {
     unreachable!("the checks are never run")
@@ -107,6 +159,9 @@ const DISAGREEMENT: &str = "the kernel compiler and rustc disagree about this ty
 pub const fn layout<T: Element>(described: &Type, size: usize, align: usize) {
     assert!(T::TYPE.is(described) && size_of::<T>() == size && align_of::<T>() == align, "{}", DISAGREEMENT);
 }
+
+/// Fails the build unless `T` is an element.
+pub const fn element<T: Element>() {}
 
 /// Fails the build unless `R` is the kind of result that the generated code stores.
 pub const fn result<R: Returned>(stores: bool, is_optional: bool) {

@@ -15,6 +15,9 @@ impl<T> Range<T> {
         in_bounds!(self.fits(len));
         (self.start, self.end - self.start)
     }
+}
+
+impl<T: Int> Range<T> {
     fn adapt(self) -> Iter<T> {
         Iter { any: self.start < self.end, ..(self.start..=self.end - 1).adapt() }
     }
@@ -40,6 +43,9 @@ impl<T> RangeInclusive<T> {
         in_bounds!(self.end < len);
         (self.start..self.end + 1).within(len)
     }
+}
+
+impl<T: Int> RangeInclusive<T> {
     fn adapt(self) -> Iter<T> {
         let last = (self.end - self.start) as T::Unsigned as usize;
         Iter { any: self.start <= self.end, last, get: |i| self.start + i as T }
@@ -56,6 +62,9 @@ impl<T> RangeFrom<T> {
     fn within(self, len: usize) -> (usize, usize) {
         (self.start..len).within(len)
     }
+}
+
+impl<T: Int> RangeFrom<T> {
     fn adapt(self) -> Iter<T> {
         Iter { any: true, last: usize::MAX, get: |i| self.start + i as T }
     }

@@ -202,7 +202,9 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let probe = quote_spanned!(span=> ::parlane::__private::confirm::any::<#open>().#name());
                 self.falls_back(fallback_method(span, name), probe, closed)
             }
-            Fact::NoItem { ty, name, or_prelude } => self.no_item(ty, name, *or_prelude)?,
+            Fact::NoItem { ty, searched, name, or_prelude } => {
+                self.no_item(ty, searched.as_ref(), name, *or_prelude)?
+            }
             Fact::NoImpl { ty, of } => self.lacks(ty, self.implementors(*of)?)?,
             Fact::OneImpl { ty, of, argument } => {
                 let (implementors, ty) = (self.implementors(*of)?, speller.ty(ty)?);
@@ -250,10 +252,14 @@ impl<'p, 'a> Writer<'p, 'a> {
     }
 
     /// Statements that look for the name in a module of their own, which has no other trait in scope.
-    fn no_item(&self, ty: &Ty, name: &Ident, or_prelude: bool) -> Option<TokenStream> {
+    fn no_item(&self, ty: &Ty, searched: Option<&Ty>, name: &Ident, or_prelude: bool) -> Option<TokenStream> {
         let span = self.span;
         let (open, closed, handed_in) = match self.speller.nested().open_and_closed(ty) {
-            Some((open, closed)) => (open, closed, quote!()),
+            Some((open, closed)) => match searched {
+                Some(searched) => (self.speller.nested().open_and_closed(searched)?.0, closed, quote!()),
+                None => (open, closed, quote!()),
+            },
+            None if searched.is_some() => return None,
             // What a function declares has no name in that module.
             None => {
                 let ty = self.speller.with_lifetimes().ty(ty)?;
@@ -338,12 +344,13 @@ impl<'p, 'a> Writer<'p, 'a> {
                 }
             }
             _ => {
+                let own = self.speller.ty(ty)?;
                 let bits =
                     ty.scalar().is_some_and(Scalar::is_float).then(|| quote_spanned!(self.span=> .to_bits()));
                 quote_spanned! {self.span=>
                     const _: () = {
-                        let (__found, __own) = (#primitive::#name #bits, <#primitive>::#name #bits);
-                        ::core::assert!(__found == __own, "a module with this type's name has another value");
+                        let (__found, __own): (#own, #own) = (#primitive::#name, <#primitive>::#name);
+                        ::core::assert!(__found #bits == __own #bits, "a module with this type's name has another value");
                     };
                 }
             }

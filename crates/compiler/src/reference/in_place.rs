@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Ident;
 
+use super::Kept;
 use super::confirm::fallback_method;
 use super::spell::{enclosed, ours};
 use crate::scalar::Scalar;
@@ -60,4 +61,22 @@ pub fn number(number: &syn::Expr, ty: Scalar) -> TokenStream {
     let (span, ty) = (ours(number), Ident::new(ty.name(), Span::call_site()));
     let checked = quote_spanned!(span=> ::parlane::__private::confirm::Literal::<::core::primitive::#ty, _>);
     quote_spanned!(span=> #checked(#number, ::core::marker::PhantomData).0)
+}
+
+/// The value, with a check that rustc wants no other type of it. The arm that is never taken learns which type that is.
+pub fn kept(value: &syn::Expr, kept: Kept) -> TokenStream {
+    let (span, value) = (ours(value), crate::closure::peel(value));
+    let confirm = quote_spanned!(span=> ::parlane::__private::confirm);
+    let check = match kept {
+        Kept::Unknown => return quote_spanned!(span=> #confirm::unknown(#value)),
+        Kept::Shared => quote_spanned!(span=> kept_shared),
+        Kept::Mutable => quote_spanned!(span=> kept_mutable),
+        Kept::Value => quote_spanned!(span=> kept),
+    };
+    quote_spanned! {span=>
+        (match #confirm::#check(#value) {
+            #confirm::Kept::Given(__given) => __given,
+            #confirm::Kept::Wanted(__wanted) => __wanted,
+        })
+    }
 }

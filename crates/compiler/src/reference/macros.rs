@@ -11,7 +11,7 @@ use crate::closure::peel;
 use crate::copies::matches_arguments;
 use crate::grouping;
 use crate::resolve::{standard_name, text};
-use crate::tokens::{as_written, is_math, mentions};
+use crate::tokens::{as_written, find_mark, is_math, mentions};
 
 const UNPARSED: &str = "parlane cannot give this call its math; compute it outside the macro";
 
@@ -19,6 +19,12 @@ const UNPARSED: &str = "parlane cannot give this call its math; compute it outsi
 pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) -> Result<()> {
     if mentions(&*invocation, &|word| word == "macro_rules") {
         return Err(Error::new_spanned(invocation, "parlane cannot give a macro its math; write a function"));
+    }
+    // An attribute can take an argument away, and an import can give a macro's name another meaning.
+    let tokens = &invocation.tokens;
+    let is_obscure = find_mark(tokens.clone(), '#').is_some() || mentions(tokens, &|word| word == "use");
+    if is_obscure && mentions(tokens, &is_math) {
+        return Err(Error::new_spanned(invocation, UNPARSED));
     }
     let name = standard_name(invocation).map(text).unwrap_or_default();
     if name == "matches"

@@ -13,7 +13,7 @@ mod names;
 mod spell;
 mod unchecked;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::format_ident;
@@ -38,6 +38,8 @@ pub struct Notes {
     indices: HashSet<usize>,
     /// The receivers that get a check of being known as one of the floats, behind that many references.
     floats: HashMap<usize, usize>,
+    /// The values that get a check of not being coerced.
+    kept: HashMap<usize, BTreeSet<Kept>>,
     calls: HashMap<usize, Call>,
     /// A macro's arguments are checked as copies. These are the `pieces` of each.
     copies: HashMap<usize, Vec<Vec<usize>>>,
@@ -78,14 +80,30 @@ pub(crate) enum Call {
     Other,
 }
 
+/// How a value is checked for having the type that is wanted of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Kept {
+    /// It is a reference, and may be borrowed again as a `&`.
+    Shared,
+    /// The same, as a `&mut`.
+    Mutable,
+    Value,
+    /// Its patterns give it a type.
+    Unknown,
+}
+
 impl Notes {
     /// Gives the other type, if another instance of the function found one.
     pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) -> Option<Scalar> {
         Some(*self.literals.entry(address(literal)).or_insert(ty)).filter(|&known| known != ty)
     }
 
-    pub(crate) fn need_suffixes(&mut self, literals: &[&Lit]) {
-        self.suffixed.extend(literals.iter().map(|&literal| address(literal)));
+    pub(crate) fn need_suffixes<'a>(&mut self, literals: impl Iterator<Item = &'a Lit>) {
+        self.suffixed.extend(literals.map(address));
+    }
+
+    pub(crate) fn keep(&mut self, value: &Expr, kept: Kept) {
+        self.kept.entry(address(value)).or_default().insert(kept);
     }
 
     pub(crate) fn check_indices(&mut self, indices: &[&Expr]) {
@@ -309,6 +327,7 @@ impl VisitMut for Rewriter {
         let call = self.noted(expr).and_then(|at| self.notes.calls.get(&at)).copied();
         let is_index = self.noted(expr).is_some_and(|at| self.notes.indices.contains(&at));
         let float = self.noted(expr).and_then(|at| self.notes.floats.get(&at)).copied();
+        let kept = self.noted(expr).and_then(|at| self.notes.kept.get(&at)).cloned();
         visit_mut::visit_expr_mut(self, expr);
         let rewritten = match (call, &mut *expr) {
             (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
@@ -343,6 +362,17 @@ impl VisitMut for Rewriter {
         // A constant can call no trait's method.
         if let Some(derefs) = float.filter(|_| !self.is_const) {
             *expr = Expr::Verbatim(in_place::known_float(expr, derefs));
+        }
+        for kept in kept.into_iter().flatten() {
+            *expr = Expr::Verbatim(in_place::kept(expr, kept));
+        }
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        visit_mut::visit_field_value_mut(self, field);
+        // Without the colon, only the name is printed.
+        if matches!(field.expr, Expr::Verbatim(_)) {
+            field.colon_token.get_or_insert_default();
         }
     }
 

@@ -43,6 +43,7 @@ pub fn roots(program: &Program<'_>, names: &BTreeSet<Ident>) -> TokenStream {
             use ::parlane::__private::around_closure::*;
             use {core as _, std as _};
         }
+        mod kernels_need_the_prelude { use None as _; }
         mod __prelude {
             use ::core::prelude::v1::*;
             #(use #of_prelude as _;)*

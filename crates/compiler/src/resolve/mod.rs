@@ -19,6 +19,7 @@ use syn::{Attribute, Ident};
 pub use attributes::check_attribute;
 pub use lookup::{Absence, Namespace};
 pub use raw::{drop_raw_marks, without_raw_marks};
+pub use traits::{COMMON, COMMON_ITEMS};
 
 use crate::scalar::Scalar;
 use crate::tokens::{find_path_from, mentions};

@@ -9,6 +9,10 @@ use super::{Def, Function, Impl, Import, Items, Namespace, Route, ScopeId, text}
 const ONLY_ON_THE_HOST: [&str; 6] =
     ["SCALAR", "fmt", "convert", "from_signed", "from_unsigned", "from_float"];
 
+/// Rust's traits that the library lacks but that users often name, and all the items of those.
+pub const COMMON: [&str; 8] = ["Any", "Debug", "Display", "Hash", "Into", "Product", "Sum", "Unpin"];
+pub const COMMON_ITEMS: [&str; 7] = ["fmt", "hash", "hash_slice", "into", "product", "sum", "type_id"];
+
 impl Items<'_> {
     /// Whether the trait is declared or imported around that place, or is in Rust's prelude. Only then does it give
     /// a type its methods.
@@ -24,13 +28,19 @@ impl Items<'_> {
         self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
     }
 
-    /// Whether the user may have imported one of Rust's traits that the library lacks, such as `Borrow`.
-    pub fn may_import_unknown_trait(&self) -> bool {
+    /// Whether the user may have imported one of Rust's traits that the library lacks, such as `Borrow`, with an item of
+    /// that name.
+    pub fn may_import_unknown_trait_with(&self, item: &syn::Ident) -> bool {
+        let lacks_it = |path: &Route<'_>| {
+            path.starts_in_known_crate()
+                && path.names.last().is_some_and(|last| COMMON.iter().any(|known| *last == known))
+                && !COMMON_ITEMS.iter().any(|known| item == known)
+        };
         let is_unknown = |scope, Import { name, path, .. }: &Import<'_>| {
             let finds = |namespace| self.path(scope, path, namespace).is_ok();
             name.is_some()
                 && path.names.last().is_some_and(|last| text(last).starts_with(char::is_uppercase))
-                && !(finds(Namespace::Type) || finds(Namespace::Value))
+                && !(finds(Namespace::Type) || finds(Namespace::Value) || lacks_it(path))
         };
         self.scopes.iter().enumerate().filter(|(_, scope)| !scope.in_library).any(|(id, scope)| {
             self.has_open_glob(id) || scope.imports.iter().any(|import| is_unknown(id, import))
@@ -42,7 +52,7 @@ impl Items<'_> {
         let is_lost = |id: usize| {
             self.traits[id].declares(name) && self.has_in_scope(here, id) && !self.has_in_scope(there, id)
         };
-        self.may_import_unknown_trait() || (0..self.traits.len()).any(is_lost)
+        self.may_import_unknown_trait_with(name) || (0..self.traits.len()).any(is_lost)
     }
 
     /// Whether the body of that `clone` is `*self`.
@@ -56,12 +66,6 @@ impl Items<'_> {
         self.associated["clone"].iter().any(|&(owner, def)| {
             self.is_users_impl(owner) && matches!(def, Def::Function(id) if !self.only_copies(id))
         })
-    }
-
-    /// Whether a bound of that name lets code do nothing but copy a value.
-    pub fn only_allows_copies(&self, bound: &syn::Ident) -> bool {
-        let is_users = |id: usize| self.is_users_trait(id) && self.traits[id].item.ident == *bound;
-        bound == "Copy" && !self.has_clone_that_does_more() && !(0..self.traits.len()).any(is_users)
     }
 
     /// Whether it is a method with type parameters, whose trait writes its bounds or its types in other words. rustc infers

@@ -6,8 +6,7 @@ use syn::{Token, TypeParamBound};
 
 use super::parameters::{angled, angled_types};
 use super::{Checker, Env, Ty};
-use crate::resolve::{Def, Home, Namespace, Route, text};
-use crate::scalar::Scalar;
+use crate::resolve::{COMMON, Def, Home, Namespace, Route};
 use crate::tokens::mentions;
 
 pub(super) const FROM: &str = "core::convert::From";
@@ -32,10 +31,6 @@ pub const PRELUDE: [&str; 14] = [
     "TryInto",
     "Unpin",
 ];
-
-/// Rust's traits that the library lacks but that bounds often name, and all the items of those.
-const COMMON: [&str; 8] = ["Any", "Debug", "Display", "Hash", "Into", "Product", "Sum", "Unpin"];
-pub(super) const COMMON_ITEMS: [&str; 7] = ["fmt", "hash", "hash_slice", "into", "product", "sum", "type_id"];
 
 /// Stands for a type that the function knows only by its bounds, and whose instance the checker cannot work out, such
 /// as an iterator's item. Any type may be that one.
@@ -181,7 +176,11 @@ impl<'a> Checker<'a, '_> {
             {
                 let last = route.names[route.names.len() - 1];
                 // With a type of the user's as its argument, the user may have implemented it for one of Rust's.
-                let is_own = |ty: &syn::Type| mentions(ty, &|name| Scalar::named(&text(name)).is_none());
+                let is_primitive = |name: &syn::Ident| {
+                    let found = items.path(self.env.scope, &Route::single(name), Namespace::Type);
+                    matches!(found, Ok((Def::Primitive(_), _))) && !self.may_name_parameter(name)
+                };
+                let is_own = |ty: &syn::Type| mentions(ty, &|name| !is_primitive(name));
                 let may_be_users = path.segments.iter().flat_map(angled_types).any(is_own);
                 if COMMON.iter().any(|name| last == name) {
                     Supplier::Common
@@ -291,6 +290,11 @@ impl<'a> Checker<'a, '_> {
             matches!(bound.supplier, Supplier::Standard | Supplier::Foreign)
                 && [&on, &HIDDEN].contains(&&bound.on)
         })
+    }
+
+    /// Whether any type may have a bound of that trait, perhaps through one that kernels do not know.
+    pub(super) fn may_have_bound_of(&self, id: usize) -> bool {
+        self.bounds.iter().any(|bound| [Supplier::Known(id), Supplier::Foreign].contains(&bound.supplier))
     }
 
     pub(super) fn has_bound(&self, on: &Ty, id: usize) -> bool {

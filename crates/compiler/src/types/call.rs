@@ -63,6 +63,7 @@ impl<'a> Checker<'a, '_> {
         }
         let receiver = self.infer(first)?;
         let ty = self.known(&receiver.ty)?;
+        self.note_argument(&receiver);
         // `Self` is the first argument's type, less the reference that the method itself asks for.
         let items = &self.program.items;
         let borrows = |&(owner, def): &(usize, Def)| {
@@ -116,7 +117,7 @@ impl<'a> Checker<'a, '_> {
         let expect =
             if self.links_only_by_signature(&function, &leading) { expect } else { &Expect::Nothing };
         let hints = self.expected_inputs(inputs, output, expect);
-        let (mut steerable, first) = (self.steerable_result(output, expect), self.steerables.len());
+        let mut steerable = self.steerable_result(output, expect);
         // As in rustc, closures come last, so that the other arguments can tell their parameters' types.
         let mut checked: Vec<_> = args.iter().map(|_| None).collect();
         for closures in [false, true] {
@@ -135,11 +136,7 @@ impl<'a> Checker<'a, '_> {
                 steerable = None;
             }
         }
-        if self.steerables.len() == first {
-            self.release_confined(&function);
-        }
         self.steerables.extend(steerable);
-        self.note_left_open(&function.ty);
         let args = leading.into_iter().chain(checked.into_iter().flatten()).collect();
         Ok(self.node(Kind::Call(Box::new(function), args), output.clone()))
     }
@@ -208,7 +205,8 @@ impl<'a> Checker<'a, '_> {
         let first = self.steerables.len();
         let result = self.invoke(method, call.turbofish.as_ref(), call.args.iter().collect(), expect)?;
         self.claim_one_order(&call.method, &result, self.steerables.len() > first);
-        self.apply_bounds(&call.method, &result).map(|()| result)
+        self.apply_bounds(&call.method, &result)?;
+        self.with_open_target(&call.method, result)
     }
 
     /// Notes that the expression names that function, with that many references around its receiver.
@@ -305,7 +303,14 @@ impl<'a> Checker<'a, '_> {
                     Ok(checker.takes(def, &adjusted)? && checker.respects(owner, opaque.as_ref()))
                 };
                 if let Some(found) = self.choose(&adjusted, name, &fits)? {
-                    let search = Search { name, types: &types, passed: &passed, chosen: &adjusted, opaque };
+                    let search = Search {
+                        name,
+                        types: &types,
+                        passed: &passed,
+                        chosen: &adjusted,
+                        opaque,
+                        of_path: None,
+                    };
                     self.claim_choice(&search, &found)?;
                     let (Def::Function(id), args) = found else { unreachable!("it has a receiver") };
                     for _ in 0..derefs {

@@ -11,7 +11,7 @@ use super::parameters::angled;
 use super::select::{Found, is_floats};
 use super::{Checker, Ty, params};
 use crate::resolve::Def;
-use crate::tokens::mentions;
+use crate::tokens::{NOT_RUSTS, mentions};
 
 /// The items of the traits in Rust's prelude, but for those of `Iterator` and of the library's traits.
 const OF_PRELUDE: [&str; 13] = [
@@ -39,11 +39,15 @@ pub(super) struct Search<'s> {
     pub passed: &'s [Ty],
     pub chosen: &'s Ty,
     pub opaque: Option<Opaque>,
+    /// For a path: its type before the search, with holes.
+    pub of_path: Option<Ty>,
 }
 
-impl<'s> Search<'s> {
-    pub fn of_path(name: &'s Ident, ty: &'s Ty) -> Self {
-        Self { name, types: std::slice::from_ref(ty), passed: &[], chosen: ty, opaque: None }
+impl Search<'_> {
+    /// Whether the item is surely that of a generic parameter's own bound, which rustc prefers to those of other traits.
+    pub fn is_bound(&self, this: &Ty, implements: Option<usize>) -> bool {
+        let mut opaque = self.opaque.iter();
+        opaque.any(|opaque| opaque.ty == *this && implements.is_some_and(|id| opaque.traits.contains(&id)))
     }
 }
 
@@ -55,7 +59,7 @@ impl Checker<'_, '_> {
         let (items, name, span) = (&self.program.items, search.name, search.name.span());
         let (owner, this) = (items.owner(found.0), self.self_type(found)?);
         self.refuse_bounds(search, owner, &this)?;
-        let is_doubtful = self.is_special(search, owner, &this)? || self.may_not_apply(owner, &this);
+        let is_doubtful = self.is_special(search, found, &this)? || self.may_not_apply(owner, &this);
         let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
         if let Some(id) = implements.filter(|_| is_users) {
             self.require_in_scope(search, id, &this)?;
@@ -70,29 +74,45 @@ impl Checker<'_, '_> {
         }
         let is_inherent = is_users && implements.is_none();
         if is_doubtful {
-            // Some of those, such as `Borrow`, hold for every type.
-            if items.may_import_unknown_trait() {
-                return Err(self.passed_over(name, &this));
-            }
+            self.claim_not_in_scope(search, implements, &this)?;
             self.claim_nothing_later(search);
         }
-        if is_inherent && is_doubtful {
-            self.claim_not_in_prelude(name, &this)?;
+        // The copy of a closure has parlane's traits in scope, where the user's own may have only another's.
+        if self.program.is_closure && self.is_only_parlanes(&this, name) {
+            self.claim_nothing_later(search);
         }
         // At one step of the search, an inherent item comes before all others.
         if is_inherent && !is_doubtful || is_floats(items, owner) && self.takes_inherent(&this, name) {
             return Ok(());
         }
         if !is_inherent {
-            self.claim_no_item(&this, name, implements.is_some_and(|id| items.is_users_trait(id)));
+            let of_users_trait = implements.is_some_and(|id| items.is_users_trait(id));
+            self.claim_no_item(&this, search.of_path.as_ref(), name, of_users_trait);
         }
         // A bound can bring in a trait that is not in scope, so the others must not apply at all.
         for &of in rivals.iter().filter(|&&id| Some(id) != implements) {
-            for ty in search.types.iter().flat_map(Ty::receivers) {
+            for ty in self.self_types(search).iter().flat_map(Ty::receivers) {
                 self.claim(span, Fact::NoImpl { ty, of });
             }
         }
         self.claim_one_impl(name, found, this)
+    }
+
+    /// The types whose items the search has met. A method that takes a reference belongs to the type behind that.
+    pub(super) fn self_types(&self, search: &Search<'_>) -> Vec<Ty> {
+        let mut types: Vec<_> = search.types.iter().map(|ty| self.table.resolve(ty)).collect();
+        while let Some(inner) = types.last().and_then(Ty::pointee).filter(|_| search.of_path.is_none()) {
+            types.push(inner.clone());
+        }
+        types
+    }
+
+    /// Whether the type has that method from one of parlane's traits, and not from Rust.
+    fn is_only_parlanes(&self, ty: &Ty, name: &Ident) -> bool {
+        self.table.shallow(ty).scalar().is_some_and(|scalar| {
+            let is_unsigned = scalar.is_int() && !scalar.is_signed();
+            name == "cast" || name == "abs" && is_unsigned || NOT_RUSTS.iter().any(|ours| name == ours)
+        })
     }
 
     /// Whether rustc cannot be asked if the type meets the bounds of that impl, since only a stand-in has a name.
@@ -104,9 +124,9 @@ impl Checker<'_, '_> {
     }
 
     /// Claims that no other step of a method's search finds one.
-    fn claim_nothing_later(&mut self, Search { name, types, chosen, opaque, .. }: &Search<'_>) {
+    fn claim_nothing_later(&mut self, Search { name, types, chosen, opaque, of_path, .. }: &Search<'_>) {
         // Every reference is `Clone`, and rustc itself confirms a `clone` where that shows.
-        if !matches!(self.source, Some(syn::Expr::MethodCall(_))) || *name == "clone" {
+        if of_path.is_some() || *name == "clone" {
             return;
         }
         let (first, chosen) = (self.table.resolve(&types[0]), self.table.resolve(chosen));
@@ -121,46 +141,54 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Claims that no trait of Rust's has the name for the type, behind the item that the type has itself.
-    fn claim_not_in_prelude(&mut self, name: &Ident, this: &Ty) -> Result<()> {
-        let items = &self.program.items;
-        if OF_PRELUDE.iter().any(|known| name == known) {
+    /// Claims that no trait of Rust's which is in scope has the name, at the step where the chosen item hides it.
+    fn claim_not_in_scope(&mut self, search: &Search<'_>, chosen: Option<usize>, this: &Ty) -> Result<()> {
+        let (items, name) = (&self.program.items, search.name);
+        // Some that the library lacks, such as `Borrow`, hold for every type.
+        if OF_PRELUDE.iter().any(|known| name == known) || items.may_import_unknown_trait_with(name) {
             return Err(self.passed_over(name, this));
         }
-        let (scope, implemented) = (self.env.scope, self.implemented_trait());
+        let receiver = self.table.resolve(search.chosen);
+        let behind = receiver.pointee().filter(|_| search.of_path.is_none());
         let has_it = |&id: &usize| {
             !items.is_users_trait(id)
+                && Some(id) != chosen
                 && items.traits[id].declares(name)
-                && (implemented == Some(id) || items.has_in_scope(scope, id))
+                && self.has_in_scope(id)
         };
-        for of in (0..items.traits.len()).filter(has_it) {
-            self.claim(name.span(), Fact::NoImpl { ty: this.clone(), of });
+        for of in (0..items.traits.len()).filter(has_it).collect::<Vec<_>>() {
+            for ty in [this, &receiver].into_iter().chain(behind) {
+                self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of });
+            }
         }
         self.claim(name.span(), Fact::Lacks { ty: this.clone(), of: Unlisted::Iterator });
         Ok(())
     }
 
-    /// The methods of a trait that is not in scope exist only for a generic parameter with that bound. The checker
-    /// cannot tell that parameter from the type that it stands for, so there the name must have no other meaning.
+    /// The trait of the impl around the code needs no import.
+    fn has_in_scope(&self, id: usize) -> bool {
+        self.implemented_trait() == Some(id) || self.program.items.has_in_scope(self.env.scope, id)
+    }
+
+    /// The items of a trait that is not in scope exist only for a generic parameter with that bound. Where the checker
+    /// cannot tell that parameter from the type that it stands for, a method's name must have no other meaning.
     fn require_in_scope(&mut self, search: &Search<'_>, id: usize, this: &Ty) -> Result<()> {
         let (items, name) = (&self.program.items, search.name);
-        if self.implemented_trait() == Some(id) || items.has_in_scope(self.env.scope, id) {
+        if self.has_in_scope(id) || search.is_bound(&self.table.resolve(this), Some(id)) {
             return Ok(());
         }
-        if !self.has_bound(this, id) || self.is_written_in_full() {
+        if !self.has_bound(this, id) || search.of_path.is_some() {
             let of = &items.traits[id].item.ident;
             let message = format!(
                 "`{of}` has a `{name}` for this type, but is not in scope; import it, or rename that"
             );
             return Err(Error::new(name.span(), message));
         }
-        if matches!(self.source, Some(syn::Expr::MethodCall(_))) {
-            let types: Vec<_> = self.table.resolve(&search.types[0]).behind().collect();
-            for receiver in types.iter().flat_map(Ty::receivers) {
-                self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested: true });
-            }
-            self.claim(name.span(), Fact::Lacks { ty: self.peeled(this), of: Unlisted::Deref });
+        let types: Vec<_> = self.table.resolve(&search.types[0]).behind().collect();
+        for receiver in types.iter().flat_map(Ty::receivers) {
+            self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested: true });
         }
+        self.claim(name.span(), Fact::Lacks { ty: self.peeled(this), of: Unlisted::Deref });
         Ok(())
     }
 

@@ -7,6 +7,7 @@
 use proc_macro2::Span;
 use syn::Ident;
 
+use super::guess::HOLE;
 use super::special::RESUMABLE;
 use super::{Checker, Head, Table, Ty};
 use crate::reference::Call;
@@ -28,8 +29,9 @@ pub enum Fact {
     /// No method of that name takes this very type as its receiver. It is `contested` if code that a module can
     /// see may have one. Around a closure any trait may be in scope.
     NoMethod { receiver: Ty, name: Ident, contested: bool },
-    /// The type has no item of that name by itself, nor, if `or_prelude`, from a trait of Rust's prelude.
-    NoItem { ty: Ty, name: Ident, or_prelude: bool },
+    /// The type has no item of that name by itself, nor, if `or_prelude`, from a trait of Rust's prelude. Nor has any
+    /// that fits `searched`, which is the type with a `HOLE` for each part that was not known at the search.
+    NoItem { ty: Ty, searched: Option<Ty>, name: Ident, or_prelude: bool },
     /// The type does not implement that trait, with any arguments.
     NoImpl { ty: Ty, of: usize },
     /// One impl of that trait fits the type and the argument, if one is given, whatever their `HOLE`s and the trait's
@@ -140,10 +142,17 @@ impl Checker<'_, '_> {
 
     /// Claims that a trait's item is not hidden by one that the type has itself. Where the item is the library's
     /// and the type is too, it stands for whichever Rust has.
-    pub(super) fn claim_no_item(&mut self, this: &Ty, name: &Ident, of_users_trait: bool) {
+    pub(super) fn claim_no_item(
+        &mut self,
+        this: &Ty,
+        searched: Option<&Ty>,
+        name: &Ident,
+        of_users_trait: bool,
+    ) {
         if of_users_trait || self.is_users_type(this) {
             let (ty, or_prelude) = (self.peeled(this), of_users_trait);
-            self.claim(name.span(), Fact::NoItem { ty, name: name.clone(), or_prelude });
+            let searched = searched.map(|ty| self.peeled(ty)).filter(|ty| ty.contains(&|part| *part == HOLE));
+            self.claim(name.span(), Fact::NoItem { ty, searched, name: name.clone(), or_prelude });
         }
     }
 }

@@ -1,176 +1,240 @@
-//! Refuses code in which a coercion could choose the impl.
+//! Coerces values, and has rustc confirm each coercion that it could make otherwise.
 //!
-//! rustc coerces a value to whatever it has learnt of the wanted type by then. The checker may know less, and so keep a
-//! `&[T; N]` where rustc has a `&[T]`. It does not learn types from bounds, a trait's arguments or an assertion's message.
-//! So a variable that rustc may know in such a way must come to no type that a coercion could change. What rustc only
-//! expects is left to `expectation`.
+//! rustc coerces a value to whatever it has learnt of the wanted type by then. The checker may know less, since it learns
+//! nothing from bounds or from an assertion's message. It then takes the value's own type for the wanted one, and keeps a
+//! `&[T; N]` where rustc has a `&[T]`.
+//!
+//! No list of what rustc learns from could be trusted to be whole. So it may know every variable but the *blank* ones: those
+//! that a call or a literal has just made, and that nothing has seen yet. Where a coercion settles any other, and a
+//! reference takes part, the value is checked in place for having the wanted type already. What rustc only expects of a
+//! type that the checker knows too is left to `expectation`.
 
-use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Error, Result};
 
-use super::bounds::{HIDDEN, Supplier};
 use super::claim::{Fact, Unlisted};
-use super::parameters::{self, angled, trait_arguments};
+use super::expectation::Expect;
+use super::parameters::{follows_a_bound, trait_arguments};
 use super::tree::{Expr, Kind};
-use super::{Checker, Head, Sort, Table, Ty, params};
-use crate::copies::address;
-use crate::resolve::text;
+use super::{Checker, Head, Sort, Ty, params};
+use crate::reference::Kept;
+use crate::resolve::has_bounds;
 use crate::tokens::mentions;
 
-const SUITS_A_BOUND: &str = "Rust may coerce this to suit a bound; give it that type in a `let` first";
+const MAY_BE_COERCED: &str = "Rust may coerce a reference here to a type that kernels do not infer; give this \
+                              its type in a `let` first";
 
-/// A generic argument that rustc may have settled before it looked at the values.
-pub struct Watched<'a> {
-    ty: Ty,
-    name: &'a syn::Ident,
-    /// Whether an input is a reference to it, so that a coercion of that can change it.
-    is_behind_reference: bool,
-    may_be_slice: bool,
-    /// Whether the callee sees it only through one bound, for which a wrong argument finds no impl.
-    is_confined: bool,
-    /// Whether an impl may give it, which can name a pointer or a trait object. Any reference coerces to those.
-    follows_impl: bool,
+/// Where an expression starts among the checker's lists. What is added from there on lies inside it.
+#[derive(Clone, Copy)]
+pub struct Start {
+    pub steerable: usize,
+    site: usize,
+}
+
+/// A place where a value has met a type, and settled a variable.
+pub struct Site<'a> {
     source: Option<&'a syn::Expr>,
+    value: Ty,
+    /// Whether rustc may coerce the value otherwise, if that turns out to be a reference.
+    is_doubtful: bool,
+    /// The sites inside the value, if rustc may expect a type of it and pass that on to them.
+    steered: std::ops::Range<usize>,
+    /// How rustc can be asked, if it can.
+    check: Option<Kept>,
 }
 
-/// A type that rustc may know already, and that the checker learns only from its uses.
-pub struct Unsure {
+/// The operand of `-` or `!`, with the types of the values at the sites inside it.
+pub struct Operand<'a> {
+    source: Option<&'a syn::Expr>,
     ty: Ty,
-    /// For where a reference could make the two differ.
-    refusal: Error,
+    inner: Vec<Ty>,
 }
 
-/// Whether a value of that type can be coerced to another.
+/// Whether a value of that type can be coerced to another that kernels have.
 pub(super) fn is_coercible(ty: &Ty) -> bool {
     let target = ty.pointee().and_then(Ty::head);
     ty.head() == Some(Head::RefMut) || matches!(target, Some(Head::Array | Head::Ref | Head::RefMut))
 }
 
-/// Whether it is a bound on an iterator, whose items have a type that kernels know.
-fn is_iterators(bound: &syn::PathSegment) -> bool {
-    text(&bound.ident).ends_with("Iterator")
-}
-
-/// Whether the types differ, but only in what coercions change.
-fn differ_by_coercion(table: &Table, a: &Ty, b: &Ty) -> bool {
-    fn erased(ty: &Ty, is_target: bool) -> Ty {
-        match (ty.head(), ty.pointee()) {
-            (_, Some(target)) if is_target => erased(target, true),
-            (_, Some(target)) => erased(target, true).reference(false),
-            (Some(Head::Array), _) if is_target => Ty::new(Head::Slice, [erased(&ty.args()[0], false)]),
-            (Some(head), _) => Ty::new(head, ty.args().iter().map(|part| erased(part, false))),
-            (None, _) => ty.clone(),
-        }
-    }
-    let (a, b) = (table.with_fallbacks(a), table.with_fallbacks(b));
-    a != b && erased(&a, false) == erased(&b, false)
-}
-
 impl<'a> Checker<'a, '_> {
-    /// Watches those arguments of an item of the user's that are still open, and that rustc may learn in other ways.
-    /// `owner` is its impl, whose arguments come first.
-    pub(super) fn watch(
+    pub(super) fn start(&self) -> Start {
+        Start { steerable: self.steerables.len(), site: self.sites.len() }
+    }
+
+    /// An expression that must have this type, or coerce to it.
+    pub(super) fn coerced(&mut self, expr: &'a syn::Expr, ty: &Ty) -> Result<Expr<'a>> {
+        let start = self.start();
+        let value = self.expr(expr, &Expect::Type(ty.clone()))?;
+        self.coerce_at(value, ty, Some(expr), start, true)
+    }
+
+    /// Coerces a value that has been checked, with any error at that expression. Of a branch, the type of an earlier one is
+    /// not `expected`.
+    pub(super) fn coerce_at(
         &mut self,
-        owner: Option<usize>,
-        own: Option<&'a syn::Generics>,
-        args: &[Ty],
-        inputs: &[Ty],
-        output: &Ty,
-    ) {
-        let owner = owner.map(|owner| self.program.items.impls[owner].item);
-        let all: Vec<_> = owner.map(|owner| &owner.generics).into_iter().chain(own).collect();
-        let bounds: Vec<_> = all.iter().flat_map(|generics| parameters::bounds(generics)).collect();
-        let clauses = all.iter().flat_map(|generics| &generics.where_clause).flat_map(|all| &all.predicates);
-        let is_parameter =
-            |name: &syn::Ident| all.iter().flat_map(|all| params(all)).any(|(param, _)| param == name);
-        let compound: Vec<_> =
-            clauses.filter(|clause| !parameters::is_on_a_parameter(clause, &is_parameter)).collect();
-        let has_references =
-            self.bound_arguments.iter().any(|(.., ty)| ty.contains(&|part| part.pointee().is_some()));
-        for ((name, _), arg) in all.iter().flat_map(|generics| params(generics)).zip(args) {
-            let (ty, is_it) = (self.table.resolve(arg), |word: &syn::Ident| word == name);
-            let is_open = |part: &Ty| matches!(part, Ty::Var(_)) && ty.contains(&|own| own == part);
-            if !ty.contains(&is_open) || ty.head() == Some(Head::Fn) {
-                continue;
+        value: Expr<'a>,
+        ty: &Ty,
+        source: Option<&'a syn::Expr>,
+        start: Start,
+        is_expected: bool,
+    ) -> Result<Expr<'a>> {
+        let (from, mark) = (self.table.resolve(&value.ty), self.table.mark());
+        let (wanted, found) = (self.exposed_parts(ty), self.exposed_parts(&from));
+        let reborrows = from.pointee().and(self.table.shallow(ty).head());
+        // Between two types of Rust's own there is at most one coercion.
+        let has_one_way = [ty, &from]
+            .iter()
+            .all(|ty| self.table.sort(&self.peeled(ty)) != Some(Sort::Any) && !self.is_users_type(ty));
+        // Only what never gives a value has a blank type.
+        let has_value = !self.table.is_blank(&from);
+
+        let outer = std::mem::replace(&mut self.source, source);
+        let coerced = self.coerce(value, ty);
+        self.source = outer;
+        let (coerced, given, taken) = (coerced?, self.table.resolve(&from), self.table.resolve(ty));
+        if given != taken {
+            self.refuse_steered(&given, start.steerable)?;
+        }
+        if self.in_library() || !has_value || self.table.mark() == mark {
+            return Ok(coerced);
+        }
+
+        let is_settled = |variable: &Ty| self.table.shallow(variable) != *variable;
+        let settles_wanted = wanted.iter().any(is_settled);
+        self.sites.push(Site {
+            source,
+            is_doubtful: !has_one_way && (settles_wanted || found.iter().any(is_settled)),
+            steered: if settles_wanted && is_expected { start.site..self.sites.len() } else { 0..0 },
+            check: (is_expected && given.pointee() == taken.pointee()).then_some(match reborrows {
+                Some(Head::Ref) => Kept::Shared,
+                Some(Head::RefMut) => Kept::Mutable,
+                _ => Kept::Value,
+            }),
+            value: from,
+        });
+        Ok(coerced)
+    }
+
+    /// Turns `&mut T` into `&T`, `&&T` into `&T`, and a reference to an array into one to a slice.
+    fn coerce(&mut self, value: Expr<'a>, ty: &Ty) -> Result<Expr<'a>> {
+        let (wanted, found) = (self.table.shallow(ty), value.ty.clone());
+        if wanted.pointee().is_some() {
+            self.claim_no_deref(&self.peeled(&found));
+        }
+        if self.table.unify(ty, &found) {
+            return Ok(value);
+        }
+        if let Some(target) = wanted.pointee() {
+            let (mut place, is_mutable) = (value, wanted.head() == Some(Head::RefMut));
+            let leads_on =
+                |head| matches!(head, Head::RefMut | Head::Array) || head == Head::Ref && !is_mutable;
+            while self.table.shallow(&place.ty).head().is_some_and(leads_on) {
+                place = self.step(place)?;
+                if self.table.unify(target, &place.ty) {
+                    return Ok(self.borrow(place, is_mutable));
+                }
             }
-            let own_bounds = || bounds.iter().filter(|(on, _)| *on == name);
-            let in_bounds = bounds.iter().filter(|(_, bound)| mentions(angled(bound), &is_it)).count();
-            let in_header = compound.iter().any(|predicate| mentions(predicate, &is_it))
-                || owner.into_iter().flat_map(trait_arguments).any(|written| mentions(written, &is_it));
-            let follows_bound = in_header || in_bounds > 0;
-            self.bounded.extend((follows_bound || own_bounds().count() > 0).then(|| ty.clone()));
-            if !follows_bound {
-                continue;
-            }
-            let is_alone = |input: Ty| input == ty || !input.contains(&is_open);
-            let is_confined = in_bounds == 1
-                && !(in_header || has_references || self.table.resolve(output).contains(&is_open))
-                && own_bounds().all(|(_, bound)| self.program.items.only_allows_copies(&bound.ident))
-                && inputs.iter().map(|input| self.table.resolve(input)).all(is_alone);
-            let follows_impl = in_header
-                || bounds.iter().any(|(_, bound)| mentions(angled(bound), &is_it) && !is_iterators(bound));
-            self.watched.push(Watched { is_confined, follows_impl, ..self.watched(&all, name, &ty, inputs) });
+        }
+        Err(self.unify(ty, &found).expect_err("they did not unify before"))
+    }
+
+    /// A generic type has fields and elements, and is coerced, only through `Deref`.
+    pub(super) fn claim_no_deref(&mut self, ty: &Ty) {
+        if self.is_users_type(ty) && self.may_have_unknown_bound(ty) {
+            self.claim(self.span(), Fact::Lacks { ty: ty.clone(), of: Unlisted::Deref });
         }
     }
 
-    /// As `watch`, where any of the arguments may follow a bound.
-    pub(super) fn watch_all(&mut self, all: &[&'a syn::Generics], args: &[Ty], inputs: &[Ty]) {
-        for ((name, _), arg) in all.iter().flat_map(|generics| params(generics)).zip(args) {
-            if !self.open_parts(arg).is_empty() {
-                self.watched.push(self.watched(all, name, &self.table.resolve(arg), inputs));
-            }
+    /// Notes a value that the checker takes as it is, and that rustc coerces if a type is expected of the call around it.
+    pub(super) fn note_argument(&mut self, value: &Expr<'a>) {
+        let (source, value) = (value.source, value.ty.clone());
+        self.sites.push(Site { source, value, is_doubtful: false, steered: 0..0, check: None });
+    }
+
+    /// Notes a value of which rustc may expect a type, as it does of an operand from a bound.
+    pub(super) fn note_expected(&mut self, value: &Expr<'a>, start: Start) {
+        if !self.in_library() && !value.is_place() {
+            let (source, value, steered) = (value.source, value.ty.clone(), start.site..self.sites.len());
+            self.sites.push(Site { source, value, is_doubtful: false, steered, check: Some(Kept::Value) });
         }
     }
 
-    fn watched(&self, all: &[&syn::Generics], name: &'a syn::Ident, ty: &Ty, inputs: &[Ty]) -> Watched<'a> {
-        let refers = |input: &Ty| self.table.resolve(input).contains(&|part| part.pointee() == Some(ty));
-        Watched {
-            ty: ty.clone(),
-            name,
-            is_behind_reference: inputs.iter().any(refers),
-            may_be_slice: all.iter().any(|generics| parameters::is_relaxed(generics, name)),
-            is_confined: false,
-            follows_impl: false,
-            source: self.source,
+    /// Notes a value that rustc may coerce if it is a reference, in a place that has no room for a check.
+    pub(super) fn note_doubtful(&mut self, source: Option<&'a syn::Expr>, value: Ty) {
+        if !self.in_library() {
+            self.sites.push(Site { source, value, is_doubtful: true, steered: 0..0, check: None });
         }
     }
 
-    /// After a call in whose values no expectation could have changed a type.
-    pub(super) fn release_confined(&mut self, function: &Expr<'a>) {
-        let is_its = |watched: &Watched<'_>| watched.source.map(address) == function.source.map(address);
-        self.watched.retain(|watched| !(watched.is_confined && is_its(watched)));
-    }
-
-    /// Whether the type has a variable that only the values may settle, and not what is expected of them.
-    pub(super) fn is_watched(&self, ty: &Ty) -> bool {
-        let holds = |part: &Ty| {
-            let is_in = |watched: &Watched<'_>| self.table.resolve(&watched.ty).contains(&|own| own == part);
-            self.table.sort(part) == Some(Sort::Any) && self.watched.iter().any(is_in)
+    /// rustc expects of the operand of `-` or `!` what it expects of the result, and a block or a call may oblige.
+    pub(super) fn note_operand(&mut self, operand: &Expr<'a>, start: Start) {
+        let is_fixed = match &operand.kind {
+            Kind::Borrow { place, .. } => place.is_place(),
+            _ => operand.is_place(),
         };
-        self.table.resolve(ty).contains(&holds)
-    }
-
-    /// After the values of a call, or after a constant: notes which of its watched arguments are still open.
-    pub(super) fn note_left_open(&mut self, item: &Ty) {
-        let item = self.table.resolve(item);
-        let is_left = |part: &Ty| item.contains(&|own| own == part);
-        let mut found = Vec::new();
-        for watched in &self.watched {
-            let message = format!(
-                "kernels infer no types from bounds; write `{}` out in the generic arguments",
-                watched.name
-            );
-            let open = self.open_parts(&watched.ty).into_iter().filter(is_left);
-            found.extend(open.map(|ty| Unsure { ty, refusal: Error::new_spanned(watched.source, &message) }));
+        if !is_fixed && !self.in_library() {
+            let inner = self.sites[start.site..].iter().map(|site| site.value.clone()).collect();
+            self.operands.push(Operand { source: operand.source, ty: operand.ty.clone(), inner });
         }
-        self.unsure.append(&mut found);
     }
 
-    /// Notes that rustc may know the parts of this type that are still open.
-    pub(super) fn note_unsure(&mut self, ty: &Ty, refusal: &Error) {
-        let open = self.open_parts(ty);
-        self.unsure.extend(open.into_iter().map(|ty| Unsure { ty, refusal: refusal.clone() }));
+    /// At the end of inference: the values that get a check.
+    pub(super) fn kept_values(&self) -> Result<Vec<(&'a syn::Expr, Kept)>> {
+        let is_reference = |site: &Site<'_>| self.table.shallow(&site.value).pointee().is_some();
+        let needs_check = |site: &&Site<'a>| {
+            // A check would hide a closure's signature from it, and no impl can tell one closure from another.
+            self.peeled(&site.value).head() != Some(Head::Fn)
+                && (site.is_doubtful && is_reference(site)
+                    || self.sites[site.steered.clone()].iter().any(is_reference))
+        };
+        let checked = |site: &Site<'a>| {
+            site.source.zip(site.check).ok_or_else(|| Error::new_spanned(site.source, MAY_BE_COERCED))
+        };
+        self.sites.iter().filter(needs_check).map(checked).collect()
+    }
+
+    /// At the end of inference, for what `note_operand` has noted.
+    pub(super) fn refuse_coercible_operands(&mut self) -> Result<()> {
+        for Operand { source, ty, inner } in std::mem::take(&mut self.operands) {
+            let ty = self.table.resolve(&ty);
+            if self.holds_coercible(&ty) {
+                let message = "Rust may coerce this operand to the result's type; put it in a `let` first";
+                return Err(Error::new_spanned(source, message));
+            }
+            for part in ty.subtypes().iter().chain(&inner) {
+                let target = self.table.resolve(&self.peeled(part));
+                let is_reference = self.table.shallow(part).pointee().is_some();
+                if is_reference && self.is_users_type(&target) && ty.contains(&|own| *own == target) {
+                    self.claim(source.span(), Fact::Lacks { ty: target, of: Unlisted::Deref });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Exposes those arguments of an item of the user's that rustc may learn from its bounds. `owner` is its impl, whose
+    /// arguments come first.
+    pub(super) fn expose_bounded(&mut self, owner: Option<usize>, own: Option<&syn::Generics>, args: &[Ty]) {
+        let owner = owner.map(|owner| &self.program.items.impls[owner]);
+        let all: Vec<_> = owner.map(|owner| &owner.item.generics).into_iter().chain(own).collect();
+        let in_header: Vec<_> = owner.into_iter().flat_map(|owner| trait_arguments(owner.item)).collect();
+        // rustc prefers a bound of the caller's to any impl of that trait.
+        let is_callers =
+            owner.and_then(|owner| owner.implements).is_some_and(|id| self.may_have_bound_of(id));
+        if !is_callers && in_header.is_empty() && !all.iter().any(|generics| has_bounds(generics)) {
+            return;
+        }
+        self.bounded.extend_from_slice(args);
+        for ((name, _), arg) in all.iter().flat_map(|generics| params(generics)).zip(args) {
+            // A bound on a type of which anything is known may have one impl.
+            if is_callers
+                || self.table.sort(arg).is_none()
+                || follows_a_bound(&all, name)
+                || in_header.iter().any(|written| mentions(written, &|word| word == name || word == "Self"))
+            {
+                self.table.expose(arg);
+            }
+        }
     }
 
     pub(super) fn open_parts(&self, ty: &Ty) -> Vec<Ty> {
@@ -178,96 +242,19 @@ impl<'a> Checker<'a, '_> {
         self.table.resolve(ty).subtypes().into_iter().filter(is_open).collect()
     }
 
-    /// A pattern and a coercion both look through references, so neither tells what an open type behind them is.
-    pub(super) fn refuse_looking_through(&self, ty: &Ty) -> Result<()> {
-        let ty = self.peeled(ty);
-        let is_it = |unsure: &&Unsure| self.open_parts(&unsure.ty).contains(&ty);
-        self.unsure.iter().find(is_it).map_or(Ok(()), |unsure| Err(unsure.refusal.clone()))
+    /// Whether the whole type is a variable that rustc may know.
+    pub(super) fn is_exposed(&self, ty: &Ty) -> bool {
+        self.table.sort(ty) == Some(Sort::Any) && !self.table.is_blank(ty)
     }
 
-    /// At the end of inference.
-    pub(super) fn refuse_coercible(&mut self) -> Result<()> {
-        let is_indirect = |part: &Ty| part.pointee().is_some() || part.head() == Some(Head::Slice);
-        if let Some(unsure) =
-            self.unsure.iter().find(|unsure| self.table.resolve(&unsure.ty).contains(&is_indirect))
-        {
-            return Err(unsure.refusal.clone());
-        }
-        for watched in std::mem::take(&mut self.watched) {
-            let Watched { ty, name, is_behind_reference, may_be_slice, follows_impl, source, .. } = watched;
-            let ty = self.table.resolve(&ty);
-            let is_target = ty.pointee().is_some() || may_be_slice && ty.array().is_some();
-            let is_reference = follows_impl && ty.pointee().is_some();
-            if is_behind_reference && is_target || is_reference || self.holds_coercible(&ty) {
-                let message = format!(
-                    "Rust may coerce this `{name}` from `{}` to another type; write the generic arguments out",
-                    self.show(&ty)
-                );
-                return Err(Error::new_spanned(source, message));
-            }
-            self.claim_no_deref_in(&ty, source.span());
-        }
-        Ok(())
-    }
-
-    /// Claims that no `Deref` can coerce a reference in the type.
-    fn claim_no_deref_in(&mut self, ty: &Ty, span: Span) {
-        for part in self.table.resolve(ty).subtypes() {
-            if part.pointee().is_some() && self.is_users_type(&part) && !self.in_library() {
-                self.claim(span, Fact::Lacks { ty: self.peeled(&part), of: Unlisted::Deref });
-            }
-        }
+    /// The variables in the type that rustc may know.
+    pub(super) fn exposed_parts(&self, ty: &Ty) -> Vec<Ty> {
+        self.open_parts(ty).into_iter().filter(|part| !self.table.is_blank(part)).collect()
     }
 
     /// No coercion reaches into a closure or an iterator.
     pub(super) fn holds_coercible(&self, ty: &Ty) -> bool {
         is_coercible(ty)
             || !self.program.is_stand_in(ty) && ty.args().iter().any(|part| self.holds_coercible(part))
-    }
-
-    /// Refuses the impl of that trait for `Self` and the trait's argument, if a bound asks for one that a coercion
-    /// leads to.
-    pub(super) fn refuse_near_bound(&self, of: usize, operands: &[Ty]) -> Result<()> {
-        let is_near = |(id, this, argument): &(usize, Ty, Ty)| {
-            let this = if *this == HIDDEN { &operands[0] } else { this };
-            let [asked, found] = [&[this.clone(), argument.clone()], operands]
-                .map(|types| Ty::new(Head::Tuple, types.iter().cloned()));
-            *id == of && differ_by_coercion(&self.table, &asked, &found)
-        };
-        if self.bound_arguments.iter().any(is_near) {
-            return Err(self.error(SUITS_A_BOUND));
-        }
-        self.refuse_other_argument(of, operands)
-    }
-
-    /// Refuses a reference as the argument of that trait, if the bounds on `Self` ask for another or may do so.
-    pub(super) fn refuse_other_argument(&self, of: usize, operands: &[Ty]) -> Result<()> {
-        let [left, right] = operands else { return Ok(()) };
-        let (left, right) = (self.table.with_fallbacks(left), self.table.with_fallbacks(right));
-        let on_it = self.bound_arguments.iter().filter(|(id, this, _)| *id == of && *this == left);
-        let asked: Vec<_> = on_it.map(|(.., argument)| argument).collect();
-        let has_foreign =
-            self.bounds.iter().any(|bound| bound.on == left && bound.supplier == Supplier::Foreign);
-        if right.pointee().is_some() && !asked.contains(&&right) && (has_foreign || !asked.is_empty()) {
-            return Err(self.error(SUITS_A_BOUND));
-        }
-        Ok(())
-    }
-
-    /// rustc expects of the operand of `-` or `!` what it expects of the result, and a block or a call may oblige.
-    pub(super) fn refuse_coercible_operand(&mut self, operand: &Expr<'a>) -> Result<()> {
-        let is_fixed = match &operand.kind {
-            Kind::Borrow { place, .. } => place.is_place(),
-            _ => operand.is_place(),
-        };
-        if !is_fixed && self.holds_coercible(&self.table.resolve(&operand.ty)) {
-            return Err(
-                self.error("Rust may coerce this operand to the result's type; put it in a `let` first")
-            );
-        }
-        if !is_fixed {
-            self.claim_no_deref_in(&operand.ty, self.span());
-        }
-        Ok(())
     }
 }

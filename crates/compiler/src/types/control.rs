@@ -32,12 +32,13 @@ impl<'a> Checker<'a, '_> {
                 let ty = self.expected(expect);
                 // What an earlier `break` has given is not expected of the last value.
                 let is_known = self.table.sort(&ty) != Some(Sort::Any);
+                let ty = self.join(ty).ty;
                 let inner = if is_known || matches!(expect, Expect::CastTo(_)) { expect } else { &Expect::Nothing };
                 self.breakable(block.label.as_ref(), ty.clone(), None, |checker| {
                     let value = checker.statements(&block.block, |checker, tail| {
-                        let first = checker.steerables.len();
+                        let start = checker.start();
                         let value = checker.expr(tail, inner)?;
-                        checker.coerce_at(value, &ty, Some(tail), first)
+                        checker.coerce_at(value, &ty, Some(tail), start, is_known)
                     })?;
                     checker.unify(&ty, &value.ty).map(|()| value)
                 })
@@ -56,15 +57,16 @@ impl<'a> Checker<'a, '_> {
             }
             E::Let(test) => {
                 let value = self.infer(&test.expr)?;
-                let pat = self.pattern(&test.pat, &value.ty)?;
+                let pat = self.matching(&value, |checker| checker.pattern(&test.pat, &value.ty))?;
                 Ok(self.node(Kind::Let(Box::new(pat), Box::new(value)), Ty::BOOL))
             }
             E::Match(choice) => {
                 let (value, ty) = (self.infer(&choice.expr)?, self.expected(expect));
                 let mut join = self.join(ty);
                 // rustc learns from all the patterns before it looks at any arm.
-                let heads = choice.arms.iter().map(|arm| self.arm_head(&arm.pat, &value.ty));
-                let heads = heads.collect::<Result<Vec<_>>>()?;
+                let heads: Vec<_> = self.matching(&value, |checker| {
+                    choice.arms.iter().map(|arm| checker.arm_head(&arm.pat, &value.ty)).collect()
+                })?;
                 let arms = heads.into_iter().zip(&choice.arms);
                 let arms = arms.map(|(head, arm)| self.arm(head, |checker| checker.branch(&mut join, &arm.body)));
                 let mut arms = arms.collect::<Result<Vec<_>>>()?;
@@ -110,7 +112,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn never(&mut self, kind: Kind<'a>) -> Expr<'a> {
-        let ty = self.fresh();
+        let ty = self.table.blank();
         self.node(kind, ty)
     }
 
@@ -173,8 +175,13 @@ impl<'a> Checker<'a, '_> {
             None => self.infer(&init.expr),
         });
         let value = value.transpose()?;
-        let ty = written.or(value.as_ref().map(|value| value.ty.clone())).unwrap_or_else(|| self.fresh());
-        let (pat, bindings) = self.pattern_apart(pat, &ty)?;
+        let (pat, bindings) = match (written, &value) {
+            (None, Some(value)) => self.matching(value, |checker| checker.pattern_apart(pat, &value.ty))?,
+            (written, _) => {
+                let ty = written.unwrap_or_else(|| self.table.blank());
+                self.pattern_apart(pat, &ty)?
+            }
+        };
         let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
         let otherwise = otherwise.map(|(_, block)| self.infer(block)).transpose()?;
         self.visible.extend(bindings);
@@ -216,7 +223,7 @@ impl<'a> Checker<'a, '_> {
     /// `value?` is `match value { Some(x) => x, None => return None }`, or the same with `Ok` and `Err(e)`.
     fn question_mark(&mut self, value: &'a syn::Expr) -> Result<Expr<'a>> {
         let value = self.infer(value)?;
-        let is_result = self.program.is(&self.table.shallow(&value.ty), "Result");
+        let is_result = self.program.is(&self.known(&value.ty)?, "Result");
         let (path, goes_on, leaves) =
             if is_result { ("core::result::Result", 0, 1) } else { ("core::option::Option", 1, 0) };
         let (given, returned) = (self.library_type(path)?, self.library_type(path)?);

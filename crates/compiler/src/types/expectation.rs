@@ -31,7 +31,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn expected(&mut self, expect: &Expect) -> Ty {
         match expect {
             Expect::Type(ty) => self.table.shallow(ty),
-            _ => self.fresh(),
+            _ => self.table.blank(),
         }
     }
 
@@ -61,13 +61,14 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Whether rustc surely sees that output as the checker does. It leaves an associated type of an open one pending.
-    /// And it does not look into a generic type, which may stand for the inner of two references.
+    /// And it does not look into a generic type, which may stand for the inner of two references. Nor may it know
+    /// more of the output.
     fn takes_expectation(&self, output: &Ty) -> bool {
         let open = self.open_parts(output);
         let is_projected =
             self.projected.iter().flat_map(|ty| self.open_parts(ty)).any(|ty| open.contains(&ty));
         let is_nested = self.table.resolve(output).pointee().and_then(Ty::pointee).is_some();
-        !(is_projected || is_nested || self.is_watched(output))
+        !(is_projected || is_nested || !self.exposed_parts(output).is_empty())
     }
 
     /// Whether nothing but its signature has tied a call's inputs to its output. Other ties, such as the body of `|x| x`,

@@ -2,13 +2,12 @@
 
 use syn::{Error, Result};
 
-use super::claim::{Fact, Unlisted};
+use super::claim::Fact;
 use super::expectation::Expect;
 use super::operator::Builtin;
 use super::path::Named;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, MAX_NESTING, Sort, Ty};
-use crate::closure::peel;
 use crate::ir::Op;
 use crate::resolve::Namespace;
 use crate::scalar::Scalar;
@@ -16,54 +15,6 @@ use crate::scalar::Scalar;
 impl<'a> Checker<'a, '_> {
     pub(super) fn infer(&mut self, expr: &'a syn::Expr) -> Result<Expr<'a>> {
         self.expr(expr, &Expect::Nothing)
-    }
-
-    /// An expression that must have this type, or coerce to it.
-    pub(super) fn coerced(&mut self, expr: &'a syn::Expr, ty: &Ty) -> Result<Expr<'a>> {
-        let first = self.steerables.len();
-        let value = self.expr(expr, &Expect::Type(ty.clone()))?;
-        self.coerce_at(value, ty, Some(expr), first)
-    }
-
-    /// As `coerce`, with any error at that expression. `first` is as for `refuse_steered`.
-    pub(super) fn coerce_at(
-        &mut self,
-        value: Expr<'a>,
-        ty: &Ty,
-        at: Option<&'a syn::Expr>,
-        first: usize,
-    ) -> Result<Expr<'a>> {
-        let (outer, from) = (std::mem::replace(&mut self.source, at), value.ty.clone());
-        let result = self.coerce(value, ty);
-        self.source = outer;
-        if result.is_ok() && self.table.resolve(&from) != self.table.resolve(ty) {
-            self.refuse_steered(&from, first)?;
-        }
-        result
-    }
-
-    /// Turns `&mut T` into `&T`, `&&T` into `&T`, and a reference to an array into one to a slice.
-    pub(super) fn coerce(&mut self, value: Expr<'a>, ty: &Ty) -> Result<Expr<'a>> {
-        let (wanted, found) = (self.table.shallow(ty), value.ty.clone());
-        if wanted.pointee().is_some() {
-            self.refuse_looking_through(&found)?;
-            self.claim_no_deref(&self.peeled(&found));
-        }
-        if self.table.unify(ty, &found) {
-            return Ok(value);
-        }
-        if let Some(target) = wanted.pointee() {
-            let (mut place, is_mutable) = (value, wanted.head() == Some(Head::RefMut));
-            let leads_on =
-                |head| matches!(head, Head::RefMut | Head::Array) || head == Head::Ref && !is_mutable;
-            while self.table.shallow(&place.ty).head().is_some_and(leads_on) {
-                place = self.step(place)?;
-                if self.table.unify(target, &place.ty) {
-                    return Ok(self.borrow(place, is_mutable));
-                }
-            }
-        }
-        Err(self.unify(ty, &found).expect_err("they did not unify before"))
     }
 
     pub(super) fn deref(&mut self, reference: Expr<'a>) -> Result<Expr<'a>> {
@@ -102,13 +53,6 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// A generic type has fields and elements, and is coerced, only through `Deref`.
-    fn claim_no_deref(&mut self, ty: &Ty) {
-        if self.is_users_type(ty) && self.may_have_unknown_bound(ty) {
-            self.claim(self.span(), Fact::Lacks { ty: ty.clone(), of: Unlisted::Deref });
-        }
-    }
-
     pub(super) fn expr(&mut self, expr: &'a syn::Expr, expect: &Expect) -> Result<Expr<'a>> {
         if self.nesting == MAX_NESTING {
             return Err(Error::new_spanned(
@@ -124,6 +68,11 @@ impl<'a> Checker<'a, '_> {
             && !matches!(value.kind, Kind::Block(..) | Kind::Break(..) | Kind::Require(..))
         {
             self.steerables.extend(self.steerable(&value.ty));
+        }
+        if let Ok(value) = &result
+            && !value.may_stay_blank()
+        {
+            self.table.expose(&value.ty);
         }
         self.source = outer;
         self.nesting -= 1;
@@ -144,8 +93,9 @@ impl<'a> Checker<'a, '_> {
             }
             E::Unary(unary) => {
                 let hint = if matches!(expect, Expect::CastTo(_)) { expect } else { &Expect::Nothing };
+                let start = self.start();
                 let operand = self.expr(&unary.expr, hint)?;
-                self.refuse_coercible_operand(&operand)?;
+                self.note_operand(&operand, start);
                 self.unary(if matches!(unary.op, syn::UnOp::Neg(_)) { Op::Neg } else { Op::Not }, operand)
             }
             E::Reference(reference) => {
@@ -171,7 +121,7 @@ impl<'a> Checker<'a, '_> {
                 let expected = Some(self.expected(expect))
                     .filter(|ty| ty.head() == Some(Head::Tuple) && ty.args().len() == tuple.elems.len());
                 let ty = expected
-                    .unwrap_or_else(|| Ty::new(Head::Tuple, tuple.elems.iter().map(|_| self.fresh())));
+                    .unwrap_or_else(|| Ty::new(Head::Tuple, tuple.elems.iter().map(|_| self.table.blank())));
                 self.build(ty.clone(), 0, tuple.elems.iter().zip(ty.args()).enumerate(), None)
             }
             E::Array(array) => {
@@ -204,28 +154,10 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn assignment(&mut self, assign: &'a syn::ExprAssign) -> Result<Expr<'a>> {
-        use syn::Expr as E;
-        let (place, value) = match peel(&assign.left) {
-            // Rust takes the value apart before it looks at the places, and so expects nothing of it.
-            E::Array(_) | E::Call(_) | E::Infer(_) | E::Struct(_) | E::Tuple(_) => {
-                let value = self.infer(&assign.right)?;
-                (self.infer(&assign.left)?, value)
-            }
-            _ => {
-                let place = self.infer(&assign.left)?;
-                let value = self.coerced(&assign.right, &place.ty)?;
-                (place, value)
-            }
-        };
-        self.unify(&place.ty, &value.ty)?;
-        Ok(self.node(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit()))
-    }
-
     fn expected_element(&mut self, expect: &Expect) -> Ty {
         match self.expected(expect) {
             Ty::App(Head::Array, args) => args[0].clone(),
-            _ => self.fresh(),
+            _ => self.table.blank(),
         }
     }
 

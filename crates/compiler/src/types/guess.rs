@@ -10,18 +10,56 @@ use super::{Checker, Sort, Ty};
 pub const HOLE: Ty = Ty::Const(i128::MAX - 1);
 
 /// Some types, as they were before an impl was chosen for them.
-pub(super) struct Before(Vec<Ty>);
+pub(super) struct Before {
+    types: Vec<Ty>,
+    /// The variables in those that nothing else confirms, each with its sort then.
+    unknown: Vec<(Ty, Sort)>,
+}
 
 impl Checker<'_, '_> {
     pub(super) fn before(&self, types: &[Ty]) -> Before {
-        Before(types.iter().map(|ty| self.table.resolve(ty)).collect())
+        let types: Vec<_> = types.iter().map(|ty| self.table.resolve(ty)).collect();
+        let mut unknown = Vec::new();
+        for part in types.iter().flat_map(Ty::subtypes) {
+            let Some(sort) = self.table.sort(&part) else { continue };
+            // Any other number has a literal with a check.
+            let is_suffixed = self.receivers.iter().any(|(_, number)| self.table.shallow(number) == part);
+            if (sort == Sort::Any || is_suffixed) && !unknown.contains(&(part.clone(), sort)) {
+                unknown.push((part, sort));
+            }
+        }
+        Before { types, unknown }
     }
 
-    /// The types, with a `HOLE` for each part of which nothing was known then, and something is now.
-    pub(super) fn guessed(&self, Before(types): &Before) -> Option<Vec<Ty>> {
-        let is_guess = |part: &Ty| self.table.was_any(part) && self.table.sort(part) != Some(Sort::Any);
-        let with_holes = |ty: &Ty| ty.replaced(&|part| is_guess(part).then_some(HOLE));
-        types.iter().any(|ty| ty.contains(&is_guess)).then(|| types.iter().map(with_holes).collect())
+    /// The types, with a `HOLE` for each part that the choice has settled. Where it has only tied parts together, it is not
+    /// known which will settle the others, so the types come once for each.
+    pub(super) fn guesses(&self, Before { types, unknown }: &Before) -> Vec<Vec<Ty>> {
+        let open = |ty: &Ty| -> Vec<_> {
+            let parts = self.table.resolve(ty).subtypes().into_iter();
+            parts.filter(|part| matches!(part, Ty::Var(_))).collect()
+        };
+        let is_tied = |variable: &Ty| {
+            let mut others = unknown.iter().filter(|(other, _)| other != variable);
+            others.any(|(other, _)| open(other).iter().any(|part| open(variable).contains(part)))
+        };
+        let changed =
+            unknown.iter().filter(|(part, sort)| self.table.sort(part) != Some(*sort) || is_tied(part));
+        let changed: Vec<_> = changed.map(|(part, _)| part).collect();
+        let with_holes = |kept: Option<&Ty>| {
+            let hole = |part: &Ty| (changed.contains(&part) && Some(part) != kept).then_some(HOLE);
+            types.iter().map(|ty| ty.replaced(&hole)).collect()
+        };
+        let tied: Vec<_> =
+            changed.iter().filter(|part| is_tied(part)).map(|part| with_holes(Some(part))).collect();
+        if tied.is_empty() && !changed.is_empty() { vec![with_holes(None)] } else { tied }
+    }
+
+    /// The type, with a `HOLE` for each part inside it that is not known yet.
+    pub(super) fn with_holes(&self, ty: &Ty) -> Ty {
+        match self.table.resolve(ty) {
+            whole @ Ty::Var(_) => whole,
+            ty => ty.replaced(&|part| matches!(part, Ty::Var(_)).then_some(HOLE)),
+        }
     }
 
     /// After the choice of an impl of that trait for `Self`, and perhaps the trait's argument.
@@ -29,11 +67,9 @@ impl Checker<'_, '_> {
         if self.in_library() {
             return;
         }
-        if let Some(types) = self.guessed(before) {
-            self.claim(
-                self.span(),
-                Fact::OneImpl { ty: types[0].clone(), of, argument: types.get(1).cloned() },
-            );
+        for types in self.guesses(before) {
+            let (ty, argument) = (types[0].clone(), types.get(1).cloned());
+            self.claim(self.span(), Fact::OneImpl { ty, of, argument });
         }
     }
 }

@@ -27,9 +27,6 @@ impl<'a> Checker<'a, '_> {
         {
             return Err(self.untyped(open, invocation));
         }
-        for &local in &named {
-            self.note_unsure(&self.locals[local].ty.clone(), &self.untyped(local, invocation));
-        }
         self.uses.extend(&named);
         self.named_by_macros.extend(named.iter().map(|&local| (local, invocation)));
         let (ty, named) = (value.ty.clone(), Stmt::Expr(self.node(Kind::Named(named), Ty::unit())));
@@ -83,6 +80,7 @@ impl<'a> Checker<'a, '_> {
             }
             // Kernels have release semantics in every build.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                leading(0)?;
                 return Ok(self.node(Kind::Block(Vec::new(), None), Ty::unit()));
             }
             "matches" => return self.matches(invocation),
@@ -112,17 +110,20 @@ impl<'a> Checker<'a, '_> {
         let arguments = self.program.arguments(invocation, |input| Ok(vec![matches_arguments(input)?]))?;
         let syn::Expr::Let(test) = arguments[0] else { unreachable!("they are parsed as one") };
         let value = self.infer(&test.expr)?;
-        let head = self.arm_head(&test.pat, &value.ty)?;
+        let head = self.matching(&value, |checker| checker.arm_head(&test.pat, &value.ty))?;
         let yes = self.arm(head, |checker| Ok(checker.node(Kind::Int(1), Ty::BOOL)))?;
         let no = Arm { pat: Pat::Wild, guard: None, value: self.node(Kind::Int(0), Ty::BOOL) };
         Ok(self.node(Kind::Match(Box::new(value), vec![yes, no]), Ty::BOOL))
     }
 }
 
-/// A message that could leave the function would keep Rust from panicking.
+/// A message that could leave the function would keep Rust from panicking. A jump also gives its target a type.
 fn refuse_leaving(message: &syn::Expr) -> Result<()> {
     let refusal = super::syntax::exit(message).map(|exit| {
-        Error::new_spanned(exit, "kernels never evaluate a message; put this in a `let` before it")
+        Error::new_spanned(
+            exit,
+            "kernels never evaluate a message or a `debug_assert!`; put this in a `let` before it",
+        )
     });
     refusal.map_or(Ok(()), Err)
 }

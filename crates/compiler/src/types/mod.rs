@@ -4,6 +4,7 @@
 //! solve: rustc checks those in the user's own copy. For the same reason this pass may accept what
 //! is not Rust. What it must never do is give valid Rust another meaning: `claim` says how that is ruled out.
 
+mod assignment;
 pub mod bounds;
 mod call;
 mod choice;
@@ -12,11 +13,13 @@ mod coercion;
 mod control;
 mod expectation;
 mod expr;
+mod general;
 mod generic;
 pub mod guess;
 mod join;
 mod macros;
 mod opaque;
+mod operand;
 mod operator;
 mod parameters;
 mod path;
@@ -43,9 +46,10 @@ use self::tree::{Body, Closure, Expr, Instance, Kind, Local, Pat, Target};
 pub use self::ty::{Head, Sort, Table, Ty};
 use crate::copies::address;
 use crate::program::Program;
-use crate::reference::Call;
+use crate::reference::{Call, Kept};
 use crate::resolve::{Home, LIBRARY, ScopeId, text};
 use crate::scalar::Scalar;
+use crate::tokens::mentions;
 
 /// The most expressions that can lie inside each other in one function.
 const MAX_NESTING: usize = 256;
@@ -132,9 +136,9 @@ pub struct Checker<'a, 'p> {
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
     /// Those whose number is given a method before its type is known. Rust refuses that, unless they get a suffix.
-    receivers: Vec<&'a syn::Lit>,
-    /// The patterns that alone have said of a type that it is a number. Their literals cannot be confirmed.
-    numeric_patterns: Vec<(&'a syn::Pat, Ty)>,
+    receivers: Vec<(&'a syn::Lit, Ty)>,
+    /// The values whose types only patterns have given.
+    matched: Vec<&'a syn::Expr>,
     /// The indices that are taken to be a `usize`, where Rust has other kinds too. rustc is asked to confirm that.
     indices: Vec<&'a syn::Expr>,
     /// The locals that macros name, each with the call.
@@ -142,12 +146,12 @@ pub struct Checker<'a, 'p> {
     bounds: Vec<bounds::Bound>,
     /// For each of those whose trait takes a type: the trait, `Self` and that type.
     bound_arguments: Vec<(usize, Ty, Ty)>,
-    watched: Vec<coercion::Watched<'a>>,
-    unsure: Vec<coercion::Unsure>,
+    sites: Vec<coercion::Site<'a>>,
+    operands: Vec<coercion::Operand<'a>>,
     /// The types of which an associated type was asked.
     projected: Vec<Ty>,
     steerables: Vec<expectation::Steerable<'a>>,
-    /// The generic arguments that have a bound, or that another's bound mentions.
+    /// The generic arguments of the items that have bounds.
     bounded: Vec<Ty>,
     /// The associated types that those bounds give.
     projections: Vec<Ty>,
@@ -187,13 +191,13 @@ impl<'a, 'p> Checker<'a, 'p> {
             pending: Vec::new(),
             literals: Vec::new(),
             receivers: Vec::new(),
-            numeric_patterns: Vec::new(),
+            matched: Vec::new(),
             indices: Vec::new(),
             named_by_macros: Vec::new(),
             bounds: Vec::new(),
             bound_arguments: Vec::new(),
-            watched: Vec::new(),
-            unsure: Vec::new(),
+            sites: Vec::new(),
+            operands: Vec::new(),
             projected: Vec::new(),
             steerables: Vec::new(),
             bounded: Vec::new(),
@@ -264,6 +268,11 @@ impl<'a, 'p> Checker<'a, 'p> {
     /// As `constant`, for an array's length, a const argument or a discriminant. Its syntax may be a copy, so its
     /// literals are left as they are.
     pub fn integer(mut self, value: &'a syn::Expr, ty: Ty) -> Result<Body<'a>> {
+        // The macros repeat a type in several places, and rustc must find one value in all.
+        if mentions(value, &|word| text(word).starts_with("debug_assert")) {
+            let message = "Rust evaluates a `debug_assert!` here, and kernels do not; put this in a `const`";
+            return Err(Error::new_spanned(value, message));
+        }
         let code = self.callable(Vec::new(), ty.clone(), false, |checker| checker.coerced(value, &ty))?;
         if self.table.sort(&ty).is_some() {
             let message = "kernels do not know the type of this argument; give it a suffix, as in `2u8`";
@@ -278,6 +287,12 @@ impl<'a, 'p> Checker<'a, 'p> {
             ));
         }
         self.refuse_open_types()?;
+        if !self.matched.is_empty() || !self.kept_values()?.is_empty() {
+            return Err(Error::new_spanned(
+                value,
+                "rustc cannot be asked for the types here; put this in a `const`",
+            ));
+        }
         let (items, has_closure) = (&self.program.items, self.has_closure);
         let has_literal = !mem::take(&mut self.literals).is_empty();
         let body = self.finish(code)?;
@@ -322,7 +337,11 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.note_calls()?;
         let in_library = self.in_library();
         if !in_library {
-            self.program.notes.borrow_mut().need_suffixes(&self.receivers);
+            let matched = self.matched.iter().map(|&value| (value, Kept::Unknown));
+            for (value, kept) in self.kept_values()?.into_iter().chain(matched) {
+                self.program.notes.borrow_mut().keep(value, kept);
+            }
+            self.program.notes.borrow_mut().need_suffixes(self.receivers.iter().map(|&(literal, _)| literal));
             self.program.notes.borrow_mut().check_indices(&self.indices);
             for (literal, ty) in &self.literals {
                 let ty = self.table.resolve(ty).scalar().unwrap_or(Scalar::I32);
@@ -371,6 +390,9 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     fn declare(&mut self, name: Option<&syn::Ident>, ty: Ty, mutable: bool) -> usize {
         let local = self.locals.len();
+        if name.is_some() {
+            self.table.expose(&ty);
+        }
         self.locals.push(Local { name: name.map(text).unwrap_or_default(), ty, mutable });
         self.visible.extend(name.map(|name| Binding { name: name.clone(), local, scope: self.env.scope }));
         local

@@ -69,6 +69,16 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
+    /// The function's parameter that the type surely is.
+    pub(super) fn parameter_of(&self, ty: &Ty) -> Option<&'a syn::Ident> {
+        let mark = self.table.opaque_var(ty)?;
+        self.env
+            .params
+            .iter()
+            .find(|(_, arg, _)| self.table.opaque_var(arg) == Some(mark))
+            .map(|&(name, ..)| name)
+    }
+
     /// The first type that is surely opaque, from this one on through its references.
     pub(super) fn first_opaque(&self, ty: &Ty) -> Option<Opaque> {
         let chain = std::iter::successors(Some(ty.clone()), |ty| self.table.shallow(ty).pointee().cloned());

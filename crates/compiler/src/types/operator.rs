@@ -26,6 +26,8 @@ enum Question {
     Projection { of: Ty, name: syn::Ident, of_trait: usize, is: Ty },
     /// That a sum or a product has the type of its items. Rust lets it have any, so that must follow from its use.
     Total { total: Ty, item: Ty },
+    /// That a type is the one which the checker has guessed, once it follows from another use.
+    Shape { of: Ty, guess: Ty },
 }
 
 /// What an operator does with the types that need no `impl`.
@@ -92,7 +94,11 @@ impl<'a> Checker<'a, '_> {
                 Ty::BOOL,
             ));
         };
-        let (left, right) = (self.infer(&binary.left)?, self.infer(&binary.right)?);
+        let (left, start) = (self.infer(&binary.left)?, self.start());
+        let right = self.infer(&binary.right)?;
+        if self.is_generic() {
+            self.note_expected(&right, start);
+        }
         if assigns && [&left.ty, &right.ty].iter().any(|ty| self.table.bounds_if_opaque(ty).is_some()) {
             let whole = self.operate(operator, name, assigns, left, right)?;
             return Ok(self.node(Kind::PlaceFirst(Box::new(whole)), Ty::unit()));
@@ -161,6 +167,12 @@ impl<'a> Checker<'a, '_> {
         self.pose(Question::Total { total, item })
     }
 
+    /// A variable for a guess at a type that is not known yet. The guess settles nothing of the type itself.
+    pub(super) fn shape_of(&mut self, of: &Ty) -> Result<Ty> {
+        let guess = self.fresh();
+        self.pose(Question::Shape { of: of.clone(), guess: guess.clone() }).map(|()| guess)
+    }
+
     /// A variable for an associated type of a type that is not known yet.
     pub(super) fn project_later(&mut self, of: &Ty, name: &syn::Ident, of_trait: usize) -> Result<Ty> {
         let is = self.fresh();
@@ -212,7 +224,6 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn settle(&mut self) -> Result<()> {
         self.solve()?;
         self.settle_comparisons()?;
-        self.refuse_numbers_of_patterns()?;
         // A twin is an integer, but which one follows from the type that it waits for.
         let twins: Vec<_> = self
             .pending
@@ -238,7 +249,7 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error("the types here cannot be inferred; add a type annotation"));
         }
         self.refuse_open_types()?;
-        self.refuse_coercible()?;
+        self.refuse_coercible_operands()?;
         self.hide_uninferred()?;
         self.table.fall_back(&[Sort::Any]);
         Ok(())
@@ -269,11 +280,20 @@ impl<'a> Checker<'a, '_> {
             let Question::Method { operands, .. } = question else { unreachable!("it is a comparison") };
             self.scoped(|checker| {
                 (checker.source, checker.env.scope) = (source, scope);
+                // What is unknown may be a reference, and so hide some of the other's.
+                let [left, right] = [0, 1].map(|side| checker.references_around(&operands[side]));
+                if left != right {
+                    return Err(checker.error("the types here cannot be inferred; add a type annotation"));
+                }
                 checker.comparable(&checker.peeled(&operands[0]), &checker.peeled(&operands[1]))
             })?;
             self.solve()?;
         }
         Ok(())
+    }
+
+    fn references_around(&self, ty: &Ty) -> usize {
+        self.table.shallow(ty).pointee().map_or(0, |inner| 1 + self.references_around(inner))
     }
 
     /// The type behind any references.
@@ -298,7 +318,19 @@ impl<'a> Checker<'a, '_> {
                 let fits = self.table.unify(total, item) && self.table.shallow(item).head().is_none();
                 return fits.then_some(true).ok_or_else(|| self.error(message));
             }
-            Question::Projection { of, .. } if self.table.sort(of) == Some(Sort::Any) => return Ok(false),
+            Question::Projection { of, .. } | Question::Shape { of, .. }
+                if self.table.sort(of) == Some(Sort::Any) =>
+            {
+                return Ok(false);
+            }
+            Question::Shape { of, guess } if self.table.unify(guess, of) => return Ok(true),
+            Question::Shape { of, guess } => {
+                return Err(self.error(format!(
+                    "kernels expect `{}` here, and the type turns out to be `{}`; add a type annotation",
+                    self.show(guess),
+                    self.show(of)
+                )));
+            }
             Question::Projection { of, name, of_trait, is } => {
                 let found = self.associated_type(of, name, *of_trait)?;
                 return self.unify(is, &found).map(|()| true);

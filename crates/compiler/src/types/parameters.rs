@@ -2,6 +2,8 @@
 
 use syn::{GenericArgument, GenericParam, PathArguments, Type, TypeParamBound};
 
+use crate::tokens::mentions;
+
 /// The type and const parameters, which are those that take an argument here.
 pub fn params(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, Option<&Type>)> {
     generics.params.iter().filter_map(|param| match param {
@@ -41,6 +43,16 @@ pub fn is_on_a_parameter(clause: &syn::WherePredicate, is_parameter: &impl Fn(&s
         }
         _ => true,
     }
+}
+
+/// Whether rustc may learn that parameter from a bound on another type. Its own tell nothing while it is unknown.
+pub fn follows_a_bound(all: &[&syn::Generics], param: &syn::Ident) -> bool {
+    let names_it = |word: &syn::Ident| word == param || word == "Self";
+    let is_parameter = |name: &syn::Ident| all.iter().flat_map(|all| params(all)).any(|(own, _)| own == name);
+    let mut clauses = all.iter().flat_map(|all| &all.where_clause).flat_map(|clause| &clause.predicates);
+    let mut bounds = all.iter().flat_map(|generics| bounds(generics));
+    bounds.any(|(on, bound)| on != param && mentions(angled(bound), &names_it))
+        || clauses.any(|clause| !is_on_a_parameter(clause, &is_parameter) && mentions(clause, &names_it))
 }
 
 /// Whether the parameter has the bound `?Sized`.

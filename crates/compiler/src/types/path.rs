@@ -250,7 +250,7 @@ impl<'a> Checker<'a, '_> {
         if self.in_library() {
             return Ok(());
         }
-        self.claim_no_item(ty, name, false);
+        self.claim_no_item(ty, Some(&self.with_holes(ty)), name, false);
         for of in self.users_traits_with(name) {
             self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of });
         }
@@ -304,8 +304,7 @@ impl<'a> Checker<'a, '_> {
                 let env = self.env_of(items.consts[id].home, None, &args)?;
                 let ty = self.within(env, |checker| checker.ty(items.consts[id].ty))?;
                 if !items.in_library(items.consts[id].home.scope) {
-                    self.watch(items.consts[id].home.owner, None, &args, &[], &ty);
-                    self.note_left_open(&ty);
+                    self.expose_bounded(items.consts[id].home.owner, None, &args);
                 }
                 self.needed.push((self.source, args.clone()));
                 Ok(Named::Value(self.node(Kind::Const(Instance { id, args }), ty)))

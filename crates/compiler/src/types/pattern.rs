@@ -75,12 +75,49 @@ impl<'a> Checker<'a, '_> {
                         let mode = Some(head == Head::RefMut && mode != Some(false));
                         Ok(Pat::Deref(Box::new(self.pat(pat, &inner[0], mode, first)?)))
                     }
-                    ty => {
-                        self.refuse_looking_through(&ty).and_then(|()| self.structure(pat, &ty, mode, first))
+                    ty if self.cannot_settle(pat, &ty) => {
+                        let shape = self.shape_of(&ty)?;
+                        let checked = self.structure(pat, &shape, mode, first)?;
+                        // A constant looks through no reference.
+                        if matches!((pat, &checked), (P::Ident(_) | P::Path(_), Pat::Compare(_))) {
+                            self.fit(pat, &shape, &ty)?;
+                        }
+                        Ok(checked)
                     }
+                    ty => self.structure(pat, &ty, mode, first),
                 }
             }
         }
+    }
+
+    /// Whether the type is unknown, and must come from elsewhere than the pattern. rustc may know it for a reference, which
+    /// the pattern looks through. And a literal in a pattern has no room for a check of its type.
+    fn cannot_settle(&self, pat: &syn::Pat, ty: &Ty) -> bool {
+        self.table.sort(ty) == Some(Sort::Any)
+            && !self.in_library()
+            && (!self.table.is_blank(ty) || matches!(pat, syn::Pat::Lit(_) | syn::Pat::Range(_)))
+    }
+
+    /// Checks the patterns for a value. They may settle the type of a result such as that of `into`, which is then hidden
+    /// from rustc until it has seen them too.
+    pub(super) fn matching<T>(
+        &mut self,
+        value: &Expr<'a>,
+        patterns: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.table.sort(&value.ty) == Some(Sort::Any) {
+            self.solve()?;
+        }
+        let Some(source) = value.source.filter(|_| self.is_exposed(&value.ty) && !value.is_place()) else {
+            return patterns(self);
+        };
+        self.table.make_blank(&value.ty);
+        let checked = patterns(self)?;
+        self.table.expose(&value.ty);
+        if self.table.sort(&value.ty) != Some(Sort::Any) && !self.in_library() {
+            self.matched.push(source);
+        }
+        Ok(checked)
     }
 
     fn fit(&mut self, pat: &syn::Pat, found: &Ty, expected: &Ty) -> Result<()> {
@@ -97,9 +134,6 @@ impl<'a> Checker<'a, '_> {
     fn structure(&mut self, pat: &'a syn::Pat, ty: &Ty, mode: Mode, first: usize) -> Result<Pat<'a>> {
         use syn::Pat as P;
         let compare = |op, swapped| Binary { op, swapped };
-        if matches!(pat, P::Lit(_) | P::Range(_)) && self.table.sort(ty) == Some(Sort::Any) {
-            self.numeric_patterns.push((pat, ty.clone()));
-        }
         let (variant, fields): (usize, Vec<(usize, &syn::Pat)>) = match pat {
             P::Lit(literal) => {
                 let value = self.literal(&literal.lit, &Expect::Nothing)?;
@@ -126,6 +160,9 @@ impl<'a> Checker<'a, '_> {
             },
             P::Tuple(tuple) => {
                 if ty.head() != Some(Head::Tuple) {
+                    if tuple.elems.iter().any(|pat| matches!(pat, P::Rest(_))) {
+                        return Err(Error::new_spanned(pat, "the tuple's length must be known here"));
+                    }
                     let found = Ty::new(Head::Tuple, tuple.elems.iter().map(|_| self.fresh()));
                     self.fit(pat, &found, ty)?;
                 }

@@ -66,10 +66,6 @@ impl<'a> Checker<'a, '_> {
     fn meets(&self, param: &Ident, bound: &Ident) -> bool {
         let Some(ty) = self.local_type(param) else { return true };
         let table = &self.table;
-        if let Some(sorts) = super::generic::sorts_of_placeholder(&table.shallow(&ty)) {
-            let sorts_numbers = ["Int", "Float", "Number", "Scalar"].iter().any(|sort| bound == sort);
-            return !sorts_numbers || sorts.iter().any(|sort| bound == sort);
-        }
         table.sort(&ty) == Some(super::Sort::Any)
             || match text(bound).as_str() {
                 "Int" => table.is_int(&ty),
@@ -222,13 +218,12 @@ impl<'a> Checker<'a, '_> {
         };
         let before = self.before(std::slice::from_ref(ty));
         let found = self.commit(first, fits)?;
+        let is_method = matches!(self.source, Some(syn::Expr::MethodCall(_)));
+        if is_method && !self.in_library() && !self.guesses(&before).is_empty() {
+            let message = "the receiver's type must be known here; add a type annotation";
+            return Err(Error::new(name.span(), message));
+        }
         if items.is_users_impl(first.0) {
-            if matches!(self.source, Some(syn::Expr::MethodCall(_))) && self.guessed(&before).is_some() {
-                return Err(Error::new(
-                    name.span(),
-                    "the receiver's type must be known here; add a type annotation",
-                ));
-            }
             // Where several impls have an inherent item that fits, rustc refuses it.
             items.impls[first.0].implements.into_iter().for_each(|of| self.claim_guesses(of, &before));
         }
@@ -252,10 +247,18 @@ impl<'a> Checker<'a, '_> {
         let fits = |checker: &mut Self, owner, _| {
             Ok(of_trait.is_none_or(|id| items.supplies(owner, id)) && checker.is_self(ty))
         };
+        if of_trait.is_none() && self.table.sort(ty) == Some(super::Sort::Any) && !self.in_library() {
+            return Err(Error::new(name.span(), "kernels must know whose this is; name the type"));
+        }
+        let (open, opaque) = (self.with_holes(ty), self.first_opaque(ty).filter(|opaque| opaque.depth == 0));
         let Some(found) = self.choose(ty, name, &fits)? else { return Ok(None) };
         match of_trait {
             Some(_) => self.claim_one_impl(name, &found, ty.clone())?,
-            None => self.claim_choice(&Search::of_path(name, ty), &found)?,
+            None => {
+                let types = std::slice::from_ref(ty);
+                let search = Search { name, types, passed: &[], chosen: ty, opaque, of_path: Some(open) };
+                self.claim_choice(&search, &found)?;
+            }
         }
         Ok(Some(found))
     }
@@ -321,8 +324,6 @@ impl<'a> Checker<'a, '_> {
         args.extend(self.arguments(&function.sig.generics, written)?);
         let env = self.env_of(function.home, Some(&function.sig.generics), &args)?;
         let owner = function.home.owner.map(|owner| self.program.items.impls[owner].item);
-        let all: Vec<_> =
-            owner.map(|owner| &owner.generics).into_iter().chain([&function.sig.generics]).collect();
         let outer = std::mem::replace(&mut self.reads_callee, true);
         let signature = self.within(env, |checker| {
             // A trait's default does not have the impl's parameters.
@@ -336,9 +337,9 @@ impl<'a> Checker<'a, '_> {
         self.reads_callee = outer;
         let (inputs, output) = signature?;
         if !self.program.items.in_library(function.home.scope) {
-            self.watch(function.home.owner, Some(&function.sig.generics), &args, &inputs, &output);
+            self.expose_bounded(function.home.owner, Some(&function.sig.generics), &args);
             if self.program.items.differs_from_declaration(id) {
-                self.watch_all(&all, &args, &inputs);
+                args.iter().for_each(|arg| self.table.expose(arg));
             }
             let types = Ty::new(Head::Fn, inputs.iter().chain([&output]).cloned());
             self.signatures.push((Instance { id, args: args.clone() }, types, self.source));

@@ -65,7 +65,7 @@ impl<'a> Checker<'a, '_> {
             return Err(Error::new(name.span(), message));
         }
         let own = self.literals.iter().filter(|(_, ty)| self.table.shallow(ty) == number);
-        self.receivers.extend(own.map(|&(literal, _)| literal));
+        self.receivers.extend(own.cloned());
         Ok(())
     }
 
@@ -191,6 +191,20 @@ impl<'a> Checker<'a, '_> {
         };
         let (_, item) = self.looped(self.node(Kind::Block(Vec::new(), None), inner))?;
         self.unify(&self.table.shallow(&call.ty).args()[0], &item)
+    }
+
+    /// The library's `try_into` turns a slice or an array into an array. Rust's has other targets too, so that must follow
+    /// from its use.
+    pub(super) fn with_open_target(&mut self, name: &syn::Ident, call: Expr<'a>) -> Result<Expr<'a>> {
+        let result = self.table.shallow(&call.ty);
+        let [array, error] = result.args() else { return Ok(call) };
+        if name != "try_into" || self.in_library() || self.table.shallow(array).head() != Some(Head::Array) {
+            return Ok(call);
+        }
+        let target = self.fresh();
+        let guess = self.shape_of(&target)?;
+        self.unify(&guess, array)?;
+        Ok(Expr { ty: Ty::new(result.head().expect("it has arguments"), [target, error.clone()]), ..call })
     }
 
     pub(super) fn range_of_indices(&mut self, range: &Ty) {

@@ -74,6 +74,16 @@ impl Expr<'_> {
         use Kind::*;
         matches!(self.kind, Local(_) | Field(..) | Index(..) | CustomIndex { .. } | Deref(_) | Unsize(_))
     }
+
+    /// Whether a variable in its type can still be blank. A function's are until it is called, and the others here only
+    /// hand on the types of their parts, or never give a value.
+    pub fn may_stay_blank(&self) -> bool {
+        use Kind::*;
+        match self.kind {
+            Function(_) | Closure(_) => matches!(self.source, Some(syn::Expr::Path(_))),
+            _ => matches!(self.kind, Block(..) | Labelled(..) | If(..) | Match(..) | Break(..) | Require(..)),
+        }
+    }
 }
 
 type Sub<'a> = Box<Expr<'a>>;

@@ -1,6 +1,6 @@
 //! Types, and the table that infers them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::scalar::Scalar;
@@ -148,12 +148,39 @@ pub struct Table {
     trail: Vec<usize>,
     /// The variables that stand for generic parameters, each with the traits that it has.
     opaque: HashMap<usize, Vec<usize>>,
+    /// The variables of which rustc surely knows nothing either. A trial can take one out, and no undoing puts it back.
+    blanks: HashSet<usize>,
 }
 
 impl Table {
     pub fn fresh(&mut self, sort: Sort) -> Ty {
         self.vars.push((sort, None));
         Ty::Var(self.vars.len() - 1)
+    }
+
+    /// A variable that is blank, as `coercion` explains.
+    pub fn blank(&mut self) -> Ty {
+        self.blanks.insert(self.vars.len());
+        self.fresh(Sort::Any)
+    }
+
+    /// For a variable that is hidden from rustc.
+    pub fn make_blank(&mut self, ty: &Ty) {
+        if let Ty::Var(var) = self.shallow(ty) {
+            self.blanks.insert(var);
+        }
+    }
+
+    pub fn is_blank(&self, ty: &Ty) -> bool {
+        matches!(self.shallow(ty), Ty::Var(var) if self.blanks.contains(&var))
+    }
+
+    /// Notes that rustc may know the variables in the type, so that none is blank any more.
+    pub fn expose(&mut self, ty: &Ty) {
+        match self.shallow(ty) {
+            Ty::Var(var) => _ = self.blanks.remove(&var),
+            known => known.args().iter().for_each(|arg| self.expose(arg)),
+        }
     }
 
     /// A variable that stands for that type, and remembers that it is a generic parameter with those bounds.
@@ -164,7 +191,7 @@ impl Table {
     }
 
     /// The variable of `opaque` that the type leads to, if any.
-    fn opaque_var(&self, ty: &Ty) -> Option<usize> {
+    pub fn opaque_var(&self, ty: &Ty) -> Option<usize> {
         let &Ty::Var(var) = ty else { return None };
         if self.opaque.contains_key(&var) { Some(var) } else { self.opaque_var(self.vars[var].1.as_ref()?) }
     }
@@ -206,11 +233,6 @@ impl Table {
             Ty::Var(var) => Some(self.vars[var].0),
             _ => None,
         }
-    }
-
-    /// Whether it is a variable that was made for any type.
-    pub fn was_any(&self, ty: &Ty) -> bool {
-        matches!(ty, Ty::Var(var) if self.vars[*var].0 == Sort::Any)
     }
 
     pub fn is_int(&self, ty: &Ty) -> bool {
@@ -257,6 +279,9 @@ impl Table {
         if fits {
             self.vars[id].1 = Some(to.clone());
             self.trail.push(id);
+            if !self.blanks.contains(&id) {
+                self.expose(to);
+            }
         }
         fits
     }

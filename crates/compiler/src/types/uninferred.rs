@@ -16,13 +16,6 @@ const MAY_NOT_END: [&str; 9] =
     ["break", "continue", "loop", "match", "panic", "return", "todo", "unimplemented", "unreachable"];
 
 impl Checker<'_, '_> {
-    /// Before numbers fall back to `i32` and `f64`, where rustc may have another type from a bound.
-    pub(super) fn refuse_numbers_of_patterns(&self) -> Result<()> {
-        let open = self.numeric_patterns.iter().find(|(_, ty)| self.table.sort(ty).is_some());
-        let message = "kernels do not know the type of this number; give it a suffix, as in `2u8`";
-        open.map_or(Ok(()), |(pat, _)| Err(Error::new_spanned(pat, message)))
-    }
-
     /// At the end of inference: hides the arguments of the user's functions that are still open.
     pub(super) fn hide_uninferred(&mut self) -> Result<()> {
         for (block, ty) in &self.valueless {

@@ -89,7 +89,7 @@ impl<'a> Checker<'a, '_> {
             .flat_map(|list| &list.args)
             .filter(|arg| !matches!(arg, GenericArgument::Lifetime(_)));
         let argument = |(_, const_ty): (_, Option<&'a Type>)| match (written.next(), const_ty) {
-            (None | Some(GenericArgument::Type(Type::Infer(_))), _) => Ok(self.fresh()),
+            (None | Some(GenericArgument::Type(Type::Infer(_))), _) => Ok(self.table.blank()),
             (Some(GenericArgument::Const(value)), Some(ty)) => {
                 self.const_argument(value, self.program.items.primitive(ty))
             }
@@ -154,7 +154,7 @@ impl<'a> Checker<'a, '_> {
             Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
                 self.ty(elem)
             }
-            Type::Infer(_) => Ok(self.fresh()),
+            Type::Infer(_) => Ok(self.table.blank()),
             Type::Tuple(tuple) => Ok(Ty::new(
                 Head::Tuple,
                 tuple.elems.iter().map(|ty| self.ty(ty)).collect::<Result<Vec<_>>>()?,
@@ -286,7 +286,9 @@ impl<'a> Checker<'a, '_> {
             // A module does not hide the primitive of its name.
             (Def::Primitive(scalar), _) | (Def::Module(_), Some(scalar)) => Ok(Ty::Scalar(scalar)),
             (Def::Adt(adt), _) => {
-                Ok(Ty::new(Head::Adt(adt), self.type_arguments(items.adts[adt].generics, segment)?))
+                let args = self.type_arguments(items.adts[adt].generics, segment)?;
+                self.expose_bounded(None, Some(items.adts[adt].generics), &args);
+                Ok(Ty::new(Head::Adt(adt), args))
             }
             (Def::Alias(alias), _) => {
                 let alias = &items.aliases[alias];
@@ -335,7 +337,7 @@ impl<'a> Checker<'a, '_> {
             checker.apply_callable_bounds(adt.generics)?;
             adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
         })?;
-        self.watch(None, Some(adt.generics), &args, &fields, ty);
+        self.expose_bounded(None, Some(adt.generics), &args);
         // rustc may learn an argument from a bound, and a value's type cannot be hidden as a function's argument is.
         if has_bounds(adt.generics) {
             self.needed.push((self.source, args.to_vec()));
