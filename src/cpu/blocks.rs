@@ -3,7 +3,7 @@
 //! Along a row, such an operand has one element in each cache line. So the items run in blocks of
 //! rows and columns, and the operand's part of a block is turned round in a buffer first.
 
-use super::runner::{Runner, Strided};
+use super::runner::{Runner, Strided, weight_of_unit};
 use super::threads;
 use crate::Result;
 use crate::kernel::{CudaBody, ParamKind};
@@ -58,7 +58,9 @@ impl<'a> Blocks<'a> {
     /// As for `cpu::launch`.
     pub unsafe fn run(&self) -> Result<()> {
         let Self { runner, sides: [rows, cols], block } = *self;
-        let (down, across, weight) = (rows.div_ceil(block[0]), cols.div_ceil(block[1]), block[0] * block[1]);
+        let (down, across) = (rows.div_ceil(block[0]), cols.div_ceil(block[1]));
+        let blocks = runner.launch.items.len() / (rows * cols) * down * across;
+        let weight = weight_of_unit(blocks, block[0] * block[1]);
         // A gap keeps the rows of a buffer from falling on the same cache sets.
         let pitch = |operand: &Strided| (block[1] + 16) * operand.size;
         let turned = || {
@@ -68,57 +70,52 @@ impl<'a> Blocks<'a> {
                 .enumerate()
                 .filter(|(_, operand)| operand.layout.transposed() == Some(self.sides))
         };
-        runner.deal(
-            2,
-            runner.launch.items.len() / (rows * cols) * down * across * weight,
-            weight,
-            &|claims| {
-                let buffers = turned()
-                    .map(|(_, operand)| HostBuffer::scratch(block[0] * pitch(operand)))
-                    .collect::<Result<Vec<_>>>()?;
-                runner.with_worker(|worker| {
-                    claims.flat_map(|claim| claim.start / weight..claim.end / weight).try_for_each(|index| {
-                        let (top, left) = (index / across % down * block[0], index % across * block[1]);
-                        let (height, width) = (block[0].min(rows - top), block[1].min(cols - left));
-                        let first = (index / (across * down) * rows + top) * cols + left;
-                        let sides = |operand: &Strided, buffer: &HostBuffer| {
-                            let step = operand.layout.inner(0).map_or(0, |(_, step)| step);
-                            let own =
-                                Matrix { first: operand.element(first), pitch: step * operand.size as isize };
-                            (own, Matrix { first: buffer.ptr(), pitch: pitch(operand) as isize })
-                        };
-                        // SAFETY: the scheduler hands each block to one thread, and a buffer has room for one.
-                        // Only an operand that is borrowed exclusively is written.
-                        unsafe {
-                            for ((_, operand), buffer) in
-                                turned().zip(&buffers).filter(|((_, operand), _)| operand.read)
-                            {
-                                let (own, buffer) = sides(operand, buffer);
-                                transpose(own, buffer, [width, height], operand.size);
-                            }
-                            for row in 0..height {
-                                let start = first + row * cols;
-                                for ((i, operand), buffer) in turned().zip(&buffers) {
-                                    worker.tiles[i].lent = Some(
-                                        buffer
-                                            .ptr()
-                                            .wrapping_add(row * pitch(operand))
-                                            .wrapping_sub(start.wrapping_mul(operand.size)),
-                                    );
-                                }
-                                worker.run(start..start + width)?;
-                            }
-                            for ((_, operand), buffer) in
-                                turned().zip(&buffers).filter(|((_, operand), _)| operand.written)
-                            {
-                                let (own, buffer) = sides(operand, buffer);
-                                transpose(buffer, own, [height, width], operand.size);
-                            }
+        runner.deal(2, blocks * weight, weight, &|claims| {
+            let buffers = turned()
+                .map(|(_, operand)| HostBuffer::scratch(block[0] * pitch(operand)))
+                .collect::<Result<Vec<_>>>()?;
+            runner.with_worker(|worker| {
+                claims.flat_map(|claim| claim.start / weight..claim.end / weight).try_for_each(|index| {
+                    let (top, left) = (index / across % down * block[0], index % across * block[1]);
+                    let (height, width) = (block[0].min(rows - top), block[1].min(cols - left));
+                    let first = (index / (across * down) * rows + top) * cols + left;
+                    let sides = |operand: &Strided, buffer: &HostBuffer| {
+                        let step = operand.layout.inner(0).map_or(0, |(_, step)| step);
+                        let own =
+                            Matrix { first: operand.element(first), pitch: step * operand.size as isize };
+                        (own, Matrix { first: buffer.ptr(), pitch: pitch(operand) as isize })
+                    };
+                    // SAFETY: the scheduler hands each block to one thread, and a buffer has room for one.
+                    // Only an operand that is borrowed exclusively is written.
+                    unsafe {
+                        for ((_, operand), buffer) in
+                            turned().zip(&buffers).filter(|((_, operand), _)| operand.read)
+                        {
+                            let (own, buffer) = sides(operand, buffer);
+                            transpose(own, buffer, [width, height], operand.size);
                         }
-                        Ok(())
-                    })
+                        for row in 0..height {
+                            let start = first + row * cols;
+                            for ((i, operand), buffer) in turned().zip(&buffers) {
+                                worker.tiles[i].lent = Some(
+                                    buffer
+                                        .ptr()
+                                        .wrapping_add(row * pitch(operand))
+                                        .wrapping_sub(start.wrapping_mul(operand.size)),
+                                );
+                            }
+                            worker.run(start..start + width)?;
+                        }
+                        for ((_, operand), buffer) in
+                            turned().zip(&buffers).filter(|((_, operand), _)| operand.written)
+                        {
+                            let (own, buffer) = sides(operand, buffer);
+                            transpose(buffer, own, [height, width], operand.size);
+                        }
+                    }
+                    Ok(())
                 })
-            },
-        )
+            })
+        })
     }
 }

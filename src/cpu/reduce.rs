@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::ptr;
 
-use super::runner::{Runner, SHORT_COST, Worker};
+use super::runner::{Runner, SHORT_COST, Worker, weight_of_unit};
 use super::{Shared, combiner, threads};
 use crate::Result;
 use crate::operator::{Axes, LANES, Operator, RUN};
@@ -81,7 +81,8 @@ pub(super) unsafe fn run(runner: &Runner<'_>, operator: &Operator, axes: &Axes, 
             .next_power_of_two()
             .min(tiles)
     };
-    let (chunks, weight) = (tiles.div_ceil(chunk), count.min(chunk * tile) * columns);
+    let chunks = tiles.div_ceil(chunk);
+    let weight = weight_of_unit(strips * chunks, count.min(chunk * tile) * columns);
     let row_bytes = reduction.row_bytes();
     let partial = (chunks > 1).then(|| HostBuffer::scratch(strips * chunks * row_bytes)).transpose()?;
     let rows = Shared(partial.as_ref().map_or(ptr::null_mut(), HostBuffer::ptr));

@@ -51,6 +51,15 @@ pub(crate) unsafe extern "C-unwind" fn copy<T>(words: *const u64, count: usize) 
 /// The frame is one for `Kernels::<T>::FILL`.
 pub(crate) unsafe extern "C-unwind" fn fill<T: Copy>(words: *const u64, count: usize) -> u64 {
     // SAFETY: the words point to this call's own elements, and to the value.
-    unsafe { Frame(words).slice_mut::<T>(HEADER, count).fill(*Frame(words).ptr(HEADER + 1)) };
+    let (elements, value) =
+        unsafe { (Frame(words).slice_mut::<T>(HEADER, count), &*Frame(words).ptr(HEADER + 1)) };
+    repeat(elements, value);
     0
+}
+
+/// `slice::fill` would call a hand-written `clone`, and put the value on the stack.
+fn repeat<T: Copy>(elements: &mut [T], value: &T) {
+    for element in elements {
+        std::slice::from_mut(element).copy_from_slice(std::slice::from_ref(value));
+    }
 }
