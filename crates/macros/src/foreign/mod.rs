@@ -6,16 +6,22 @@ mod parse;
 use parlane_compiler::manifest::Manifest;
 use parlane_compiler::signature::{self, Kind, Param};
 use proc_macro2::TokenStream;
-use quote::quote;
-use syn::Result;
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Result, Token};
 
 use self::parse::{Declaration, Input};
 use crate::companion::{Companion, Overload, local};
 
-pub fn expand(Input(declarations): Input) -> Result<TokenStream> {
+pub fn expand(Input { promises, declarations }: Input) -> Result<TokenStream> {
     let manifest = Manifest::load();
-    let mut items = Vec::new();
+    // The lint `unsafe_code` passes over what a macro writes, and so would miss the user's own keyword.
+    let shown = |keyword: &Token![unsafe]| {
+        let block = quote_spanned!(keyword.span=> #keyword {});
+        quote!(#[allow(unused_unsafe, clippy::undocumented_unsafe_blocks)] const _: () = #block;)
+    };
+    let mut items: Vec<_> = promises.iter().map(shown).collect();
     for declaration in &declarations {
         let signature = &declaration.signature;
         let mut overloads = Vec::new();
@@ -29,7 +35,7 @@ pub fn expand(Input(declarations): Input) -> Result<TokenStream> {
             };
             let mut overload = Overload {
                 types,
-                items: quote!(),
+                items: result_check(declaration),
                 entries: Vec::new(),
                 pairs: Vec::new(),
                 cuda,
@@ -48,6 +54,18 @@ pub fn expand(Input(declarations): Input) -> Result<TokenStream> {
         items.extend(file.items.iter().map(|item| quote!(#(#conditions)* #item)));
     }
     Ok(quote!(#(#items)*))
+}
+
+/// The bodies store plain elements. An alias can hide an `Option` or a `()`, for which the runtime has other room.
+fn result_check(
+    Declaration { signature: Companion { output, .. }, returns, .. }: &Declaration,
+) -> TokenStream {
+    match returns {
+        true => {
+            quote_spanned!(output.span()=> const _: () = ::parlane::__private::confirm::element::<#output>();)
+        }
+        false => quote!(),
+    }
 }
 
 /// Reads a parameter from the frame, for a whole chunk.
@@ -101,15 +119,18 @@ fn wide_entry(declaration: &Declaration, overload: &mut Overload) {
         _ => param.lent_type(),
     });
     let types = types.chain(declaration.returns.then(|| quote!(&mut [#output])));
-    let body = local("body");
+    // In the entry itself the user's expression could do unsafe things without saying so.
+    overload.items.extend(quote! {
+        #[allow(clippy::type_complexity)]
+        fn __wide_body() -> fn(#(#types),*) { #function }
+    });
     overload.items.extend(entry(
         quote!(__wide),
         quote!(),
         quote! {
-            let #body: fn(#(#types),*) = #function;
             // SAFETY: the runtime filled the frame for this signature.
             let (#(#names,)*) = unsafe { (#(#args,)*) };
-            #body(#(#names),*);
+            __wide_body()(#(#names),*);
         },
     ));
     overload.entries.push(quote!((::parlane::Backend::Wide, ::core::option::Option::Some(__wide))));

@@ -6,11 +6,15 @@ use quote::quote;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Error, Expr, Ident, LitStr, PatType, Result, ReturnType, Token};
+use syn::{Attribute, Error, Expr, Ident, LitStr, PatType, Result, ReturnType, Token, Type};
 
 use crate::companion::Companion;
 
-pub struct Input(pub Vec<Declaration>);
+pub struct Input {
+    /// The keyword of each block.
+    pub promises: Vec<Token![unsafe]>,
+    pub declarations: Vec<Declaration>,
+}
 
 /// One kernel and its bodies.
 pub struct Declaration {
@@ -25,12 +29,12 @@ pub struct Declaration {
 
 impl Parse for Input {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let mut declarations = Vec::new();
+        let (mut promises, mut declarations) = (Vec::new(), Vec::new());
         while !input.is_empty() {
             if !input.peek(Token![unsafe]) {
                 return Err(input.error("declare foreign kernels inside `unsafe extern { ... }`: parlane cannot check what their bodies touch"));
             }
-            input.parse::<Token![unsafe]>()?;
+            promises.push(input.parse()?);
             input.parse::<Token![extern]>()?;
             let block;
             syn::braced!(block in input);
@@ -38,7 +42,7 @@ impl Parse for Input {
                 declarations.push(block.parse()?);
             }
         }
-        Ok(Self(declarations))
+        Ok(Self { promises, declarations })
     }
 }
 
@@ -68,7 +72,7 @@ impl Parse for Declaration {
                     "a foreign kernel returns an element or nothing; write an `Option` kernel in a `#[kernels]` module",
                 ));
             }
-            ReturnType::Type(_, ty) => (true, *ty),
+            ReturnType::Type(_, ty) => (!matches!(&*ty, Type::Tuple(unit) if unit.elems.is_empty()), *ty),
         };
         let atomics =
             params.iter().filter(|param| param.kind == signature::Kind::Atomic).map(|param| &param.element);
