@@ -31,6 +31,9 @@ pub mod in_module {
         matches, panic, stringify, todo, unimplemented, unreachable,
     };
 
+    // Kernels take these two for a derive's helpers, which come before any import. Anywhere else this one is an error.
+    pub use std::prelude::v1::{global_allocator as default, global_allocator as serde};
+
     pub use super::derives::*;
     pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
     pub use super::sort::StableSort as _;

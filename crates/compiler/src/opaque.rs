@@ -4,6 +4,13 @@ use quote::format_ident;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Item, PathArguments, Type, TypeParamBound, parse_quote};
 
+const PREFIX: &str = "__Impl";
+
+/// Whether it may be one of the names that `name_types` gives.
+pub fn is_name_of_opaque(name: &syn::Ident) -> bool {
+    crate::resolve::text(name).starts_with(PREFIX)
+}
+
 /// Rewrites the functions without generics of their own. A call of another may list its arguments.
 pub fn name_types(items: &mut [Item]) {
     items.iter_mut().for_each(|item| Signatures.visit_item_mut(item));
@@ -27,7 +34,7 @@ impl VisitMut for Parameters<'_> {
         let is_call = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.iter().any(|part| matches!(part.arguments, PathArguments::Parenthesized(_))));
         match ty {
             Type::ImplTrait(opaque) if !opaque.bounds.iter().any(is_call) => {
-                let (name, bounds) = (format_ident!("__Impl{}", self.0.params.len()), &opaque.bounds);
+                let (name, bounds) = (format_ident!("{PREFIX}{}", self.0.params.len()), &opaque.bounds);
                 self.0.params.push(parse_quote!(#name: #bounds));
                 *ty = parse_quote!(#name);
             }

@@ -12,6 +12,7 @@ use crate::companion::primitive;
 pub fn expand(written: &ExprClosure, args: TokenStream) -> Result<TokenStream> {
     crate::reserved::refuse(quote!(#written))?;
     let mut items = closure::items(written)?;
+    let inert = crate::tools::are_inert(&[], &items);
     crate::kernels::lay_out(&mut items)?;
     let compiled = parlane_compiler::compile(&mut items, Some(written))?;
     compiled.notes.apply(&mut items);
@@ -39,6 +40,7 @@ pub fn expand(written: &ExprClosure, args: TokenStream) -> Result<TokenStream> {
     Ok(quote! {{
         mod __kernel { #(#items)* }
         #around
+        #inert
         #[allow(clippy::unused_unit, clippy::type_complexity, unused_braces)]
         { #in_place }
         __kernel::closure::bind(#args)

@@ -6,6 +6,7 @@ mod fold;
 mod foreign;
 mod kernels;
 mod reserved;
+mod tools;
 mod vectorized;
 
 use proc_macro::TokenStream;

@@ -200,15 +200,25 @@ impl<'a> Collector<'a, '_> {
         let scope = Scope { module: Some(module), ..Scope::default() };
         // One that is for tests counts as empty, so that its name hides what it hides from rustc.
         let inner = self.nested(scope, |collector| match module.content {
-            _ if is_for_tests(&module.attrs) => {
-                collector.items.may_have_unseen_impl |= mentions(module, &|word| word == "impl")
-            }
+            _ if is_for_tests(&module.attrs) => collector.module_for_tests(module),
             Some(_) => visit::visit_item_mod(collector, module),
             None => {
                 collector.refuse(module, "a module inside `#[kernels]` is written inline: `mod name { ... }`")
             }
         });
         self.name(Namespace::Type, &module.ident, &module.vis, Def::Module(inner));
+    }
+
+    /// Its items are never seen, so it must have no way to reach the code around it but by its impls.
+    fn module_for_tests(&mut self, module: &'a syn::ItemMod) {
+        self.items.may_have_unseen_impl |=
+            module.content.is_none() || mentions(module, &|word| word == "impl");
+        if is_trusted(&text(&module.ident)) {
+            self.refuse(&module.ident, "in kernels this name starts the path of a macro; choose another");
+        }
+        let is_for_module =
+            |attr: &&syn::Attribute| attr.path().is_ident("cfg") || attr.path().is_ident("path");
+        module.attrs.iter().filter(|attr| !is_for_module(attr)).for_each(|attr| self.visit_attribute(attr));
     }
 
     fn implementation(&mut self, item: &'a syn::ItemImpl) {

@@ -420,13 +420,15 @@ impl<'a> Items<'a> {
                     .or_else(|error| self.path(scope, path, Namespace::Value).map_err(|_| error))?;
             }
             // What a derive has declared in that module could hide a variable here.
-            if self.has_foreign_derive
-                && name.is_none()
-                && self.scopes[scope].block.is_some()
-                && matches!(self.path(scope, path, Namespace::Type)?, (Def::Module(of), _) if !self.in_library(of))
-            {
+            let mut source = path.clone();
+            source.names.truncate(path.names.len() - usize::from(name.is_some()));
+            let is_users_module = || {
+                source.names.is_empty()
+                    || matches!(self.path(scope, &source, Namespace::Type), Ok((Def::Module(of), _)) if !self.in_library(of))
+            };
+            if self.has_foreign_derive && self.scopes[scope].block.is_some() && is_users_module() {
                 let message =
-                    "another crate's derive may declare any name; move this glob out of its function";
+                    "another crate's derive may declare any name; move this import out of its function";
                 return Err(Error::new(path.names[0].span(), message));
             }
         }

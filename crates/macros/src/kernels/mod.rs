@@ -33,6 +33,7 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
     let mut unapplied = module.attrs.iter().filter(|attr| !attr.path().is_ident("cfg"));
     unapplied.try_for_each(parlane_compiler::check_attribute)?;
     reserved::refuse(quote!(#(#items)*))?;
+    let inert = crate::tools::are_inert(&module.attrs, items);
     lay_out(items)?;
     fold::add_combiners(items);
     // The module stays even so, for rustc to report its own errors in it.
@@ -44,6 +45,7 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
         Err(error) => (Vec::new(), Some(error.into_compile_error())),
     };
     complete(items, &mut kernels.into_iter(), Manifest::load().as_ref())?;
+    items.push(inert);
     StripMarks.visit_item_mod_mut(&mut module);
     // Clippy reads a literal's digits from the source, and would cut off the suffix that it has gained.
     module.attrs.insert(0, parse_quote!(#[allow(clippy::unusual_byte_groupings, clippy::inconsistent_digit_grouping, clippy::large_digit_groups, clippy::unreadable_literal, clippy::mistyped_literal_suffixes)]));
