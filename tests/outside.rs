@@ -179,6 +179,10 @@ fn what_a_derive_declares_hides_no_name() -> Result<()> {
     assert_contains(&failure(&mut bound.cargo("check", "")), &["`COUNT` is interpreted as a constant"]);
     drop(bound);
 
+    let imported = with_derive("#[kernel] pub fn f() -> u32 { use limits::COUNT; COUNT }");
+    assert_contains(&failure(&mut imported.cargo("check", "")), &["move this import out of its function"]);
+    drop(imported);
+
     let harmless = "use parlane::prelude::*;
         #[kernel] pub fn f(at: Index<1>) -> Option<u32> { Some(limits::COUNT + at[0] as u32) }";
     stdout(&mut with_derive(harmless).cargo("check", ""));

@@ -274,3 +274,14 @@ impl Worker<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::weight_of_unit;
+
+    #[test]
+    fn the_weights_of_a_huge_launch_have_a_total() {
+        assert_eq!(weight_of_unit(32, 4096), 4096);
+        assert_eq!(weight_of_unit(32, 1 << 59).checked_mul(32), Some((1 << 63) - 32));
+    }
+}

@@ -37,7 +37,7 @@ pub mod in_module {
     pub use super::derives::*;
     pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
     pub use super::sort::StableSort as _;
-    pub use crate::vectorized;
+    pub use crate::{kernel, vectorized};
 }
 
 /// The traits that the body of a closure in `vectorized!` has in scope, whatever is around it.

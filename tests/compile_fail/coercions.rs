@@ -19,23 +19,6 @@ mod coerced {
 
     pub struct Word(u32);
 
-    trait Keyed {
-        type Key;
-    }
-
-    impl<'a> Keyed for &'a Word {
-        type Key = &'a [u32];
-    }
-
-    fn look<M: Keyed<Key = K>, K: Tag>(_: M, _: K) -> u32 {
-        K::TAG
-    }
-
-    #[kernel]
-    pub fn by_an_associated_type(pair: &[u32; 2]) -> u32 {
-        look(&Word(0), pair)
-    }
-
     impl<T: Tag> Mul<T> for Word {
         type Output = u32;
 

@@ -5,24 +5,6 @@
 mod k {
     use parlane::prelude::*;
 
-    #[derive(Clone)]
-    pub struct Wrapped<T>(pub T);
-
-    impl Wrapped<i32> {
-        pub fn clone(&self) -> Self {
-            Self(100)
-        }
-    }
-
-    fn cloned<T: Clone>(wrapped: &Wrapped<T>) -> Wrapped<T> {
-        wrapped.clone()
-    }
-
-    #[kernel]
-    pub fn has_a_special_method(x: &i32) -> i32 {
-        cloned(&Wrapped(*x)).0
-    }
-
     #[kernel(T = [i32])]
     pub fn moves_its_place<T: Number>(pair: &mut [T; 2]) {
         let (mut i, mut sums) = (0, [pair[0] + pair[1]; 2]);
@@ -82,21 +64,6 @@ mod k {
         total([Counted(*x)].into_iter())
     }
 
-    trait Negate {
-        fn reverse(&mut self) {}
-    }
-
-    impl<T: Ord> Negate for [T; 2] {}
-
-    fn reversed<T>(pair: &mut [T; 2]) {
-        pair.reverse();
-    }
-
-    #[kernel]
-    pub fn lacks_the_impls_bound(pair: &mut [i32; 2]) {
-        reversed(pair);
-    }
-
     impl core::ops::Mul<u8> for Counted {
         type Output = Self;
 
@@ -120,29 +87,6 @@ mod k {
     #[kernel]
     pub fn types_a_literal_twice(x: &i32) -> i32 {
         doubled(Counted(*x)).0 + i32::from(doubled(1u8))
-    }
-
-    trait Size {
-        fn size(&self) -> i32 {
-            2
-        }
-    }
-
-    impl<T> Size for T {}
-
-    impl Wrapped<u8> {
-        fn size(self) -> i32 {
-            1
-        }
-    }
-
-    fn sizes<I: Iterator>(items: I) -> i32 {
-        items.map(|item| Wrapped(item).size()).sum()
-    }
-
-    #[kernel]
-    pub fn has_a_special_method_for_an_item(x: &u8) -> i32 {
-        sizes([*x].into_iter())
     }
 
     trait Family {
@@ -173,6 +117,65 @@ mod k {
     #[kernel]
     pub fn has_the_type_of_another_trait() -> usize {
         size_of::<First<Option<u8>>>()
+    }
+}
+
+#[parlane::kernels]
+mod confirmed {
+    #[derive(Clone)]
+    pub struct Wrapped<T>(pub T);
+
+    impl Wrapped<i32> {
+        pub fn clone(&self) -> Self {
+            Self(100)
+        }
+    }
+
+    fn cloned<T: Clone>(wrapped: &Wrapped<T>) -> Wrapped<T> {
+        wrapped.clone()
+    }
+
+    #[kernel]
+    pub fn has_a_special_method(x: &i32) -> i32 {
+        cloned(&Wrapped(*x)).0
+    }
+
+    trait Negate {
+        fn reverse(&mut self) {}
+    }
+
+    impl<T: Ord> Negate for [T; 2] {}
+
+    fn reversed<T>(pair: &mut [T; 2]) {
+        pair.reverse();
+    }
+
+    #[kernel]
+    pub fn lacks_the_impls_bound(pair: &mut [i32; 2]) {
+        reversed(pair);
+    }
+
+    trait Size {
+        fn size(&self) -> i32 {
+            2
+        }
+    }
+
+    impl<T> Size for T {}
+
+    impl Wrapped<u8> {
+        fn size(self) -> i32 {
+            1
+        }
+    }
+
+    fn sizes<I: Iterator>(items: I) -> i32 {
+        items.map(|item| Wrapped(item).size()).sum()
+    }
+
+    #[kernel]
+    pub fn has_a_special_method_for_an_item(x: &u8) -> i32 {
+        sizes([*x].into_iter())
     }
 }
 

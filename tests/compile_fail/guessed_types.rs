@@ -28,19 +28,6 @@ mod refused {
         debug_assert!(is_small(&total));
     }
 
-    impl<'a> Column for &'a [u32; 2] {
-        type Cell = &'a (u32, u32);
-    }
-
-    fn cell<C: Column<Cell = T>, T>(_: C, cell: Option<T>) -> T {
-        cell.unwrap()
-    }
-
-    #[kernel]
-    pub fn by_a_pattern(pair: &[u32; 2]) {
-        let (_, _) = cell(pair, None);
-    }
-
     #[kernel]
     pub fn by_references(x: &u32) -> u32 {
         **(&x).min(&x)

@@ -9,22 +9,6 @@ mod k {
     pub struct Outer(pub Inner);
     pub struct Unit;
 
-    pub trait Takes<A> {}
-
-    impl Takes<*const i32> for Unit {}
-
-    fn size<T>(_: T) -> usize
-    where
-        Unit: Takes<T>,
-    {
-        size_of::<Option<T>>()
-    }
-
-    #[kernel]
-    pub fn to_a_pointer(x: &i32) -> usize {
-        size(x)
-    }
-
     impl Add<&Inner> for Unit {
         type Output = i32;
 

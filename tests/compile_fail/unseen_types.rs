@@ -20,15 +20,6 @@ mod numbers {
         }
     }
 
-    const fn same(all: [u8; 255]) -> [u8; 255] {
-        all
-    }
-
-    #[kernel]
-    pub fn in_a_length() -> u8 {
-        same([0; { let ones = !0; debug_assert!(ones != 0u8); ones as usize }])[0]
-    }
-
     fn made<T: Default>() -> T {
         T::default()
     }

@@ -9,7 +9,8 @@ pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: a_known_float_has_its_own_methods);
     tests!(suite, GENERATED: references_are_coerced_as_in_rust, only_what_is_known_to_be_copy_is_borrowed);
     tests!(suite, GENERATED: attributes_and_layouts_are_rusts, an_associated_type_waits_for_its_owner);
-    tests!(suite, GENERATED: a_variant_with_braces_is_no_value);
+    tests!(suite, GENERATED: signatures_are_those_of_rust, a_pattern_from_a_macro_keeps_its_grouping);
+    tests!(suite, GENERATED: a_variant_with_braces_is_no_value, a_type_can_follow_from_a_later_use);
 }
 
 #[kernels]
@@ -78,7 +79,7 @@ mod k {
     pub fn expects(a: &i32) -> [i32; 4] {
         let mut kinds = [0; 4];
         let _: &i32 = shown(Some(&a), |seen| kinds[0] = seen.kind());
-        let _ = [a, shown(Some(&a), |seen| kinds[1] = seen.kind())];
+        let _ = [Some(a), Some(shown(Some(&a), |seen| kinds[1] = seen.kind()))];
         let _: &i32 = taken(Held { value: shown(Some(&a), |seen| kinds[2] = seen.kind()) });
         let _ = shown(Some(&a), |seen| kinds[3] = seen.kind());
         kinds
@@ -105,6 +106,46 @@ mod k {
             Some(ONE) | Some(_) => {}
         }
         [closure_last, patterns_first]
+    }
+
+    #[kernel]
+    pub fn has_the_signatures_of_rust(a: &i32) -> [i32; 3] {
+        let mut kinds = [0; 3];
+        let _ = (&a).cmp(shown(Some(&a), |seen| kinds[0] = seen.kind()));
+        kinds[1] = (0..2).flat_map::<[u8; 2], _>(|_| [Default::default(); 2]).map(|zero| !zero as i32).sum();
+        kinds[2] = Narrow.wrapped(300);
+        kinds
+    }
+
+    trait Stored {
+        type Value;
+    }
+
+    trait Other {
+        type Value;
+    }
+
+    trait Wraps: Stored {
+        fn wrapped(self, value: i32) -> i32;
+    }
+
+    struct Narrow;
+
+    impl Stored for Narrow {
+        type Value = u8;
+    }
+
+    impl Other for Narrow {
+        type Value = i32;
+    }
+
+    impl Wraps for Narrow
+    where
+        Self: Other,
+    {
+        fn wrapped(self, value: i32) -> i32 {
+            value as Self::Value as i32
+        }
     }
 
     #[kernel]
@@ -327,6 +368,32 @@ fn attributes_and_layouts_are_rusts(device: &Device) -> Result<()> {
     Ok(())
 }
 
+fn signatures_are_those_of_rust(device: &Device) -> Result<()> {
+    gives!(device, k::has_the_signatures_of_rust, [3] => [[-3, 1020, 44]]);
+    Ok(())
+}
+
+macro_rules! with_alternatives {
+    ($pattern:pat, $body:expr) => {
+        #[kernels]
+        #[allow(unreachable_patterns, reason = "the pattern is under test")]
+        mod from_a_macro {
+            #[kernel]
+            pub fn applies(x: &u32) -> u32 {
+                let change = |$pattern| $body;
+                change(*x)
+            }
+        }
+    };
+}
+
+with_alternatives!(value | value, value + 1);
+
+fn a_pattern_from_a_macro_keeps_its_grouping(device: &Device) -> Result<()> {
+    gives!(device, from_a_macro::applies, [3] => [4]);
+    Ok(())
+}
+
 fn an_associated_type_waits_for_its_owner(device: &Device) -> Result<()> {
     gives!(device, k::projects_from_an_argument, [0] => [[0, 256]]);
     Ok(())
@@ -367,5 +434,91 @@ mod beside_a_trait {
 
 fn a_known_float_has_its_own_methods(device: &Device) -> Result<()> {
     gives!(device, beside_a_trait::rounds, [2.0] => [[2.0, 3.0, 2.5]]);
+    Ok(())
+}
+
+/// Each of these settles a type that rustc could know from elsewhere, or stands beside one that does.
+#[kernels]
+mod settled_later {
+    use core::ops::{Add, Mul};
+
+    #[kernel]
+    pub fn keeps_the_best(a: &u32, b: &u32) -> [u32; 2] {
+        let (all, mut by_reference, mut by_pattern) = ([*a, 7, *b], None, None);
+        for (i, value) in all.iter().enumerate() {
+            if by_reference.is_none_or(|best| value < best) {
+                by_reference = Some(value);
+            }
+            match by_pattern {
+                Some((_, best)) if best < *value => {}
+                _ => by_pattern = Some((i, *value)),
+            }
+        }
+        [*by_reference.unwrap(), by_pattern.unwrap().0 as u32]
+    }
+
+    struct Lent<'a, T: Copy> {
+        value: &'a T,
+    }
+
+    struct Led<T, I: Iterator<Item = T>> {
+        first: T,
+        rest: I,
+    }
+
+    #[kernel]
+    pub fn keeps_temporaries(a: &u32, first: &u32) -> [u32; 4] {
+        let (pair, lent) = ((&(a ^ 1), Some(&(a ^ 2))), Lent { value: &(a ^ 3) });
+        let chosen = if a > first { &(a ^ 4) } else { &(first ^ 5) };
+        let led = Led { first, rest: [a, chosen].into_iter() };
+        [pair.0 ^ pair.1.unwrap(), *lent.value, *led.first, *led.rest.max().unwrap()]
+    }
+
+    #[kernel]
+    pub fn takes_results_apart(a: &u32, b: &u32) -> [u32; 3] {
+        let all = [*a, *b, 3];
+        let [second, third] = all[1..].try_into().unwrap();
+        let (zero, one) = Default::default();
+        let (low, high);
+        (low, high) = (all.map(|value| value & 1)[0], u32::max(zero, one));
+        [second, third, low + high]
+    }
+
+    struct Pair<T>(T, T);
+
+    impl<T: Copy + Add<Output = T> + Mul<Output = T>> Pair<T> {
+        fn add(self, other: Self) -> Self {
+            Self(self.0 + other.0, self.1 * other.1)
+        }
+    }
+
+    impl<T: Copy + Add<Output = T> + Mul<Output = T>> Add for Pair<T> {
+        type Output = Self;
+
+        fn add(self, _: Self) -> Self {
+            self
+        }
+    }
+
+    fn grow<U: Copy + Add<Output = U> + Mul<Output = U>>(total: &mut U, by: U) {
+        let pair = Pair(*total, by).add(Pair(by, by));
+        *total = pair.0 + pair.1;
+    }
+
+    #[kernel]
+    pub fn borrows_again(a: &u32, b: &u32) -> u32 {
+        let mut totals = [*a, *b];
+        for total in totals.iter_mut().map(|total| &mut *total) {
+            grow(total, *total);
+        }
+        totals[0] ^ totals[1]
+    }
+}
+
+fn a_type_can_follow_from_a_later_use(device: &Device) -> Result<()> {
+    agree!(device, settled_later::keeps_the_best, [1, 9], [0, 8]);
+    agree!(device, settled_later::keeps_temporaries, [1, 9], [0, 8]);
+    agree!(device, settled_later::takes_results_apart, [1, 8], [0, 5]);
+    gives!(device, settled_later::borrows_again, [2], [3] => [8 ^ 15]);
     Ok(())
 }

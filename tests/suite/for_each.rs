@@ -10,6 +10,8 @@ use crate::tests;
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: marks_for_ten_types, many_live_values, ready_made_kernels);
+    tests!(suite, DEVICES: fill_never_clones);
+    tests!(suite: fill_keeps_its_value_off_the_stack);
     tests!(suite, DEVICES: marks_on_a_stream_of_its_own, offload_keeps_to_a_small_budget);
     tests!(suite, GPU: what_offload_refuses);
 }
@@ -21,6 +23,16 @@ mod k {
     #[kernel(T = [i8, i16, i32, i64, u8, u16, u32, u64, f32, f64])]
     pub fn mark<T: Scalar>(position: &T, marks: &[Atomic<u32>]) {
         marks[position.cast::<usize>()].store(1);
+    }
+
+    /// It counts its clones.
+    pub struct Generation(pub u32);
+
+    #[allow(clippy::non_canonical_clone_impl, reason = "it is under test")]
+    impl Clone for Generation {
+        fn clone(&self) -> Self {
+            Self(self.0 + 1)
+        }
     }
 
     #[kernel]
@@ -153,4 +165,26 @@ fn what_offload_refuses(gpu: &Device) -> Result<()> {
         &["cuda:0"],
     );
     Ok(())
+}
+
+fn fill_never_clones(device: &Device) -> Result<()> {
+    let mut all = Tensor::zeros(device, 4)?;
+    parallel_for(device, 4, vectorized!(ops::fill, &mut all, k::Generation(7)))?;
+    let generations: Vec<_> = all.to_vec()?.iter().map(|generation| generation.0).collect();
+    assert_eq!(generations, [7; 4]);
+    Ok(())
+}
+
+/// The element is larger than a helper's whole stack.
+fn fill_keeps_its_value_off_the_stack() -> Result<()> {
+    const BYTES: usize = 3 << 20;
+    let fill = || {
+        let cpu = Device::cpu().with_threads(2)?;
+        let mut all = Tensor::<[u8; BYTES]>::zeros(&cpu, 32)?;
+        parallel_for(&cpu, 32, vectorized!(ops::fill, &mut all, [2; BYTES]))?;
+        assert!(all.as_slice()?.iter().all(|element| element[BYTES - 1] == 2));
+        Ok(())
+    };
+    let caller = std::thread::Builder::new().stack_size(64 * BYTES).spawn(fill);
+    caller.expect("the thread starts").join().expect("it does not panic")
 }

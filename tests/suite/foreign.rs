@@ -32,7 +32,7 @@ foreign_kernel! {
             wide: |x, out| out.iter_mut().zip(x).for_each(|(out, x)| *out = *x > 0),
             cuda: CUDA,
         }
-        fn nothing() { ispc: "nothing", wide: || (), cuda: CUDA }
+        fn nothing() -> () { ispc: "nothing", wide: || (), cuda: CUDA }
         fn weigh(
             out: &mut f64, a: &u8, b: i8, c: u16, d: &i16, e: u32, f: i32, g: u64, h: i64, j: f32, k: f64, l: bool, m: [f32; 3],
         ) {

@@ -148,7 +148,7 @@ impl<T, const N: usize> [T; N] {
     pub fn try_into(self) -> Result<[T; N], ConversionError> {
         Ok(self)
     }
-    pub fn try_from(items: &[T]) -> Result<[T; N], ConversionError> {
+    pub fn try_from<U>(items: U) -> Result<[T; N], ConversionError> {
         items.try_into()
     }
     pub fn as_slice(&self) -> &[T] {

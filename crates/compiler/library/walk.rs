@@ -47,7 +47,8 @@ impl<T> Walk<T> {
         Walk { each: |later, visit| for item in self.under(later) { if let Some(next) = change(item) { visit(next) } } }
     }
     /// The checker makes `U` the item of `I`, here and in `flatten`.
-    pub fn flat_map<U, I, F: FnMut(T) -> I>(self, change: F) -> Walk<U> {
+    // The parameters that Rust's has too come first, for a turbofish.
+    pub fn flat_map<I, F: FnMut(T) -> I, U>(self, change: F) -> Walk<U> {
         Walk {
             each: |later, visit| for item in self.under(later) {
                 for inner in change(item).into_iter().under(later.within_sequence()) { visit(inner) }

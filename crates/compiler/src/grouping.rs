@@ -4,8 +4,10 @@
 //! them, syn prints parentheses wherever they are needed. And `f::<$($t),*>` can give `f::<>`, which to rustc is the
 //! plain name `f`, even that of a variable.
 
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, PathArguments};
+use syn::{Expr, Pat, PathArguments};
 
 /// Takes away the invisible brackets around expressions, and empty lists of arguments in paths.
 pub struct Ungroup;
@@ -26,6 +28,21 @@ impl VisitMut for Ungroup {
             *arguments = PathArguments::None;
         }
     }
+}
+
+/// Makes the invisible brackets around `a | b` real. syn looks through those in a pattern, and would end a closure's
+/// parameters at the bar.
+pub fn enclose_alternatives(tokens: TokenStream) -> TokenStream {
+    let enclose = |token| {
+        let TokenTree::Group(group) = token else { return token };
+        let has_alternatives = group.delimiter() == Delimiter::None
+            && matches!(Pat::parse_multi_with_leading_vert.parse2(group.stream()), Ok(Pat::Or(_)));
+        let delimiter = if has_alternatives { Delimiter::Parenthesis } else { group.delimiter() };
+        let mut enclosed = Group::new(delimiter, enclose_alternatives(group.stream()));
+        enclosed.set_span(group.span());
+        enclosed.into()
+    };
+    tokens.into_iter().map(enclose).collect()
 }
 
 /// Parses an expression that will be printed again.

@@ -152,6 +152,11 @@ impl<'a> Program<'a> {
         ty.head() == Some(Head::Fn) || self.is_iterator(ty) || self.is(ty, "ConversionError")
     }
 
+    /// Whether it holds a stand-in for a type that an impl could name, as it can no closure's.
+    pub fn hides_a_name(&self, ty: &Ty) -> bool {
+        ty.contains(&|part| self.is_stand_in(part) && part.head() != Some(Head::Fn))
+    }
+
     pub fn descend(&self, at: impl ToTokens) -> Result<Level<'_>> {
         if self.depth.get() == MAX_DEPTH {
             return Err(Error::new_spanned(

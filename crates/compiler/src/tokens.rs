@@ -125,3 +125,29 @@ pub fn as_written(tokens: TokenStream) -> String {
     };
     (0..chars.len()).filter(|&i| !is_loose(i)).map(|i| chars[i]).collect()
 }
+
+/// The last name in the path of each macro that the tokens call.
+pub fn macros_in(tokens: TokenStream) -> Vec<Ident> {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let is_keyword =
+        |word: &Ident| ["if", "while", "match", "return", "break", "in"].iter().any(|known| word == known);
+    let own = tokens.windows(3).filter_map(|call| match call {
+        [TokenTree::Ident(name), TokenTree::Punct(mark), TokenTree::Group(_)]
+            if mark.as_char() == '!' && !is_keyword(name) =>
+        {
+            Some(name.clone())
+        }
+        // A fragment of a `macro_rules!` can hold the name.
+        [TokenTree::Group(path), TokenTree::Punct(mark), TokenTree::Group(_)]
+            if mark.as_char() == '!' && path.delimiter() == proc_macro2::Delimiter::None =>
+        {
+            Some(Ident::new("_", path.span()))
+        }
+        _ => None,
+    });
+    let inner = tokens.iter().flat_map(|token| match token {
+        TokenTree::Group(group) => macros_in(group.stream()),
+        _ => Vec::new(),
+    });
+    own.chain(inner).collect()
+}

@@ -4,6 +4,7 @@
 //! operation of Rust means is decided here, or in the library, and never in an emitter.
 
 mod capture;
+mod clone;
 mod control;
 mod effects;
 mod expr;

@@ -3,9 +3,9 @@
 //! An impl that is written outside the module cannot be seen, so a type with neither is refused.
 
 use super::value::{Function, Place, Value};
-use super::{Flow, Lowerer, Stop};
+use super::{Flow, Lowerer};
 use crate::ir::{Atom, Op};
-use crate::resolve::{Impl, LIBRARY, derives, deriving, is_impl_of};
+use crate::resolve::LIBRARY;
 use crate::scalar::Scalar;
 use crate::types::tree::{Binary, Instance};
 use crate::types::{Checker, Env, Head, Ty};
@@ -19,11 +19,11 @@ impl<'a> Lowerer<'a, '_> {
         Ok(Checker::new(self.program, Env::new(LIBRARY)).handwritten(name, method, ty)?)
     }
 
-    fn call_handwritten(&mut self, method: Instance, args: Vec<Value<'a>>) -> Flow<Value<'a>> {
+    pub(super) fn call_handwritten(&mut self, method: Instance, args: Vec<Value<'a>>) -> Flow<Value<'a>> {
         self.call(&Value::Function(Function::Item(method).into()), args)
     }
 
-    fn require_derived(&self, ty: &Ty, name: &str) -> Flow<()> {
+    pub(super) fn require_derived(&self, ty: &Ty, name: &str) -> Flow<()> {
         if self.program.derives(ty, name) {
             return self.require_bounds_of_derive(ty, name);
         }
@@ -35,7 +35,7 @@ impl<'a> Lowerer<'a, '_> {
 
     /// A derive asks its trait of each argument, and of each associated type among the fields. Where a type of the user's
     /// lacks that, an impl outside the module can take the derive's place.
-    fn require_bounds_of_derive(&self, ty: &Ty, name: &str) -> Flow<()> {
+    pub(super) fn require_bounds_of_derive(&self, ty: &Ty, name: &str) -> Flow<()> {
         let (items, Some(Head::Adt(adt))) = (&self.program.items, ty.head()) else { return Ok(()) };
         if items.in_library(items.adts[adt].scope) {
             return Ok(());
@@ -112,131 +112,6 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
-    pub(super) fn clone_of(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
-        let ty = &place.ty;
-        if ty.scalar().is_some() || ty.pointee().is_some() {
-            return self.load(place);
-        }
-        if let Some(own) = self.handwritten("Clone", "clone", ty)? {
-            if self.handwritten("Clone", "clone_from", ty)?.is_some() {
-                let ty = self.show(ty);
-                return self
-                    .error(format!("Rust may call the `clone_from` of `{ty}` here; remove it, or copy"));
-            }
-            return self.call_handwritten(own, vec![place.clone().borrow()]);
-        }
-        if ty.head() == Some(Head::Fn) || self.program.is_iterator(ty) {
-            return self.clone_of_closure(place);
-        }
-        if self.is_cloned_by_copying(ty)? {
-            return self.load(place);
-        }
-        let Some(adt) = self.program.as_enum(ty) else {
-            let fields = 0..self.part_types(ty)?.len();
-            let clones = fields.map(|i| self.field(place, i).and_then(|field| self.clone_of(&field)));
-            return Ok(Value::Parts(clones.collect::<Flow<_>>()?));
-        };
-        self.clone_of_variant(place, self.program.items.adts[adt].variants.len() - 1)
-    }
-
-    /// The clone of an enum that is that variant, or an earlier one.
-    fn clone_of_variant(&mut self, place: &Place<'a>, variant: usize) -> Flow<Value<'a>> {
-        let is_this = if variant == 0 { Atom::TRUE } else { self.is_variant(place, variant)? };
-        let clone = |this: &mut Self| {
-            let fields = this.field(place, 1 + variant).and_then(|fields| this.clone_of(&fields))?;
-            this.variant(&place.ty, variant, fields)
-        };
-        self.branch(is_this, &place.ty, clone, |this| this.clone_of_variant(place, variant - 1))
-    }
-
-    /// The type of a closure does not say what it holds, so no `Clone` in the module may do more than copy.
-    fn clone_of_closure(&mut self, place: &Place<'a>) -> Flow<Value<'a>> {
-        if self.has_shared_capture {
-            return self.error(
-                "this may hold a closure that changes and consumes a variable; move that into a `let mut` \
-                 inside it",
-            );
-        }
-        if self.program.items.has_clone_that_does_more() {
-            return self.error(
-                "kernels cannot clone a closure or an iterator in a module with a hand-written `clone`; \
-                 make it again",
-            );
-        }
-        self.load(place)
-    }
-
-    /// For a type without a hand-written `Clone`.
-    fn is_cloned_by_copying(&self, ty: &Ty) -> Flow<bool> {
-        if let Some(Head::Adt(adt)) = ty.head()
-            && let adt = &self.program.items.adts[adt]
-            && !self.program.items.in_library(adt.scope)
-        {
-            let Some(clone) = deriving(adt.attrs, "Clone") else {
-                // The macro gives such a struct a `Clone` that copies.
-                let mut impls = self.program.items.impls.iter();
-                let has_another = impls.any(|other| is_impl_of(other.item, "Clone", adt.name));
-                return if self.is_copy(ty)? && !derives(adt.attrs, "Copy") && !has_another {
-                    Ok(true)
-                } else {
-                    self.require_derived(ty, "Clone").map(|()| true)
-                };
-            };
-            self.require_bounds_of_derive(ty, "Clone")?;
-            // The derive takes this short cut if it has seen `Copy` by then.
-            if deriving(adt.attrs, "Copy").is_some_and(|copy| copy <= clone)
-                && adt.generics.type_params().count() == 0
-            {
-                return Ok(true);
-            }
-        }
-        let parts = if ty.array().is_some() { ty.args()[..1].into() } else { self.program.parts(ty)? };
-        parts.iter().try_fold(true, |all, part| {
-            Ok(all
-                && match part.head() {
-                    None | Some(Head::Ref) => true,
-                    Some(Head::Fn) => false,
-                    _ => {
-                        self.handwritten("Clone", "clone", part)?.is_none()
-                            && self.is_cloned_by_copying(part)?
-                    }
-                })
-        })
-    }
-
-    /// Whether the type is known to be `Copy`.
-    pub(super) fn is_copy(&self, ty: &Ty) -> Flow<bool> {
-        let items = &self.program.items;
-        let is_plain = match ty.head() {
-            None | Some(Head::Ref) => return Ok(true),
-            Some(Head::Array) => return self.is_copy(&ty.args()[0]),
-            Some(Head::Tuple) => true,
-            Some(Head::Adt(id)) if items.in_library(items.adts[id].scope) => {
-                ["Option", "Result", "Ordering", "Grid", "Index", "ConversionError"]
-                    .iter()
-                    .any(|name| self.program.is(ty, name))
-            }
-            Some(Head::Adt(id)) => {
-                let adt = &items.adts[id];
-                // The macro goes by names alone. Such an impl may hold for only some arguments, or for something else.
-                let replaces_ours = |other: &Impl<'_>| {
-                    ["Clone", "Copy"].iter().any(|of| is_impl_of(other.item, of, adt.name))
-                        && (other.has_bounds() || !ty.args().is_empty() || !items.copies_or_clones(other, id))
-                };
-                let is_made_so = !adt.is_enum
-                    && !items.is_inside_block(adt.scope)
-                    && adt.generics.lifetimes().count() == 0
-                    && !items.impls.iter().any(replaces_ours);
-                // The derive asks it of each argument, even of one that stands only behind a reference.
-                let all_arguments =
-                    ty.args().iter().try_fold(true, |all, arg| Ok::<_, Stop>(all && self.is_copy(arg)?))?;
-                all_arguments && (is_made_so || derives(adt.attrs, "Copy"))
-            }
-            Some(Head::RefMut | Head::Slice | Head::Fn) => false,
-        };
-        self.program.parts(ty)?.iter().try_fold(is_plain, |all, part| Ok(all && self.is_copy(part)?))
-    }
-
     /// Whether `Ord::cmp` gives `Greater`.
     pub(super) fn exceeds(&mut self, a: Place<'a>, b: Place<'a>) -> Flow<Atom> {
         let (a, b) = (self.behind_references(a)?, self.behind_references(b)?);
@@ -260,8 +135,10 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Refuses a type whose `Ord` may have a `min` or a `max` of its own.
     pub(super) fn require_usual_extremes(&self, ty: &Ty) -> Flow<()> {
-        if self.handwritten("Ord", "cmp", ty)?.is_none() {
-            self.require_derived(ty, "Ord")
+        // A reference has Rust's own `Ord` if its target has one. Otherwise the user may have written it.
+        let target = std::iter::successors(Some(ty), |ty| ty.pointee()).last().expect("it starts with one");
+        if self.handwritten("Ord", "cmp", target)?.is_none() {
+            self.require_derived(target, "Ord")
         } else if self.handwritten("Ord", "min", ty)?.or(self.handwritten("Ord", "max", ty)?).is_some() {
             self.error(format!("`{}` has a `min` or a `max` of its own; call that method", self.show(ty)))
         } else {

@@ -50,7 +50,9 @@ pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> T
             Some(_) if name == "Result" => {
                 quote!(fn __same<A, B>(same: ::core::result::Result<A, B>) -> #name<A, B> { same })
             }
-            None if !MACROS.iter().chain(&PRELUDE).any(|known| name == known) => return None,
+            None if !MACROS.iter().chain(&PRELUDE).chain(&["derive"]).any(|known| name == known) => {
+                return None;
+            }
             Some(Def::Function(id)) if !program.items.in_library(program.items.functions[id].home.scope) => {
                 return None;
             }

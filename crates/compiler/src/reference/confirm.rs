@@ -31,6 +31,12 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
         Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => return Ok(None),
         // No method takes a slice by value.
         Fact::NoMethod { receiver, .. } if receiver.head() == Some(Head::Slice) => return Ok(None),
+        Fact::OneImpl { ty, argument, .. }
+            if argument.iter().chain([ty]).any(|ty| program.hides_a_name(ty)) =>
+        {
+            let message = "rustc cannot be asked which impl this iterator or error has; write a function";
+            return Err(Error::new(claim.span, message));
+        }
         // Every module that it could name has been seen, but not every crate.
         Fact::OfPrimitive { scalar, .. } => {
             return Ok(Some((claim.scope, super::names::is_no_crate(program, *scalar, claim.span))));

@@ -5,7 +5,7 @@ use quote::{ToTokens, TokenStreamExt, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
-use syn::{Error, Expr, ExprStruct, Ident, Result, Token};
+use syn::{Error, Expr, ExprPath, Ident, Result, Token};
 
 use crate::closure::peel;
 use crate::copies::matches_arguments;
@@ -64,7 +64,7 @@ fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result
             let ahead = input.fork();
             if let Ok(mut expr) = grouping::expr(&ahead) {
                 input.advance_to(&ahead);
-                refuse_literals(&expr)?;
+                refuse_other_paths(&expr)?;
                 rewrite(&mut expr);
                 expr.to_tokens(&mut tokens);
                 continue;
@@ -93,20 +93,34 @@ fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result
     arguments.parse2(tokens)
 }
 
-/// To the macro, `f32::exp { x }` may be a function and its argument.
-fn refuse_literals(expr: &Expr) -> Result<()> {
-    struct Literals(Result<()>);
-    impl Visit<'_> for Literals {
-        fn visit_expr_struct(&mut self, literal: &ExprStruct) {
-            if let Some(last) = literal.path.segments.last().filter(|last| is_math(&last.ident)) {
+/// To the macro, the `f32::exp` in `f32::exp { x }` or in `x as f32::exp` may be a function.
+fn refuse_other_paths(expr: &Expr) -> Result<()> {
+    struct Paths(Result<()>);
+    impl Visit<'_> for Paths {
+        fn visit_expr_path(&mut self, function: &ExprPath) {
+            function.qself.iter().for_each(|qself| self.visit_qself(qself));
+            visit::visit_path(self, &function.path);
+        }
+
+        fn visit_path(&mut self, path: &syn::Path) {
+            if let Some(last) = path.segments.last().filter(|last| is_math(&last.ident)) {
                 self.0 = Err(Error::new_spanned(last, UNPARSED));
             }
-            visit::visit_expr_struct(self, literal);
+            visit::visit_path(self, path);
         }
+
+        fn visit_pat(&mut self, pat: &syn::Pat) {
+            match pat {
+                syn::Pat::Path(constant) => self.visit_path(&constant.path),
+                _ => visit::visit_pat(self, pat),
+            }
+        }
+
+        fn visit_macro(&mut self, _: &syn::Macro) {}
     }
-    let mut literals = Literals(Ok(()));
-    literals.visit_expr(expr);
-    literals.0
+    let mut paths = Paths(Ok(()));
+    paths.visit_expr(expr);
+    paths.0
 }
 
 fn rewritten_group(group: &Group, rewrite: &mut impl FnMut(&mut Expr)) -> Result<Group> {

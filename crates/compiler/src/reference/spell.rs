@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use crate::closure::peel;
 use crate::program::Program;
 use crate::resolve::{Def, Namespace, Route, ScopeId, has_bounds};
-use crate::types::guess::HOLE;
+use crate::types::guess::{HOLE, UNLEARNT};
 use crate::types::{Head, Ty};
 
 /// Errors in code with this span point at the user's token, and lints pass over it.
@@ -70,7 +70,8 @@ impl<'p, 'a> Speller<'p, 'a> {
                 let name = format_ident!("{scalar}");
                 return Some(quote!(::core::primitive::#name));
             }
-            _ if *ty == HOLE => return Some(quote!(_)),
+            _ if *ty == HOLE || *ty == UNLEARNT && self.is_open => return Some(quote!(_)),
+            _ if *ty == UNLEARNT => return Some(quote!(())),
             Ty::Const(value) => {
                 let value = Literal::i128_unsuffixed(*value);
                 return Some(quote!({ #value }));

@@ -38,7 +38,7 @@ const DERIVES: [&str; 11] =
 const OF_HOST: [&str; 4] = ["format", "format_args", "stringify", "vectorized"];
 
 /// Whether the compiler takes the name for a macro, an attribute or a derive without resolving it.
-pub(super) fn is_trusted(name: &str) -> bool {
+pub fn is_trusted(name: &str) -> bool {
     [&MACROS[..], &OF_HOST, &HARMLESS, &TOOLS, &DERIVES].iter().any(|names| names.contains(&name))
 }
 
@@ -60,6 +60,25 @@ pub fn check_attribute(attr: &Attribute) -> Result<()> {
         }
     };
     Err(Error::new_spanned(attr, message))
+}
+
+/// As `check_attribute`, for the whole module. Its attributes are resolved outside it, where nothing guards their names.
+///
+/// # Errors
+///
+/// If it could be a macro.
+pub fn check_attribute_of_module(attr: &Attribute) -> Result<()> {
+    // rustc has applied `cfg` already, and refuses a macro with the name of any other that it has built in.
+    if attr.path().is_ident("cfg") {
+        return Ok(());
+    }
+    match ["default", "derive", "kernel", "serde"]
+        .iter()
+        .any(|name| attr.path().get_ident().is_some_and(|own| text(own) == *name))
+    {
+        true => Err(Error::new_spanned(attr, "this attribute belongs on an item inside the module")),
+        false => check_attribute(attr),
+    }
 }
 
 /// Whether it may apply another crate's derive, which can declare any item.

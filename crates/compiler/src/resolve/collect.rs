@@ -11,7 +11,8 @@ use super::{
     Adt, Alias, Const, Def, Function, Home, Impl, Import, Items, LIBRARY, MACROS, Namespace, Route, Scope,
     ScopeId, Trait, Variant, is_for_tests, standard_name, text,
 };
-use crate::tokens::mentions;
+use crate::scalar::Scalar;
+use crate::tokens::{macros_in, mentions};
 
 impl<'a> Items<'a> {
     pub fn with_library(library: &'a [Item]) -> Self {
@@ -134,6 +135,12 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn name(&mut self, namespace: Namespace, name: &Ident, vis: &'a syn::Visibility, def: Def) {
+        if namespace == Namespace::Type
+            && Route::single(name).starts_in_known_crate()
+            && !self.items.in_library(self.scope)
+        {
+            self.refuse(name, "in kernels this name is that of a crate; choose another");
+        }
         self.items.scopes[self.scope].names.insert((namespace, text(name)), def);
         self.items.visibilities.insert(def, (self.scope, vis));
     }
@@ -184,6 +191,8 @@ impl<'a> Collector<'a, '_> {
             name = format!("_ {} {}", self.scope, self.items.scopes[self.scope].imports.len());
         } else if name != original && is_trusted(&name) {
             self.refuse(tree, "in kernels this name is that of a macro or an attribute; choose another");
+        } else if name != original && Scalar::named(&name).is_some() {
+            self.refuse(tree, "in kernels this name is that of a number's type; choose another");
         } else if name != original && original == "Copy" {
             self.refuse(tree, "kernels know the derive of `Copy` by its name, so it cannot be renamed");
         }
@@ -211,11 +220,7 @@ impl<'a> Collector<'a, '_> {
 
     /// Its items are never seen, so it must have no way to reach the code around it but by its impls.
     fn module_for_tests(&mut self, module: &'a syn::ItemMod) {
-        self.items.may_have_unseen_impl |=
-            module.content.is_none() || mentions(module, &|word| word == "impl");
-        if is_trusted(&text(&module.ident)) {
-            self.refuse(&module.ident, "in kernels this name starts the path of a macro; choose another");
-        }
+        self.items.may_have_unseen_impl = true;
         let is_for_module =
             |attr: &&syn::Attribute| attr.path().is_ident("cfg") || attr.path().is_ident("path");
         module.attrs.iter().filter(|attr| !is_for_module(attr)).for_each(|attr| self.visit_attribute(attr));
@@ -320,7 +325,9 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
     /// A macro's arguments are parsed only where a kernel reaches them, and can have attributes too.
     fn visit_macro(&mut self, invocation: &'a syn::Macro) {
         self.items.may_have_unseen_impl |= !self.items.in_library(self.scope)
-            && (!is_standard(invocation) || mentions(&invocation.tokens, &|word| word == "impl"));
+            && (!is_standard(invocation)
+                || mentions(&invocation.tokens, &|word| word == "impl")
+                || !macros_in(invocation.tokens.clone()).is_empty());
         if is_standard(invocation)
             && let Some(mark) = crate::tokens::find_mark(invocation.tokens.clone(), '#')
         {

@@ -166,7 +166,11 @@ impl<'a> Items<'a> {
         let scalar = Scalar::named(&text(written))?;
         let is_known = match self.in_library(module) {
             true => self.scopes[module].module.is_some_and(|module| module.ident == *written),
-            false => !self.has_open_glob(module),
+            false => {
+                !(self.has_open_glob(module)
+                    || self.has_foreign_derive
+                    || self.is_module_for_tests(Def::Module(module)))
+            }
         };
         is_known.then_some(scalar)
     }

@@ -3,7 +3,7 @@
 use quote::{ToTokens, quote};
 use syn::{FnArg, Signature, TraitItem, TypeParamBound};
 
-use super::{Def, Function, Impl, Import, Items, Namespace, Route, ScopeId, text};
+use super::{Def, Function, Impl, Import, Items, Namespace, Route, ScopeId, is_impl_of, text};
 
 /// The items that a bound such as `Number` gives, and that kernels lack.
 const ONLY_ON_THE_HOST: [&str; 6] =
@@ -45,6 +45,19 @@ impl Items<'_> {
         self.scopes.iter().enumerate().filter(|(_, scope)| !scope.in_library).any(|(id, scope)| {
             self.has_open_glob(id) || scope.imports.iter().any(|import| is_unknown(id, import))
         })
+    }
+
+    /// Whether a trait of another crate, or from outside the module, may be in scope there. That of an impl is, even in the
+    /// items that its functions declare.
+    pub fn may_see_foreign_trait(&self, from: ScopeId) -> bool {
+        let is_in_function = self.outwards(from).any(|scope| self.scopes[scope].block.is_some());
+        self.has_foreign_derive || is_in_function && self.impls.iter().any(Impl::is_for_host)
+    }
+
+    /// Whether any import gives that name to an item that has another.
+    pub fn is_renamed(&self, name: &syn::Ident) -> bool {
+        let mut imports = self.scopes.iter().flat_map(|scope| &scope.imports);
+        imports.any(|import| import.name == Some(text(name)) && import.path.names.last() != Some(&name))
     }
 
     /// Whether a trait with an item of that name may be in scope at `here`, and not at `there`.
@@ -97,6 +110,21 @@ impl Items<'_> {
             && self
                 .path(declared.scope, &Route::of(&this.path), Namespace::Type)
                 .is_ok_and(|(def, _)| def == Def::Adt(adt))
+    }
+
+    /// Whether the macro makes that type of the user's `Copy`.
+    pub fn is_made_copy(&self, id: usize) -> bool {
+        let adt = &self.adts[id];
+        let is_generic = !adt.generics.params.is_empty();
+        // The macro goes by names alone. Such an impl may hold for only some arguments, or for something else.
+        let replaces_ours = |other: &Impl<'_>| {
+            ["Clone", "Copy"].iter().any(|of| is_impl_of(other.item, of, adt.name))
+                && (other.has_bounds() || is_generic || !self.copies_or_clones(other, id))
+        };
+        !adt.is_enum
+            && !self.is_inside_block(adt.scope)
+            && adt.generics.lifetimes().count() == 0
+            && !self.impls.iter().any(replaces_ours)
     }
 
     /// Whether it is one of parlane's traits of numbers, which the library declares without their items.

@@ -29,6 +29,16 @@ fn refuse_rest(left: &syn::Expr) -> Result<()> {
     parts(left).into_iter().flatten().try_for_each(refuse_rest)
 }
 
+/// The places that the left side assigns to.
+fn leaves<'e, 'a>(left: &'e Expr<'a>) -> Vec<&'e Expr<'a>> {
+    match &left.kind {
+        Kind::Discard => Vec::new(),
+        Kind::Build { fields, .. } => fields.iter().flat_map(|(_, field)| leaves(field)).collect(),
+        Kind::Call(_, args) => args.iter().flat_map(leaves).collect(),
+        _ => vec![left],
+    }
+}
+
 impl<'a> Checker<'a, '_> {
     pub(super) fn assignment(&mut self, assign: &'a syn::ExprAssign) -> Result<Expr<'a>> {
         let (place, value) =
@@ -53,11 +63,9 @@ impl<'a> Checker<'a, '_> {
             {
                 return Err(Error::new_spanned(right, "the type must be known here; add a type annotation"));
             }
-            let first_use = checker.uses.len();
             let place = checker.infer(left)?;
-            let locals = checker.uses[first_use..].iter().map(|&local| &checker.locals[local].ty);
-            let before: Vec<_> =
-                locals.chain([&value.ty]).flat_map(|ty| checker.table.resolve(ty).subtypes()).collect();
+            let all = leaves(&place).into_iter().chain([&value]);
+            let before: Vec<_> = all.flat_map(|part| checker.table.resolve(&part.ty).subtypes()).collect();
             let with_open: Vec<_> =
                 before.into_iter().map(|part| (checker.open_parts(&part), part)).collect();
             checker.unify(&place.ty, &value.ty)?;

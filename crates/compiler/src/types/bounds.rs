@@ -1,13 +1,14 @@
 //! The bounds of the generic function that is being checked.
 
+use quote::ToTokens;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Token, TypeParamBound};
 
-use super::parameters::{angled, angled_types};
+use super::parameters::{angled, angled_types, is_on_a_parameter};
 use super::{Checker, Env, Ty};
 use crate::resolve::{COMMON, Def, Home, Namespace, Route};
-use crate::tokens::mentions;
+use crate::tokens::{find_mark, mentions};
 
 pub(super) const FROM: &str = "core::convert::From";
 
@@ -69,6 +70,8 @@ pub(super) enum Supplier {
     Known(usize),
     /// One of Rust's own that the library lacks. On Rust's types its items agree with theirs.
     Standard,
+    /// As `Standard`, for `Iterator` and its kin.
+    Iterating,
     /// One of `COMMON`.
     Common,
     /// One from outside the module, which may have any item.
@@ -107,9 +110,15 @@ impl<'a> Checker<'a, '_> {
             let traits = items.with_supertraits(own);
             self.own_bounds.push(OwnBounds { name: Some(&param.ident), argument: on, traits });
         }
-        for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
-            if let syn::WherePredicate::Type(predicate) = predicate {
+        for clause in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
+            if let syn::WherePredicate::Type(predicate) = clause {
                 let on = self.ty(&predicate.bounded_ty).unwrap_or(HIDDEN);
+                let is_parameter = |name: &syn::Ident| self.param(name, Namespace::Type).is_some();
+                if !is_on_a_parameter(clause, &is_parameter) {
+                    self.has_other_bound = true;
+                    self.has_other_equality |= find_mark(predicate.bounds.to_token_stream(), '=').is_some();
+                    self.has_hidden_types |= self.has_other_equality;
+                }
                 self.add_list(&on, &predicate.bounds);
             }
         }
@@ -124,8 +133,9 @@ impl<'a> Checker<'a, '_> {
                 self.add_bound(on.clone(), supplier);
                 self.add_arguments(on, supplier, &bound.path);
                 let mut arguments = bound.path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
-                let names_its_type =
-                    arguments.any(|argument| matches!(argument, syn::GenericArgument::AssocType(_)));
+                let own = if supplier == Supplier::Iterating { "Item" } else { "Output" };
+                let names_its_type = matches!(supplier, Supplier::Iterating | Supplier::Known(_))
+                    && arguments.any(|argument| matches!(argument, syn::GenericArgument::AssocType(named) if named.ident == own));
                 self.has_hidden_types |= !names_its_type && self.has_unlisted_type(supplier);
                 self.add_hidden(|lists| lists.visit_path(&bound.path));
             }
@@ -151,7 +161,7 @@ impl<'a> Checker<'a, '_> {
         match supplier {
             Supplier::Known(id) => self.has_output(id),
             Supplier::Common => false,
-            Supplier::Standard | Supplier::Foreign => true,
+            Supplier::Standard | Supplier::Iterating | Supplier::Foreign => true,
         }
     }
 
@@ -165,7 +175,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn supplier(&self, path: &syn::Path) -> Supplier {
+    pub(super) fn supplier(&self, path: &syn::Path) -> Supplier {
         let (items, route) = (&self.program.items, Route::of(path));
         match items.path(self.env.scope, &route, Namespace::Type) {
             Ok((Def::Trait(id), _)) => Supplier::Known(id),
@@ -182,8 +192,14 @@ impl<'a> Checker<'a, '_> {
                 };
                 let is_own = |ty: &syn::Type| mentions(ty, &|name| !is_primitive(name));
                 let may_be_users = path.segments.iter().flat_map(angled_types).any(is_own);
-                if COMMON.iter().any(|name| last == name) {
+                if items.is_renamed(last) {
+                    Supplier::Foreign
+                } else if COMMON.iter().any(|name| last == name) {
                     Supplier::Common
+                } else if crate::resolve::text(last).ends_with("Iterator")
+                    && path.segments.iter().flat_map(angled_types).count() == 0
+                {
+                    Supplier::Iterating
                 } else if may_be_users && last != "TryFrom" && last != "TryInto" {
                     Supplier::Foreign
                 } else {
@@ -290,6 +306,14 @@ impl<'a> Checker<'a, '_> {
             matches!(bound.supplier, Supplier::Standard | Supplier::Foreign)
                 && [&on, &HIDDEN].contains(&&bound.on)
         })
+    }
+
+    /// Whether a bound may tell rustc a type that has nothing to do with the function's parameters.
+    pub(super) fn bounds_may_give_types(&self) -> bool {
+        let is_plain = |bound: &Bound| matches!(bound.supplier, Supplier::Known(id) if !self.program.items.is_users_trait(id));
+        self.has_other_bound
+            || !self.bounds.iter().all(is_plain)
+            || self.bound_arguments.iter().any(|(_, this, argument)| this != argument)
     }
 
     /// Whether any type may have a bound of that trait, perhaps through one that kernels do not know.

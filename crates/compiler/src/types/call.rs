@@ -12,6 +12,7 @@ use super::tree::{Expr, Kind};
 use super::ty::BORROWS;
 use super::{Checker, Head, Ty};
 use crate::closure::peel;
+use crate::copies::address;
 use crate::reference::Call;
 use crate::resolve::{Def, Namespace, Route, attribute, text};
 use crate::tokens::mentions;
@@ -126,7 +127,12 @@ impl<'a> Checker<'a, '_> {
                 .enumerate()
                 .filter(|(_, arg)| matches!(peel(arg), syn::Expr::Closure(_)) == closures)
             {
+                let (start, is_hint) =
+                    (self.start(), hints[i] != inputs[i] && hints[i] != self.table.resolve(&inputs[i]));
                 let value = self.coerced(arg, &hints[i])?;
+                if is_hint && self.may_have_coerced(start) {
+                    self.steered_calls.extend(self.source.map(address));
+                }
                 self.unify(&inputs[i], &value.ty)?;
                 checked[i] = Some(value);
                 self.solve_projections()?;
@@ -173,7 +179,7 @@ impl<'a> Checker<'a, '_> {
         // The checker can know a literal's type sooner than rustc, which until then takes a trait's method.
         if !self.in_library()
             && self.takes_inherent(&self.peeled(&ty), &call.method)
-            && (self.program.items.has_foreign_derive || !self.users_traits_with(&call.method).is_empty())
+            && self.may_have_rival_in_module(&call.method)
         {
             let derefs = self.table.resolve(&ty).behind().count() - 1;
             self.program.notes.borrow_mut().check_float(&call.receiver, derefs);
@@ -186,6 +192,7 @@ impl<'a> Checker<'a, '_> {
         }
         self.settle_bare_literal(&ty, &call.method)?;
         self.refuse_extreme_of_references(&ty, &call.method, method.derefs)?;
+        self.refuse_other_generics(method.id, call.turbofish.as_ref())?;
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
             let name = if call.method == "get" { "get_range" } else { "get_range_mut" };
             let name = Ident::new(name, Span::call_site());
@@ -197,7 +204,7 @@ impl<'a> Checker<'a, '_> {
         if self.is_get_of_slice(call, &method.receiver.ty) {
             self.indices.extend(&call.args);
         }
-        if let Some(mut args) = self.special_arguments(call, &method.receiver.ty)? {
+        if let Some(mut args) = self.special_arguments(call, &ty, &method.receiver.ty)? {
             let function = self.function_value(method.id, method.args, None)?;
             args.insert(0, method.receiver);
             return self.apply(function, args, Vec::new(), &Expect::Nothing);
@@ -308,6 +315,7 @@ impl<'a> Checker<'a, '_> {
                         types: &types,
                         passed: &passed,
                         chosen: &adjusted,
+                        is_first_step: derefs == 0 && borrow.is_none(),
                         opaque,
                         of_path: None,
                     };
@@ -354,7 +362,8 @@ impl<'a> Checker<'a, '_> {
                 .map(|(pat, ty)| Ok((checker.pattern(pat, ty)?, ty.clone())))
                 .collect::<Result<_>>()?;
             checker.callable(params, output.clone(), closure.capture.is_some(), |checker| {
-                checker.coerced(&closure.body, output)
+                let value = checker.coerced(&closure.body, output)?;
+                checker.refuse_steered_branch(&value).map(|()| value)
             })
         })?;
         Ok(self.node(Kind::Closure(code), ty))

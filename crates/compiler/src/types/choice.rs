@@ -38,6 +38,8 @@ pub(super) struct Search<'s> {
     /// The receivers that were tried in vain, in order.
     pub passed: &'s [Ty],
     pub chosen: &'s Ty,
+    /// Whether that is the receiver as it was given.
+    pub is_first_step: bool,
     pub opaque: Option<Opaque>,
     /// For a path: its type before the search, with holes.
     pub of_path: Option<Ty>,
@@ -65,10 +67,8 @@ impl Checker<'_, '_> {
             self.require_in_scope(search, id, &this)?;
         }
         let rivals = self.users_traits_with(name);
-        let contested = is_users
-            || !rivals.is_empty()
-            || self.is_users_type(&search.types[0])
-            || items.has_foreign_derive;
+        let contested =
+            is_users || self.is_users_type(&search.types[0]) || self.may_have_rival_in_module(name);
         for receiver in search.passed.iter().cloned() {
             self.claim(span, Fact::NoMethod { receiver, name: name.clone(), contested });
         }
@@ -125,8 +125,7 @@ impl Checker<'_, '_> {
 
     /// Claims that no other step of a method's search finds one.
     fn claim_nothing_later(&mut self, Search { name, types, chosen, opaque, of_path, .. }: &Search<'_>) {
-        // Every reference is `Clone`, and rustc itself confirms a `clone` where that shows.
-        if of_path.is_some() || *name == "clone" {
+        if of_path.is_some() {
             return;
         }
         let (first, chosen) = (self.table.resolve(&types[0]), self.table.resolve(chosen));

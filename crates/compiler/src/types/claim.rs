@@ -7,7 +7,7 @@
 use proc_macro2::Span;
 use syn::Ident;
 
-use super::guess::HOLE;
+use super::guess::{HOLE, UNLEARNT};
 use super::special::RESUMABLE;
 use super::{Checker, Head, Table, Ty};
 use crate::reference::Call;
@@ -109,6 +109,17 @@ impl Checker<'_, '_> {
     /// The trait of the impl around the code. It is in scope there without an import.
     pub(super) fn implemented_trait(&self) -> Option<usize> {
         self.env.owner.and_then(|owner| self.program.items.impls[owner].implements)
+    }
+
+    /// Before the variables that are left become `()`. rustc may settle one by the very item that a claim denies.
+    pub(super) fn widen_claims(&mut self) {
+        for Claim { fact, .. } in &mut self.open_claims {
+            if let Fact::NoMethod { receiver: ty, .. } | Fact::NoItem { ty, .. } | Fact::NoImpl { ty, .. } =
+                fact
+            {
+                *ty = self.table.resolve(ty).replaced(&|part| matches!(part, Ty::Var(_)).then_some(UNLEARNT));
+            }
+        }
     }
 
     /// Passes on the claims that waited for types.

@@ -29,6 +29,7 @@ const MAY_BE_COERCED: &str = "Rust may coerce a reference here to a type that ke
 pub struct Start {
     pub steerable: usize,
     site: usize,
+    coercions: usize,
 }
 
 /// A place where a value has met a type, and settled a variable.
@@ -56,9 +57,18 @@ pub(super) fn is_coercible(ty: &Ty) -> bool {
     ty.head() == Some(Head::RefMut) || matches!(target, Some(Head::Array | Head::Ref | Head::RefMut))
 }
 
+/// The check for a value that is borrowed again as that kind of reference, if it is one.
+fn check_of(head: Option<Head>) -> Kept {
+    match head {
+        Some(Head::Ref) => Kept::Shared,
+        Some(Head::RefMut) => Kept::Mutable,
+        _ => Kept::Value,
+    }
+}
+
 impl<'a> Checker<'a, '_> {
     pub(super) fn start(&self) -> Start {
-        Start { steerable: self.steerables.len(), site: self.sites.len() }
+        Start { steerable: self.steerables.len(), site: self.sites.len(), coercions: self.coercions }
     }
 
     /// An expression that must have this type, or coerce to it.
@@ -93,6 +103,7 @@ impl<'a> Checker<'a, '_> {
         self.source = outer;
         let (coerced, given, taken) = (coerced?, self.table.resolve(&from), self.table.resolve(ty));
         if given != taken {
+            self.coercions += 1;
             self.refuse_steered(&given, start.steerable)?;
         }
         if self.in_library() || !has_value || self.table.mark() == mark {
@@ -105,11 +116,7 @@ impl<'a> Checker<'a, '_> {
             source,
             is_doubtful: !has_one_way && (settles_wanted || found.iter().any(is_settled)),
             steered: if settles_wanted && is_expected { start.site..self.sites.len() } else { 0..0 },
-            check: (is_expected && given.pointee() == taken.pointee()).then_some(match reborrows {
-                Some(Head::Ref) => Kept::Shared,
-                Some(Head::RefMut) => Kept::Mutable,
-                _ => Kept::Value,
-            }),
+            check: (is_expected && given.pointee() == taken.pointee()).then_some(check_of(reborrows)),
             value: from,
         });
         Ok(coerced)
@@ -151,12 +158,23 @@ impl<'a> Checker<'a, '_> {
         self.sites.push(Site { source, value, is_doubtful: false, steered: 0..0, check: None });
     }
 
-    /// Notes a value of which rustc may expect a type, as it does of an operand from a bound.
-    pub(super) fn note_expected(&mut self, value: &Expr<'a>, start: Start) {
-        if !self.in_library() && !value.is_place() {
-            let (source, value, steered) = (value.source, value.ty.clone(), start.site..self.sites.len());
-            self.sites.push(Site { source, value, is_doubtful: false, steered, check: Some(Kept::Value) });
+    /// rustc coerces a right operand to the type that the one impl for the left takes, or that a bound names.
+    pub(super) fn note_right_operand(&mut self, left: &Ty, right: &Expr<'a>, start: Start) {
+        let is_doubtful = [left, &right.ty].iter().any(|ty| !self.exposed_parts(ty).is_empty());
+        if !self.in_library() && (is_doubtful || self.is_generic()) {
+            self.sites.push(Site {
+                source: right.source,
+                value: right.ty.clone(),
+                is_doubtful,
+                steered: if right.is_place() { 0..0 } else { start.site..self.sites.len() },
+                check: Some(check_of(self.table.shallow(&right.ty).head())),
+            });
         }
+    }
+
+    /// Whether a value has been coerced since then, or may be by rustc.
+    pub(super) fn may_have_coerced(&self, start: Start) -> bool {
+        self.coercions > start.coercions || self.sites[start.site..].iter().any(|site| site.is_doubtful)
     }
 
     /// Notes a value that rustc may coerce if it is a reference, in a place that has no room for a check.

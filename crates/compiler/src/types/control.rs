@@ -40,6 +40,7 @@ impl<'a> Checker<'a, '_> {
                         let value = checker.expr(tail, inner)?;
                         checker.coerce_at(value, &ty, Some(tail), start, is_known)
                     })?;
+                    checker.refuse_steered_branch(&value)?;
                     checker.unify(&ty, &value.ty).map(|()| value)
                 })
             }
@@ -241,6 +242,7 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error(format!("`?` needs a function that returns {wanted}")));
         }
         if is_result {
+            self.selections.push((self.source, vec![given.args()[1].clone(); 2]));
             self.claim_guesses(self.program.library_trait(FROM), &errors);
         }
         // A pattern for the variant's field of that type, if it has one, and the field's value.
@@ -342,6 +344,7 @@ impl<'a> Checker<'a, '_> {
             Some(value) => Some(Box::new(self.coerced(value, &ty)?)),
             None => self.unify(&ty, &Ty::unit()).map(|()| None)?,
         };
+        value.iter().try_for_each(|value| self.refuse_steered_branch(value))?;
         Ok(self.never(Kind::Break(exit, value)))
     }
 }

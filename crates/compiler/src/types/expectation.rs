@@ -1,14 +1,16 @@
 //! Passes on the type that is expected of an expression, and refuses code in which that could go otherwise in rustc.
 //!
-//! An expectation is no fact: it only decides where a value is coerced. The checker expects a type only where rustc does,
-//! but not in all those places. Where it misses one, a variable takes the type of a value that rustc has coerced, and the
+//! An expectation is no fact: it only decides where a value is coerced. Where the checker misses one of
+//! rustc's, a variable takes the type of a value that rustc has coerced, and the
 //! checker has to coerce the result instead. That is refused, since an impl or a closure may have seen the variable.
+//! Where it expects a type and rustc does not, rustc finds a mismatch, unless the value is a branch that it can still coerce.
 
 use syn::{Error, Result};
 
 use super::coercion::is_coercible;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Sort, Ty};
+use crate::copies::address;
 
 /// What the place around an expression says of its type. It is a hint; the caller checks the result.
 #[derive(Clone)]
@@ -97,6 +99,20 @@ impl<'a> Checker<'a, '_> {
         let fits = !matches!(expect, Expect::Type(expected) if !self.table.unify(expected, output));
         self.table.undo(mark);
         self.steerable(output).filter(|_| fits)
+    }
+
+    /// Refuses a branch whose value is a call that an expectation has steered. rustc may have had none, and have coerced the
+    /// result to suit another branch.
+    pub(super) fn refuse_steered_branch(&self, branch: &Expr<'a>) -> Result<()> {
+        let is_steered = branch.source.is_some_and(|source| self.steered_calls.contains(&address(source)));
+        match &branch.kind {
+            Kind::Block(_, Some(tail)) => self.refuse_steered_branch(tail),
+            _ if is_steered && self.table.shallow(&branch.ty).pointee().is_some() && !self.in_library() => {
+                let message = "Rust may coerce this call's argument, or its result; put it in a `let` with a type first";
+                Err(Error::new_spanned(branch.source, message))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// For a value that had to be coerced from that type. `first` is the first of `steerables` that lies inside it.

@@ -275,6 +275,10 @@ impl<'a> Checker<'a, '_> {
                 base = self.step(base)?;
             }
         }
+        // rustc coerces an index to the type that the one impl takes.
+        if [&ty, &index.ty].iter().any(|ty| !self.exposed_parts(ty).is_empty()) {
+            self.note_doubtful(index.source, index.ty.clone());
+        }
         let (operands, element) = (vec![base.ty.clone(), index.ty.clone()], self.fresh());
         let read = self.ask("Index", operands.clone(), element.clone().reference(false), Builtin::Never)?;
         let writable = |checker: &mut Self, owner, _| {

@@ -24,7 +24,7 @@ impl Checker<'_, '_> {
                 && Some(bound.supplier) == implements.map(Supplier::Known)
         };
         // At one step of the search a rival is an ambiguity, and at an earlier one it wins.
-        let is_contested = search.passed.is_empty() && search.is_bound(&this, implements);
+        let is_contested = search.is_first_step && search.is_bound(&this, implements);
         let competes = |bound: &Bound| match bound.supplier {
             Supplier::Known(id) if items.sorts_numbers(id) => {
                 is_users && !is_contested && items.numbers_may_have(search.name)
@@ -34,14 +34,30 @@ impl Checker<'_, '_> {
                     && items.traits[id].declares(search.name)
                     && !is_choice(bound)
             }
-            Supplier::Standard => is_users && !is_contested,
+            Supplier::Standard | Supplier::Iterating => is_users && !is_contested,
             Supplier::Common => is_users && COMMON_ITEMS.iter().any(|name| search.name == name),
             Supplier::Foreign => !is_contested,
         };
         let searched = self.self_types(search);
+        if !is_users && search.name == "into_iter" {
+            self.refuse_other_into_iter(search, &searched)?;
+        }
         let is_searched = |bound: &&Bound| bound.on == HIDDEN || searched.contains(&bound.on);
         let rival = self.bounds.iter().filter(is_searched).find(|bound| competes(bound));
         rival.map_or(Ok(()), |bound| Err(self.bound_error(bound, &this, search.name)))
+    }
+
+    /// The library has `into_iter` for references to arrays and to options too. Generic code has it only where a bound says
+    /// so, which may be at another step of the search.
+    fn refuse_other_into_iter(&self, search: &Search<'_>, searched: &[Ty]) -> Result<()> {
+        let may_differ = |bound: &&Bound| match bound.supplier {
+            Supplier::Known(_) | Supplier::Common => false,
+            Supplier::Iterating if search.is_first_step && bound.on == searched[0] => false,
+            _ => bound.on == HIDDEN || searched.iter().flat_map(Ty::receivers).any(|ty| ty == bound.on),
+        };
+        let message =
+            "in generic code Rust may call `into_iter` on another reference here; write a `for` loop";
+        self.bounds.iter().find(may_differ).map_or(Ok(()), |_| Err(Error::new(search.name.span(), message)))
     }
 
     /// As `refuse_bounds`, for an item of Rust's that is found without a search.
@@ -76,7 +92,7 @@ impl Checker<'_, '_> {
             || self.is_written_in_full()
             || search.is_bound(&this, implements)
             // rustc itself confirms a `clone`.
-            || implements == Some(self.program.library_trait(CLONE))
+            || search.name == "clone" && implements == Some(self.program.library_trait(CLONE))
         {
             return Ok(false);
         }

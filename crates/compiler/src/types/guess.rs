@@ -9,6 +9,9 @@ use super::{Checker, Sort, Ty};
 /// In a claim, stands for a part that rustc must infer.
 pub const HOLE: Ty = Ty::Const(i128::MAX - 1);
 
+/// In a claim, stands for a part that the checker never learns, and that may be any type.
+pub const UNLEARNT: Ty = Ty::Const(i128::MAX - 2);
+
 /// Some types, as they were before an impl was chosen for them.
 pub(super) struct Before {
     types: Vec<Ty>,

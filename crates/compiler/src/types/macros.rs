@@ -1,13 +1,14 @@
 //! The few macros that kernels have.
 
+use quote::ToTokens;
 use syn::{Error, Result, Token};
 
 use super::tree::{Arm, Binary, Expr, Kind, Pat, Stmt};
 use super::{Checker, Sort, Ty};
 use crate::copies::matches_arguments;
 use crate::ir::{Fault, Op};
-use crate::resolve::{standard_name, text};
-use crate::tokens::mentions;
+use crate::resolve::{is_trusted, standard_name, text};
+use crate::tokens::{macros_in, mentions};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn macro_call(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
@@ -57,6 +58,11 @@ impl<'a> Checker<'a, '_> {
                     return Err(Error::new_spanned(invocation, "this macro needs more arguments"));
                 }
                 args.iter().skip(count).try_for_each(refuse_leaving)?;
+                // The format string comes first, and a macro there gives a literal.
+                args.iter()
+                    .skip(count + 1)
+                    .filter(|_| !name.starts_with("debug"))
+                    .try_for_each(refuse_unknown_macros)?;
                 Ok(args.into_iter().take(count).collect())
             })
         };
@@ -81,6 +87,10 @@ impl<'a> Checker<'a, '_> {
             // Kernels have release semantics in every build.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
                 leading(0)?;
+                // A macro in it may hide a `break`, whose value tells rustc a loop's type.
+                if !macros_in(invocation.tokens.clone()).is_empty() {
+                    self.enclosing.iter().for_each(|enclosing| self.table.expose(&enclosing.ty));
+                }
                 return Ok(self.node(Kind::Block(Vec::new(), None), Ty::unit()));
             }
             "matches" => return self.matches(invocation),
@@ -126,4 +136,11 @@ fn refuse_leaving(message: &syn::Expr) -> Result<()> {
         )
     });
     refusal.map_or(Ok(()), Err)
+}
+
+/// Such a macro could hide what `refuse_leaving` looks for.
+fn refuse_unknown_macros(message: &syn::Expr) -> Result<()> {
+    let unknown = macros_in(message.to_token_stream()).into_iter().find(|name| !is_trusted(&text(name)));
+    let refusal = "kernels cannot see what this macro does in a message; leave it out";
+    unknown.map_or(Ok(()), |name| Err(Error::new(name.span(), refusal)))
 }

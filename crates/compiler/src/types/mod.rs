@@ -27,6 +27,7 @@ mod pattern;
 mod projection;
 mod select;
 mod special;
+mod stand_in;
 mod syntax;
 pub mod tree;
 mod ty;
@@ -148,6 +149,12 @@ pub struct Checker<'a, 'p> {
     bound_arguments: Vec<(usize, Ty, Ty)>,
     sites: Vec<coercion::Site<'a>>,
     operands: Vec<coercion::Operand<'a>>,
+    /// The types by which each operator, comparison and conversion has chosen its impl.
+    selections: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
+    /// How many values have been coerced.
+    coercions: usize,
+    /// The addresses of the calls in which an expected type may have coerced an argument.
+    steered_calls: Vec<usize>,
     /// The types of which an associated type was asked.
     projected: Vec<Ty>,
     steerables: Vec<expectation::Steerable<'a>>,
@@ -157,6 +164,9 @@ pub struct Checker<'a, 'p> {
     projections: Vec<Ty>,
     /// Whether they give any that the checker cannot work out.
     has_hidden_types: bool,
+    /// Whether one is on another type than a parameter, and whether such a one names an associated type.
+    has_other_bound: bool,
+    has_other_equality: bool,
     own_bounds: Vec<bounds::OwnBounds<'a>>,
     /// The blocks without a value, each with its type, which is `()` unless it never ends.
     valueless: Vec<(&'a syn::Block, Ty)>,
@@ -198,11 +208,16 @@ impl<'a, 'p> Checker<'a, 'p> {
             bound_arguments: Vec::new(),
             sites: Vec::new(),
             operands: Vec::new(),
+            selections: Vec::new(),
+            coercions: 0,
+            steered_calls: Vec::new(),
             projected: Vec::new(),
             steerables: Vec::new(),
             bounded: Vec::new(),
             projections: Vec::new(),
             has_hidden_types: false,
+            has_other_bound: false,
+            has_other_equality: false,
             own_bounds: Vec::new(),
             valueless: Vec::new(),
             needed: Vec::new(),

@@ -6,7 +6,7 @@
 
 use syn::{GenericArgument, Result, Type, TypeParamBound};
 
-use super::bounds::HIDDEN;
+use super::bounds::{HIDDEN, Supplier};
 use super::parameters::{angled, whole_bounds};
 use super::{Checker, Ty};
 
@@ -24,6 +24,10 @@ pub(super) struct Opaque {
 impl<'a> Checker<'a, '_> {
     /// Marks the parameters of the user's function with these generics, after its bounds have been gathered.
     pub(super) fn mark_parameters(&mut self, generics: &'a syn::Generics) -> Result<()> {
+        // A bound such as `[T; 1]: IntoIterator<Item = u8>` gives rustc another type where the checker has the mark.
+        if self.has_other_equality {
+            return Ok(());
+        }
         let owner = self.env.owner.map(|owner| &self.program.items.impls[owner]);
         for i in 0..self.env.params.len() {
             let (name, ty, None) = self.env.params[i].clone() else { continue };
@@ -56,7 +60,9 @@ impl<'a> Checker<'a, '_> {
     fn item_of(&self, name: &syn::Ident, generics: &'a syn::Generics) -> Option<&'a syn::Ident> {
         let own = whole_bounds(generics).filter(|(on, _)| *on == name);
         let lists = own.filter_map(|(_, bound)| match bound {
-            TypeParamBound::Trait(bound) => angled(bound.path.segments.last()?),
+            TypeParamBound::Trait(bound) if self.supplier(&bound.path) == Supplier::Iterating => {
+                angled(bound.path.segments.last()?)
+            }
             _ => None,
         });
         lists.flat_map(|list| &list.args).find_map(|argument| match argument {

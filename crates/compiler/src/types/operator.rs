@@ -96,9 +96,7 @@ impl<'a> Checker<'a, '_> {
         };
         let (left, start) = (self.infer(&binary.left)?, self.start());
         let right = self.infer(&binary.right)?;
-        if self.is_generic() {
-            self.note_expected(&right, start);
-        }
+        self.note_right_operand(&left.ty, &right, start);
         if assigns && [&left.ty, &right.ty].iter().any(|ty| self.table.bounds_if_opaque(ty).is_some()) {
             let whole = self.operate(operator, name, assigns, left, right)?;
             return Ok(self.node(Kind::PlaceFirst(Box::new(whole)), Ty::unit()));
@@ -249,8 +247,10 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error("the types here cannot be inferred; add a type annotation"));
         }
         self.refuse_open_types()?;
+        self.refuse_alike()?;
         self.refuse_coercible_operands()?;
         self.hide_uninferred()?;
+        self.widen_claims();
         self.table.fall_back(&[Sort::Any]);
         Ok(())
     }
@@ -292,7 +292,7 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    fn references_around(&self, ty: &Ty) -> usize {
+    pub(super) fn references_around(&self, ty: &Ty) -> usize {
         self.table.shallow(ty).pointee().map_or(0, |inner| 1 + self.references_around(inner))
     }
 
@@ -388,6 +388,7 @@ impl<'a> Checker<'a, '_> {
                     self.claim_guesses(of, &before);
                 }
                 self.refuse_near_bound(of, operands)?;
+                self.selections.push((self.source, operands.clone()));
                 let (instance, ty) = self.instantiate(id, args, None)?;
                 self.callees[callee] = Some(instance);
                 // The impl was chosen by its header. That its method fits too is not left to rustc.
@@ -407,6 +408,7 @@ impl<'a> Checker<'a, '_> {
         }
         let before = self.before(&[left.clone(), right.clone()]);
         self.unify(left, right)?;
+        self.selections.push((self.source, vec![left.clone(), right.clone()]));
         self.claim_guesses(self.program.library_trait("core::cmp::PartialEq"), &before);
         Ok(())
     }

@@ -297,6 +297,9 @@ impl<'a> Checker<'a, '_> {
                 Err(Error::new_spanned(segment, message))
             }
             Def::Function(id) => {
+                if items.in_library(items.functions[id].home.scope) {
+                    self.refuse_other_generics(id, angled(segment))?;
+                }
                 self.note_call(id, 0);
                 self.function_value(id, args, angled(segment)).map(Named::Value)
             }

@@ -57,7 +57,8 @@ impl<'a, 'p> Checker<'a, 'p> {
     fn supplier_of(&self, parameter: &syn::Ident, name: &syn::Ident) -> Option<usize> {
         let items = &self.program.items;
         let mut traits = Vec::from_iter(self.implemented_trait().filter(|_| parameter == "Self"));
-        for generics in &self.env.generics {
+        // In an impl, rustc looks for a type of `Self` in no `where` clause.
+        for generics in self.env.generics.iter().filter(|_| parameter != "Self" || self.env.in_trait) {
             let own = whole_bounds(generics).filter(|(on, _)| *on == parameter);
             traits.extend(items.traits_in(self.env.home, own.map(|(_, bound)| bound)));
         }

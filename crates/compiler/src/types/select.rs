@@ -9,7 +9,7 @@ use super::claim::Fact;
 use super::parameters::{self, trait_arguments};
 use super::tree::Instance;
 use super::{Checker, Head, Ty};
-use crate::resolve::{Def, Function, Home, Impl, Items, text};
+use crate::resolve::{Def, Function, Home, Items, text};
 use crate::scalar::Scalar;
 use crate::tokens::{NOT_RUSTS, find_mark, find_path_from, mentions};
 
@@ -118,9 +118,17 @@ impl<'a> Checker<'a, '_> {
         (owner, def): (usize, Def),
         fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
     ) -> Result<Found> {
-        self.refuse_stand_ins(owner)?;
         let args = self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?;
         let (items, mut args) = (&self.program.items, args.expect("it fitted just before"));
+        if items.is_users_impl(owner) {
+            self.refuse_stand_ins(owner, &args)?;
+        } else if items.impls[owner].has_bounds()
+            && !self.in_library()
+            && args.iter().any(|arg| self.table.sort(arg) == Some(super::Sort::Any))
+        {
+            // Its bounds were taken as met, and are never looked at again.
+            return Err(self.error("the type must be known here; add a type annotation"));
+        }
         // rustc takes the item's types from a bound, where `Output = i32` leaves nothing opaque.
         let is_bound = |id| self.bounds.iter().any(|bound| bound.supplier == Supplier::Known(id));
         if items.is_users_impl(owner) && items.impls[owner].implements.is_some_and(is_bound) {
@@ -131,35 +139,6 @@ impl<'a> Checker<'a, '_> {
             self.claim(self.span(), Fact::Applies { owner, args: args.clone() });
         }
         Ok((def, args))
-    }
-
-    /// Refuses an impl of the user's for one of the types that the checker does not tell from others.
-    fn refuse_stand_ins(&mut self, owner: usize) -> Result<()> {
-        let program = self.program;
-        if !program.items.is_users_impl(owner) {
-            return Ok(());
-        }
-        for (written, ty) in self.header(owner)? {
-            if ty.contains(&|part| program.is_stand_in(part)) {
-                let message = "kernels cannot tell a function pointer from a closure, nor the error of one \
-                               conversion from another's; make this impl generic, or write a function";
-                return Err(Error::new_spanned(written, message));
-            }
-        }
-        Ok(())
-    }
-
-    /// An impl's type and then its trait's arguments, with variables for its parameters. It leaves out those that kernels
-    /// lack.
-    fn header(&mut self, owner: usize) -> Result<Vec<(&'a syn::Type, Ty)>> {
-        let &Impl { scope, item, .. } = &self.program.items.impls[owner];
-        let args = self.arguments(&item.generics, None)?;
-        let Ok(env) = self.env_of(Home::in_impl(scope, owner), None, &args) else { return Ok(Vec::new()) };
-        let known = |written| {
-            let ty = self.within(env.clone(), |checker| checker.ty(written)).ok()?;
-            Some((written, self.table.resolve(&ty)))
-        };
-        Ok([&*item.self_ty].into_iter().chain(trait_arguments(item)).filter_map(known).collect())
     }
 
     /// The type that the item's `impl` is for.
@@ -252,11 +231,22 @@ impl<'a> Checker<'a, '_> {
         }
         let (open, opaque) = (self.with_holes(ty), self.first_opaque(ty).filter(|opaque| opaque.depth == 0));
         let Some(found) = self.choose(ty, name, &fits)? else { return Ok(None) };
+        if !items.is_users_impl(items.owner(found.0)) && !self.in_library() {
+            self.check_library_path(&found, name)?;
+        }
         match of_trait {
             Some(_) => self.claim_one_impl(name, &found, ty.clone())?,
             None => {
                 let types = std::slice::from_ref(ty);
-                let search = Search { name, types, passed: &[], chosen: ty, opaque, of_path: Some(open) };
+                let search = Search {
+                    name,
+                    types,
+                    passed: &[],
+                    chosen: ty,
+                    is_first_step: true,
+                    opaque,
+                    of_path: Some(open),
+                };
                 self.claim_choice(&search, &found)?;
             }
         }
@@ -336,6 +326,10 @@ impl<'a> Checker<'a, '_> {
         });
         self.reads_callee = outer;
         let (inputs, output) = signature?;
+        // The library leaves out the bounds of Rust's functions, and one of the caller's may settle those.
+        if self.has_other_bound {
+            args.iter().for_each(|arg| self.table.expose(arg));
+        }
         if !self.program.items.in_library(function.home.scope) {
             self.expose_bounded(function.home.owner, Some(&function.sig.generics), &args);
             if self.program.items.differs_from_declaration(id) {

@@ -3,8 +3,10 @@
 use syn::{Error, Result};
 
 use super::claim::Fact;
+use super::select::Found;
 use super::tree::{Expr, Kind};
-use super::{Checker, Head, Sort, Ty};
+use super::{Checker, Head, Sort, Ty, params};
+use crate::tokens::mentions;
 
 /// These take an iterator by `&mut`, and leave the rest of it for later.
 pub(super) const RESUMABLE: [&str; 7] = ["any", "all", "find", "find_map", "position", "next", "nth"];
@@ -33,9 +35,12 @@ impl<'a> Checker<'a, '_> {
 
     /// Whether a trait that is not Rust's may be in scope with a method of that name.
     pub(super) fn may_have_unseen_rival(&self, name: &syn::Ident) -> bool {
-        self.program.is_closure
-            || self.program.items.has_foreign_derive
-            || !self.users_traits_with(name).is_empty()
+        self.program.is_closure || self.may_have_rival_in_module(name)
+    }
+
+    /// The same, but for the traits around a closure.
+    pub(super) fn may_have_rival_in_module(&self, name: &syn::Ident) -> bool {
+        self.program.items.may_see_foreign_trait(self.env.scope) || !self.users_traits_with(name).is_empty()
     }
 
     /// Before a method is looked for in a more general iterator, whose claims say nothing of this type's bounds, nor of a
@@ -52,14 +57,14 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// A number whose type is still open has only the methods of traits. A suffix gives it those of its type, unless that
-    /// could hide a trait's. Around a closure any trait may be in scope.
+    /// could hide a trait's. Nor may it come before the type that a bound gives.
     pub(super) fn settle_bare_literal(&mut self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
         let (items, number) = (&self.program.items, self.peeled(receiver));
         let is_ordered = items.traits[self.program.library_trait("core::cmp::Ord")].declares(name);
         if self.in_library() || self.table.sort(&number).is_none_or(|sort| sort == Sort::Int && is_ordered) {
             return Ok(());
         }
-        if self.program.is_closure || !self.users_traits_with(name).is_empty() {
+        if self.may_have_unseen_rival(name) || self.bounds_may_give_types() {
             let message =
                 "Rust does not know the type of this number yet; give its literal a suffix, as in `2u8`";
             return Err(Error::new(name.span(), message));
@@ -91,10 +96,60 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// The argument of a library method, where it is not simply what is written.
+    /// The library's functions have the generic parameters of Rust's, in the same order, but for `zip` and for those that
+    /// they lack.
+    pub(super) fn refuse_other_generics(
+        &self,
+        id: usize,
+        written: Option<&syn::AngleBracketedGenericArguments>,
+    ) -> Result<()> {
+        let sig = self.program.items.functions[id].sig;
+        let takes_iterator = sig.ident == "zip" && !mentions(&sig.output, &|name| name == "Option");
+        match written.filter(|written| takes_iterator || params(&sig.generics).count() < written.args.len()) {
+            Some(written) => Err(Error::new_spanned(
+                written,
+                "in kernels this has other generic arguments; leave them out",
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// For a library function that the user names by a path. These take or give one type where Rust's have many, and only
+    /// a method call has room for the checks of that.
+    pub(super) fn check_library_path(&mut self, found: &Found, name: &syn::Ident) -> Result<()> {
+        let this = self.self_type(found).map(|this| self.table.resolve(&this))?;
+        let is_slice = this.head() == Some(Head::Slice);
+        if name == "partial_cmp" {
+            self.claim_one_order_of(this);
+        } else if name == "try_into"
+            || is_slice && (name == "get" || name == "get_mut")
+            || !is_slice && name == "contains"
+        {
+            return Err(Error::new(name.span(), "in kernels this has no path; call it as a method"));
+        }
+        Ok(())
+    }
+
+    /// The argument of `cmp` or `partial_cmp`, for a receiver that is `Ord` as a reference. The library has only the methods
+    /// of the `number` behind that.
+    fn compared_reference(&mut self, arg: &'a syn::Expr, given: Ty, number: &Ty) -> Result<Expr<'a>> {
+        let wanted = if given.head() == Some(Head::Ref) { given } else { given.reference(false) };
+        let arg = self.coerced(arg, &wanted)?;
+        self.claim_one_order_of(self.peeled(number));
+        self.coerce_at(arg, number, self.source, self.start(), false)
+    }
+
+    fn claim_one_order_of(&mut self, ty: Ty) {
+        let of = self.program.library_trait("core::cmp::PartialOrd");
+        self.claim(self.span(), Fact::OneImpl { ty, of, argument: None });
+    }
+
+    /// The argument of a library method, where it is not simply what is written. `given` is the receiver's type before it
+    /// was adjusted.
     pub(super) fn special_arguments(
         &mut self,
         call: &'a syn::ExprMethodCall,
+        given: &Ty,
         receiver: &Ty,
     ) -> Result<Option<Vec<Expr<'a>>>> {
         let (ty, Some(arg)) = (self.table.shallow(receiver), call.args.first()) else { return Ok(None) };
@@ -103,6 +158,11 @@ impl<'a> Checker<'a, '_> {
             return matches!(arg, syn::Expr::Lit(_))
                 .then(|| Some(Vec::new()))
                 .ok_or_else(|| Error::new_spanned(arg, message));
+        }
+        let given = self.table.shallow(given);
+        let is_nested = given.head() == Some(Head::RefMut) || self.references_around(&given) > 1;
+        if (call.method == "cmp" || call.method == "partial_cmp") && is_nested && !self.in_library() {
+            return self.compared_reference(arg, given, receiver).map(|arg| Some(vec![arg]));
         }
         if call.method != "zip" || !self.program.is(&ty, "Iter") {
             return Ok(None);
@@ -151,11 +211,10 @@ impl<'a> Checker<'a, '_> {
         if self.in_library() || !(is_range || name == "partial_cmp") {
             return;
         }
-        let of = self.program.library_trait("core::cmp::PartialOrd");
         for ty in receiver.subtypes() {
             let is_users = is_range && self.is_users_type(&ty) && ty.pointee().is_none();
             if is_users || was_open && self.table.is_scalar(&ty) {
-                self.claim(self.span(), Fact::OneImpl { ty, of, argument: None });
+                self.claim_one_order_of(ty);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::mem;
 
 use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type};
 
-use super::bounds::HIDDEN;
+use super::bounds::{HIDDEN, Supplier};
 use super::claim::Fact;
 use super::parameters::{angled, bounds, count_arguments, params, trait_name};
 use super::{Checker, Env, Head, Ty};
@@ -170,12 +170,7 @@ impl<'a> Checker<'a, '_> {
             Type::FnPtr(function) => {
                 self.function_type(function.inputs.iter().map(|input| &input.ty), &function.output)
             }
-            Type::ImplTrait(opaque) => {
-                (opaque.bounds.iter().filter_map(trait_name).find_map(|bound| self.callable_bound(bound)))
-                    .unwrap_or_else(|| {
-                        Err(Error::new_spanned(ty, "give this type a name: `fn f<T: Trait>(x: T)`"))
-                    })
-            }
+            Type::ImplTrait(opaque) => self.callable_type(opaque),
             Type::Path(path) => self.type_path(path.qself.as_ref(), &path.path, path.path.segments.len()),
             Type::Ptr(_) => {
                 Err(Error::new_spanned(ty, "kernels have no raw pointers; use a reference or a slice"))
@@ -189,6 +184,27 @@ impl<'a> Checker<'a, '_> {
                 "kernels do not have this type; use numbers, arrays, tuples, structs, enums or references",
             )),
         }
+    }
+
+    /// An `impl Fn(..)`. It is no generic parameter to the checker, and so can have no bound with items that it lacks.
+    fn callable_type(&mut self, opaque: &'a syn::TypeImplTrait) -> Result<Ty> {
+        let is_plain = |bound: &syn::TypeParamBound| match bound {
+            syn::TypeParamBound::Trait(bound) => {
+                bound
+                    .path
+                    .segments
+                    .iter()
+                    .any(|part| matches!(part.arguments, PathArguments::Parenthesized(_)))
+                    || bound.path.segments.iter().all(|part| part.arguments.is_none())
+                        && matches!(self.supplier(&bound.path), Supplier::Known(id) if !self.program.items.is_users_trait(id))
+            }
+            _ => true,
+        };
+        let mut bounds = opaque.bounds.iter().all(is_plain).then_some(&opaque.bounds).into_iter().flatten();
+        let callable = bounds.find_map(|bound| self.callable_bound(trait_name(bound)?));
+        callable.unwrap_or_else(|| {
+            Err(Error::new_spanned(opaque, "give this type a name: `fn f<T: Trait>(x: T)`"))
+        })
     }
 
     fn function_type(

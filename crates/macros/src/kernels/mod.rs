@@ -15,6 +15,7 @@ use syn::{Error, Item, ItemFn, ItemMod, Result, parse_quote};
 pub use self::structs::lay_out;
 use crate::companion::Companion;
 use crate::reserved;
+use crate::tools::are_inert;
 
 pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> {
     if !options.is_empty() {
@@ -29,11 +30,9 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
             "a `#[kernels]` module is written inline: `mod name { ... }`",
         ));
     };
-    // rustc has applied `cfg` already.
-    let mut unapplied = module.attrs.iter().filter(|attr| !attr.path().is_ident("cfg"));
-    unapplied.try_for_each(parlane_compiler::check_attribute)?;
+    module.attrs.iter().try_for_each(parlane_compiler::check_attribute_of_module)?;
     reserved::refuse(quote!(#(#items)*))?;
-    let inert = crate::tools::are_inert(&module.attrs, items);
+    let (beside, inside) = (are_inert(&module.attrs, &[]), are_inert(&[], items));
     lay_out(items)?;
     fold::add_combiners(items);
     // The module stays even so, for rustc to report its own errors in it.
@@ -45,11 +44,11 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
         Err(error) => (Vec::new(), Some(error.into_compile_error())),
     };
     complete(items, &mut kernels.into_iter(), Manifest::load().as_ref())?;
-    items.push(inert);
+    items.push(inside);
     StripMarks.visit_item_mod_mut(&mut module);
     // Clippy reads a literal's digits from the source, and would cut off the suffix that it has gained.
     module.attrs.insert(0, parse_quote!(#[allow(clippy::unusual_byte_groupings, clippy::inconsistent_digit_grouping, clippy::large_digit_groups, clippy::unreadable_literal, clippy::mistyped_literal_suffixes)]));
-    Ok(quote!(#error #module))
+    Ok(quote!(#error #beside #module))
 }
 
 /// Adds a type beside each kernel, and the impls of an element to each struct.

@@ -1,0 +1,309 @@
+//! In each of these the instance has an item that the generic function, or a type that is still open, lacks.
+#![allow(unused, non_camel_case_types)]
+
+#[parlane::kernels]
+mod refused {
+    pub trait Measured {
+        fn size(&self) -> i32 {
+            2
+        }
+    }
+
+    #[derive(Clone)]
+    pub struct Word(pub i32);
+
+    impl Word {
+        fn size(&self) -> i32 {
+            1
+        }
+
+        fn clone(&self) -> Self {
+            Self(1)
+        }
+    }
+
+    fn lent<T: Measured>(value: &T) -> i32 {
+        value.size()
+    }
+
+    #[kernel]
+    pub fn behind_a_reference(word: &Word) -> i32 {
+        lent(word)
+    }
+
+    trait Inner {
+        const N: i32 = 1;
+    }
+
+    impl Inner for i32 {}
+
+    fn second<T: Inner, U: super::Outer>(_: T, _: U) -> i32 {
+        U::N
+    }
+
+    #[kernel]
+    pub fn beside_an_equal_parameter(x: &i32) -> i32 {
+        second(*x, *x)
+    }
+
+    mod hidden {
+        pub trait Indexed {
+            fn index(&self, _: usize) -> &i32 {
+                &77
+            }
+        }
+
+        impl Indexed for [i32; 2] {}
+    }
+
+    use core::ops::Index;
+
+    fn first<T: hidden::Indexed, const N: usize>(_: T, all: [i32; N]) -> i32 {
+        *<[i32; N]>::index(&all, 0usize)
+    }
+
+    #[kernel]
+    pub fn out_of_scope(pair: &[i32; 2]) -> i32 {
+        first(*pair, *pair)
+    }
+
+    #[kernel]
+    pub fn of_any_type(word: &Word) -> Word {
+        <_>::clone(word)
+    }
+
+    pub trait Counted {
+        fn count(self) -> usize;
+    }
+
+    #[kernel]
+    pub fn of_a_range_of_floats(x: &f32) -> usize {
+        (0.0..=*x).count()
+    }
+
+    fn seen_as<u8, T: AsRef<u8>>(value: T) {
+        value.as_ref();
+    }
+
+    #[kernel]
+    pub fn with_a_primitives_name(x: &i32) {
+        seen_as::<Word, _>(Some(*x));
+    }
+
+    fn clear<T: IntoIterator<Item = [u32; 2]> + Copy>(rows: &mut T) {
+        for mut row in rows.into_iter() {
+            row[0] = 0;
+        }
+    }
+
+    #[kernel]
+    pub fn iterates_a_copy(rows: &mut [[u32; 2]; 2]) {
+        clear(rows);
+    }
+
+    trait Borrowed {
+        fn take(&self) {}
+    }
+
+    impl<T> Borrowed for T {}
+
+    fn by_value<T: Borrowed + super::Outer>(value: T) {
+        value.take();
+    }
+
+    #[kernel]
+    pub fn stands_for_a_reference(word: &Word) {
+        by_value(word);
+    }
+
+    struct Both<A, B>(A, B);
+
+    impl<T> Both<T, T> {
+        fn are_alike(self) {}
+    }
+
+    trait Unlike {
+        fn are_alike(&self) {}
+    }
+
+    impl<A, B> Unlike for Both<A, B> {}
+
+    #[kernel]
+    pub fn has_two_iterators(pair: &[u32; 2]) {
+        Both(pair.iter(), pair.iter().rev()).are_alike();
+    }
+
+    fn call(function: impl Fn() + Clone + super::Outer) {
+        function.clone();
+    }
+
+    #[kernel]
+    pub fn has_a_bound_beside_fn() {
+        call(|| {});
+    }
+
+    fn update<T: Copy>(first: T, sums: &mut [u32; 2])
+    where
+        [T; 1]: IntoIterator<Item = u32>,
+    {
+        let mut i = 0;
+        for value in [first] {
+            sums[i] += {
+                i = 1;
+                value
+            };
+        }
+    }
+
+    #[kernel]
+    pub fn names_another_types_item(sums: &mut [u32; 2]) {
+        update(1u32, sums);
+    }
+}
+
+impl refused::Measured for refused::Word {}
+
+trait Outer {
+    const N: i32 = 2;
+
+    fn take(self)
+    where
+        Self: Sized,
+    {
+    }
+}
+
+impl<T> Outer for T {}
+
+impl refused::Counted for std::ops::RangeInclusive<f32> {
+    fn count(self) -> usize {
+        77
+    }
+}
+
+impl AsRef<refused::Word> for Option<i32> {
+    fn as_ref(&self) -> &refused::Word {
+        &refused::Word(1)
+    }
+}
+
+#[parlane::kernels]
+mod confirmed {
+    use core::ops::Neg;
+
+    pub struct Held<T>(pub T);
+
+    /// Rust takes these wherever it passes over a method of the same name.
+    trait Later {
+        fn wide(&self) {}
+        fn marked(&self) {}
+        fn sized(&self) {}
+        fn square(&self) {}
+    }
+
+    impl<T: ?Sized> Later for T {}
+
+    impl<T: From<u16>> Held<T> {
+        fn wide(self) {}
+    }
+
+    fn from_a_byte<T: From<u8>>(held: Held<T>) {
+        held.wide();
+    }
+
+    mod other {
+        pub trait Marked {}
+
+        impl Marked for i32 {}
+    }
+
+    trait Marked {}
+
+    impl Marked for i32 {}
+    impl Marked for Option<i32> {}
+
+    impl<T: Marked> Held<T> {
+        fn marked(self) {}
+    }
+
+    fn with_a_namesake<T: other::Marked>(held: Held<T>) {
+        held.marked();
+    }
+
+    fn around_a_parameter<T: Marked, U>(_: T, held: Held<Option<U>>) {
+        held.marked();
+    }
+
+    impl<T> Held<&T> {
+        fn sized(self) {}
+    }
+
+    fn of_any_size<T: ?Sized>(held: Held<&T>) {
+        held.sized();
+    }
+
+    impl<const N: usize> Held<[[i32; N]; N]> {
+        fn square(self) {}
+    }
+
+    fn with_three_columns<const ROWS: usize>(held: Held<[[i32; 3]; ROWS]>) {
+        held.square();
+    }
+
+    trait Negated: Sized {
+        fn neg(self) {}
+        fn make() {}
+    }
+
+    impl Negated for Held<u8> {}
+
+    fn beside_an_operator<T>(held: Held<T>) {
+        held.neg();
+    }
+
+    pub struct Host;
+
+    impl super::Length for Host {
+        fn declares() {
+            impl Host {
+                fn inside_an_impl(pair: &[i32; 2]) -> usize {
+                    pair.len()
+                }
+            }
+        }
+    }
+
+    #[kernel]
+    pub fn all(x: &i32) {
+        Host::inside_an_impl(&[*x; 2]);
+        from_a_byte(Held(*x));
+        with_a_namesake(Held(*x));
+        around_a_parameter(Some(*x), Held(Some(*x)));
+        of_any_size(Held(x));
+        with_three_columns(Held([[*x; 3]; 3]));
+        beside_an_operator(Held(0u8));
+        Held::make();
+    }
+}
+
+impl<T> std::ops::Neg for confirmed::Held<T> {
+    type Output = ();
+
+    fn neg(self) {}
+}
+
+impl confirmed::Held<u16> {
+    fn make() {}
+}
+
+trait Length {
+    fn declares() {}
+
+    fn len(&self) -> usize {
+        77
+    }
+}
+
+impl Length for [i32; 2] {}
+
+fn main() {}
