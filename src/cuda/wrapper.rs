@@ -106,11 +106,6 @@ impl Recipe {
         }
     }
 
-    /// The kernel decides `returns`, and with the shell `outputs`.
-    fn key(&self) -> (usize, bool, bool) {
-        (std::ptr::from_ref(self.def).addr(), self.long, self.narrow)
-    }
-
     pub fn source(&self) -> String {
         let mut kernel = Wrapper {
             recipe: *self,
@@ -220,8 +215,14 @@ impl Recipe {
 }
 
 impl PartialEq for Recipe {
+    /// Equal constants can share an address, and so can two kernels that differ only in their results.
     fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key() && self.shell == other.shell && self.operands == other.operands
+        let Self { def, returns, shell, outputs, long, narrow, operands } = self;
+        std::ptr::eq(*def, other.def)
+            && (*outputs, *long, *narrow) == (other.outputs, other.long, other.narrow)
+            && *returns == other.returns
+            && *shell == other.shell
+            && *operands == other.operands
     }
 }
 
@@ -323,5 +324,28 @@ impl Wrapper {
                 )
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Element;
+    use crate::kernel::plain::Kernels;
+
+    #[test]
+    fn one_kernel_with_two_results_has_two_programs() {
+        let def = Kernels::<u8>::COPY;
+        let recipe = |returns| Recipe {
+            def,
+            returns: Some(returns),
+            shell: Shell::Map { width: 1 },
+            outputs: 1,
+            long: false,
+            narrow: false,
+            operands: [Operand::default(); MAX_OPERANDS],
+        };
+        assert!(recipe(u8::TYPE) == recipe(u8::TYPE));
+        assert!(recipe(u8::TYPE) != recipe(bool::TYPE));
     }
 }
