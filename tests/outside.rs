@@ -114,6 +114,26 @@ fn a_signature_that_disagrees_fails_the_build() -> Result<()> {
     Ok(())
 }
 
+fn a_struct_is_that_of_its_own_file_and_instruction_set() -> Result<()> {
+    for (fields, message) in [
+        ("float x, y;", "is a pointer to `(f32,f32,)`"),
+        ("float x[TARGET_WIDTH];", "varies_with_the_instruction_set"),
+    ] {
+        let project = Project::new();
+        let namesake = "struct Item { float x; }; export void other(uniform Item v[]) {}";
+        fs::write(project.root.join("app/ispc/earlier.ispc"), namesake).unwrap();
+        project.edit(
+            "app/ispc/scale.ispc",
+            "export void",
+            &format!("struct Item {{ {fields} }};\nexport void"),
+        );
+        project.edit("app/ispc/scale.ispc", "float v[]", "Item v[]");
+        project.edit("app/ispc/scale.ispc", "v[i] *= FACTOR;", "");
+        assert_contains(&failure(&mut project.cargo("build", "ispc")), &[message]);
+    }
+    Ok(())
+}
+
 fn a_kernel_without_ispc_code_shows_or_is_refused() -> Result<()> {
     let project = Project::new();
     assert_contains(&stdout(&mut project.cargo("run", "ispc,hidden")), &["hidden on scalar"]);
@@ -274,6 +294,11 @@ fn main() -> ExitCode {
         ispc,
         "what_the_crate_around_a_kernel_changes_is_refused",
         what_the_crate_around_a_kernel_changes_is_refused,
+    );
+    suite.when(
+        ispc,
+        "a_struct_is_that_of_its_own_file_and_instruction_set",
+        a_struct_is_that_of_its_own_file_and_instruction_set,
     );
     suite.when(ispc, "what_a_derive_declares_hides_no_name", what_a_derive_declares_hides_no_name);
     suite.when(ispc, "a_debug_build_fits_a_small_stack", a_debug_build_fits_a_small_stack);

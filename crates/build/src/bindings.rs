@@ -7,6 +7,11 @@ use quote::ToTokens;
 use syn::visit::Visit;
 use syn::{FnArg, ForeignItemFn, ItemStruct, ReturnType, Type};
 
+// Nothing in Rust fits these names. They stand in the error that says so.
+const POINTER: &str = "pointer";
+const OVERALIGNED: &str = "a_struct_with_extra_alignment";
+const VARIES: &str = "a_type_that_varies_with_the_instruction_set";
+
 #[derive(Default)]
 struct Items<'a> {
     structs: HashMap<String, &'a ItemStruct>,
@@ -23,8 +28,12 @@ impl<'a> Visit<'a> for Items<'a> {
     }
 }
 
-/// The functions that return nothing, by their names without `prefix`.
-pub fn exports(bindings: &str, prefix: &str) -> syn::Result<BTreeMap<String, Vec<ForeignParam>>> {
+/// Adds the functions that return nothing, by their names without `prefix`. Each comes once for each instruction set.
+pub fn add_exports(
+    all: &mut BTreeMap<String, Vec<ForeignParam>>,
+    bindings: &str,
+    prefix: &str,
+) -> syn::Result<()> {
     let file = syn::parse_file(bindings)?;
     let mut items = Items::default();
     items.visit_file(&file);
@@ -34,9 +43,26 @@ pub fn exports(bindings: &str, prefix: &str) -> syn::Result<BTreeMap<String, Vec
             FnArg::Typed(typed) => Some(items.param(&typed.ty)),
             FnArg::Receiver(_) => None,
         });
-        matches!(function.sig.output, ReturnType::Default).then(|| (name, params.collect()))
+        matches!(function.sig.output, ReturnType::Default).then(|| (name, params.collect::<Vec<_>>()))
     };
-    Ok(items.functions.iter().filter_map(export).collect())
+    for (name, params) in items.functions.iter().filter_map(export) {
+        let known = all.entry(name).or_insert_with(|| params.clone());
+        let differ_in_length = known.len() != params.len();
+        for (known, param) in known.iter_mut().zip(params) {
+            if differ_in_length || *known != param {
+                VARIES.clone_into(&mut known.ty);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether the struct asks for more alignment than any number has, as a short vector or a `varying` field does.
+fn is_overaligned(item: &ItemStruct) -> bool {
+    let reprs = item.attrs.iter().filter(|attr| attr.path().is_ident("repr"));
+    let mut alignments =
+        reprs.filter_map(|attr| attr.parse_args::<syn::MetaList>().ok()?.parse_args::<syn::LitInt>().ok());
+    alignments.any(|bytes| bytes.base10_parse().is_ok_and(|bytes: usize| bytes > size_of::<u64>()))
 }
 
 impl Items<'_> {
@@ -53,6 +79,7 @@ impl Items<'_> {
             Type::Path(path) => {
                 let name = path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
                 match self.structs.get(&name) {
+                    Some(item) if is_overaligned(item) => OVERALIGNED.to_owned(),
                     Some(item) => format!(
                         "({})",
                         item.fields.iter().map(|field| self.describe(&field.ty) + ",").collect::<String>()
@@ -60,8 +87,7 @@ impl Items<'_> {
                     None => name,
                 }
             }
-            // Nothing in Rust fits this name, which is right for a pointer inside an element.
-            _ => "pointer".to_owned(),
+            _ => POINTER.to_owned(),
         }
     }
 }

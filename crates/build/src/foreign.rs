@@ -35,21 +35,45 @@ pub fn compile(context: &Context, manifest: &mut Manifest) -> Result<()> {
     for file in &files {
         survey(context, file, &mut symbols, &mut inputs)?;
     }
-    let (stamp, digest) = (context.out.join("foreign.stamp"), inputs.digest128().to_le_bytes());
+    let (stamp, digest) = (context.out.join("signatures.stamp"), inputs.digest128().to_le_bytes());
     if fs::read(&stamp).ok().as_deref() != Some(&digest) {
         // A build that fails half-way must not pass for the one before it.
         fs::write(&stamp, []).map_err(at(&stamp))?;
         require_libclang()?;
         for isa in Isa::ALL {
             library(context, manifest, isa, &files, &symbols)?;
+            files.iter().try_for_each(|file| write_signatures(context, isa, file))?;
         }
         fs::write(&stamp, digest).map_err(at(&stamp))?;
     }
-    let path = context.out.join(manifest.foreign_library(Isa::Avx2)).with_extension("rs");
-    let text = fs::read_to_string(&path).map_err(at(&path))?;
-    manifest.foreign = bindings::exports(&text, &manifest.symbol(Isa::Avx2, ""))
-        .map_err(|error| Error::Message(format!("{}: {error}", path.display())))?;
+    for (isa, file) in Isa::ALL.into_iter().flat_map(|isa| files.iter().map(move |file| (isa, file))) {
+        let path = beside_header(context, file, &format!("{}.rs", isa.name()));
+        let text = fs::read_to_string(&path).map_err(at(&path))?;
+        bindings::add_exports(&mut manifest.foreign, &text, &manifest.symbol(isa, ""))
+            .map_err(|error| Error::Message(format!("{}: {error}", path.display())))?;
+    }
     Ok(())
+}
+
+/// The path of the header that ispc_compile writes for a file, with that extension.
+fn beside_header(context: &Context, file: &Path, extension: &str) -> PathBuf {
+    let stem = file.file_stem().expect("it has an extension").to_string_lossy();
+    context.out.join(format!("{stem}_ispc")).with_extension(extension)
+}
+
+/// ispc_compile's own bindings are for all headers at once, in which one struct hides the others of its name.
+fn write_signatures(context: &Context, isa: Isa, file: &Path) -> Result<()> {
+    let header = beside_header(context, file, "h");
+    let builder = bindgen_builder().clang_args(["-include", "stdbool.h"]).header(header.to_string_lossy());
+    let found =
+        builder.generate().map_err(|error| Error::Message(format!("{}: {error}", header.display())))?;
+    let path = beside_header(context, file, &format!("{}.rs", isa.name()));
+    fs::write(&path, found.to_string()).map_err(at(&path))
+}
+
+/// With freestanding headers, only libclang's own are needed, and none of the target's.
+fn bindgen_builder() -> bindgen::Builder {
+    bindgen::builder().clang_arg("-ffreestanding").layout_tests(false).formatter(bindgen::Formatter::None)
 }
 
 /// Compiles a file as it is written. That reports its errors with its own names, before
@@ -113,13 +137,7 @@ fn library(
     for file in files {
         config.file(file);
     }
-    // With freestanding headers, only libclang's own are needed, and none of the target's.
-    config.bindgen_builder(
-        bindgen::builder()
-            .clang_arg("-ffreestanding")
-            .layout_tests(false)
-            .formatter(bindgen::Formatter::None),
-    );
+    config.bindgen_builder(bindgen_builder());
     let name = manifest.foreign_library(isa);
     config.compile(&name);
     // ispc_compile adds the target to the name. Moving the file also keeps `ar` from adding to it next time.
