@@ -119,7 +119,7 @@ impl Device {
 
     /// The CPU, with launches on at most that many threads. This overrides `PARLANE_THREADS`.
     ///
-    /// With one thread, items run in order on the caller's thread.
+    /// With one thread, items run on the caller's thread, and in order, but for those of a reduction along axes.
     ///
     /// # Errors
     ///

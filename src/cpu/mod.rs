@@ -35,6 +35,10 @@ use crate::settings::CpuSettings;
 /// It has been checked for the CPU, and nothing else uses what it writes.
 pub(crate) unsafe fn launch(settings: CpuSettings, launch: &Launch<'_>) -> Result<()> {
     let runner = &runner::Runner::new(settings, launch)?;
+    if let Consumer::Reduce { operator, .. } | Consumer::Scan { operator, .. } = launch.consumer {
+        // A panic in an earlier run of a graph can have left a fault.
+        _ = operator.check();
+    }
     // SAFETY: the caller vouches for the launch, and each consumer gets its own outputs.
     unsafe {
         match launch.consumer {

@@ -18,6 +18,7 @@ impl Launch<'_> {
     /// Checks the shapes, and with a device that the buffers are on it.
     pub fn check_buffers(&self, device: Option<&Device>) -> Result<()> {
         let Launch { extent, call, .. } = *self;
+        extent.check_count()?;
         let mut buffers = call.buffers.iter();
         for param in call.def.params {
             let name = || format!("argument `{}` of kernel `{}`", param.name, call.def.name);

@@ -44,6 +44,12 @@ impl Shape {
         Self { dims: [len, 0, 0, 0, 0, 0, 0, 0], len, rank: 1 }
     }
 
+    /// Refuses the shape of a slice of empty elements, if that is longer than `new` allows.
+    #[inline]
+    pub(crate) fn check_count(&self) -> Result<()> {
+        if self.len > isize::MAX as usize { Err(Self::refuse(self.dims())) } else { Ok(()) }
+    }
+
     #[cold]
     fn refuse(sizes: &[usize]) -> Error {
         Error::Shape(match sizes.len() {

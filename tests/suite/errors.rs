@@ -21,7 +21,7 @@ foreign_kernel! {
 pub fn add(suite: &mut Suite) {
     tests!(suite, DEVICES: wrong_shapes, no_body);
     tests!(suite, GPU: arguments_on_another_device, what_a_gpu_refuses);
-    tests!(suite: a_forced_path_that_the_kernel_lacks);
+    tests!(suite: a_forced_path_that_the_kernel_lacks, a_slice_longer_than_any_extent);
 }
 
 fn wrong_shapes(device: &Device) -> Result<()> {
@@ -91,5 +91,11 @@ fn what_a_gpu_refuses(gpu: &Device) -> Result<()> {
     );
     assert_error(Device::cuda(Device::cuda_count()), &["there is no GPU"]);
     assert_error(gpu.with_threads(2), &["cannot be set on cuda:0"]);
+    Ok(())
+}
+
+fn a_slice_longer_than_any_extent() -> Result<()> {
+    let (cpu, empty) = (Device::cpu(), &mut [[0u8; 0]; usize::MAX]);
+    assert_error(transform(&cpu, &mut empty[..], |_| [0u8; 0]), &["too large"]);
     Ok(())
 }

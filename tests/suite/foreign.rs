@@ -32,6 +32,7 @@ foreign_kernel! {
             wide: |x, out| out.iter_mut().zip(x).for_each(|(out, x)| *out = *x > 0),
             cuda: CUDA,
         }
+        fn looks_up(out: &mut u8, table: [u8; 1 << 20]) { wide: |out, table| out.fill(table[3]) }
         fn nothing() -> () { ispc: "nothing", wide: || (), cuda: CUDA }
         fn weigh(
             out: &mut f64, a: &u8, b: i8, c: u16, d: &i16, e: u32, f: i32, g: u64, h: i64, j: f32, k: f64, l: bool, m: [f32; 3],
@@ -55,7 +56,7 @@ pub fn add(suite: &mut Suite) {
     );
     suite.on(&crate::common::FOREIGN[2..], "::foreign::counts_past_2_to_the_32", counts_past_2_to_the_32);
     suite.on(&[Backend::IspcSse4], "::foreign::ispc_can_launch_tasks", ispc_can_launch_tasks);
-    tests!(suite: takes_slices_vectors_and_mut_variables, prefers_ispc_then_wide_then_the_closure);
+    tests!(suite: takes_slices_vectors_and_mut_variables, prefers_ispc_then_wide_then_the_closure, a_large_value_has_room_on_the_stack);
     tests!(suite, GPU: a_compile_error_leaves_the_gpu_usable);
     suite.with_nvrtc("::foreign::the_cuda_sources_compile", the_cuda_sources_compile);
     suite.with_nvrtc("::foreign::a_compile_error_has_the_users_line", a_compile_error_has_the_users_line);
@@ -289,5 +290,23 @@ fn a_compile_error_leaves_the_gpu_usable(gpu: &Device) -> Result<()> {
     assert_error(parallel_for(gpu, 1, vectorized!(misspelt, &mut v)), &["misspelt.cu(3)"]);
     parallel_for(gpu, 1, vectorized!(increment, &mut v))?;
     assert_eq!(v.to_vec()?, [2.0]);
+    Ok(())
+}
+
+fn a_large_value_has_room_on_the_stack() -> Result<()> {
+    let on_stack = |bytes: usize| std::thread::Builder::new().stack_size(bytes);
+    let bind = move || {
+        let mut out = [0; 100];
+        let mut kernel = vectorized!(looks_up, &mut out, [7; 1 << 20]);
+        std::thread::scope(|scope| {
+            let launch =
+                on_stack(256 << 10).spawn_scoped(scope, || parallel_for(&Device::cpu(), 100, &mut kernel));
+            launch.expect("the thread starts").join().expect("it does not panic")
+        })
+        .map(|()| out)
+    };
+    let out =
+        on_stack(64 << 20).spawn(bind).expect("the thread starts").join().expect("it does not panic")?;
+    assert_eq!(out, [7; 100]);
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! Task graphs.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
@@ -16,7 +18,7 @@ pub fn add(suite: &mut Suite) {
         as_taskflow_tests_transform, every_consumer_is_a_node, a_refused_change_changes_nothing, a_race_is_refused_before_anything_runs,
         a_capture_follows_what_it_would_race_with, a_fault_leaves_the_graph_usable, empty_nodes_and_stale_errors,
     );
-    tests!(suite: independent_nodes_run_in_parallel, names_stay_text_in_dot, the_number_of_nodes_is_limited, a_long_cycle_has_a_short_message, races_and_cycles_agree_with_a_model);
+    tests!(suite: independent_nodes_run_in_parallel, names_stay_text_in_dot, the_number_of_nodes_is_limited, a_long_cycle_has_a_short_message, races_and_cycles_agree_with_a_model, a_panic_leaves_no_fault_behind);
 }
 
 /// Adds nodes in a chain, by hand or by capture.
@@ -353,4 +355,28 @@ fn races_and_cycles_agree_with_a_model() -> Result<()> {
     }
     assert!(runs.iter().all(|&runs| runs > 1000), "{runs:?}");
     Ok(())
+}
+
+#[parlane::kernels]
+mod dividing {
+    pub fn quotient(a: u32, b: u32) -> u32 {
+        a / b
+    }
+}
+
+fn a_panic_leaves_no_fault_behind() -> Result<()> {
+    const ITEMS: usize = 1 << 20;
+    let is_first = Arc::new(AtomicBool::new(true));
+    let seen = Arc::clone(&is_first);
+    let divisor = move |i: usize| match seen.load(Relaxed) {
+        true if i == ITEMS - 1 => std::panic::resume_unwind(Box::new(())),
+        true => 0,
+        false => 1u32,
+    };
+    let mut g = Graph::new(&Device::cpu().with_threads(1)?);
+    let total = g.zeros::<u32>(1)?;
+    g.add("divide", graph::parallel_reduce(total, ITEMS, divisor, parlane::fold!(dividing::quotient, 1)))?;
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| g.run())).is_err());
+    is_first.store(false, Relaxed);
+    g.run()
 }

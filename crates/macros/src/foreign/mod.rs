@@ -7,21 +7,16 @@ use parlane_compiler::manifest::Manifest;
 use parlane_compiler::signature::{self, Kind, Param};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::Result;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Result, Token};
 
 use self::parse::{Declaration, Input};
 use crate::companion::{Companion, Overload, local};
 
-pub fn expand(Input { promises, declarations }: Input) -> Result<TokenStream> {
+pub fn expand(Input(declarations): Input) -> Result<TokenStream> {
     let manifest = Manifest::load();
-    // The lint `unsafe_code` passes over what a macro writes, and so would miss the user's own keyword.
-    let shown = |keyword: &Token![unsafe]| {
-        let block = quote_spanned!(keyword.span=> #keyword {});
-        quote!(#[allow(unused_unsafe, clippy::undocumented_unsafe_blocks)] const _: () = #block;)
-    };
-    let mut items: Vec<_> = promises.iter().map(shown).collect();
+    let mut items = Vec::new();
     for declaration in &declarations {
         let signature = &declaration.signature;
         let mut overloads = Vec::new();
@@ -40,7 +35,7 @@ pub fn expand(Input { promises, declarations }: Input) -> Result<TokenStream> {
                 pairs: Vec::new(),
                 cuda,
                 sites: Vec::new(),
-                traits: quote!(::parlane::__private::Traits::UNKNOWN),
+                traits: traits(signature),
             };
             wide_entry(declaration, &mut overload);
             if let Some(name) = &declaration.ispc {
@@ -54,6 +49,12 @@ pub fn expand(Input { promises, declarations }: Input) -> Result<TokenStream> {
         items.extend(file.items.iter().map(|item| quote!(#(#conditions)* #item)));
     }
     Ok(quote!(#(#items)*))
+}
+
+/// An entry has the values and the result on its thread's stack.
+fn traits(Companion { params, output, .. }: &Companion) -> TokenStream {
+    let values = params.iter().filter(|param| param.kind == Kind::Value).map(|param| &param.element);
+    quote!(::parlane::__private::Traits::passing(::core::mem::size_of::<(#(#values,)* #output,)>()))
 }
 
 /// The bodies store plain elements. An alias can hide an `Option` or a `()`, for which the runtime has other room.

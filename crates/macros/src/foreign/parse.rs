@@ -2,7 +2,9 @@
 
 use parlane_compiler::grouping::{self, Ungroup};
 use parlane_compiler::signature::{self, TypeList};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
@@ -10,11 +12,10 @@ use syn::{Attribute, Error, Expr, Ident, LitStr, PatType, Result, ReturnType, To
 
 use crate::companion::Companion;
 
-pub struct Input {
-    /// The keyword of each block.
-    pub promises: Vec<Token![unsafe]>,
-    pub declarations: Vec<Declaration>,
-}
+/// The attributes that can go on a kernel's type alone, and leave it there.
+const PLAIN: [&str; 7] = ["allow", "deny", "deprecated", "doc", "expect", "forbid", "warn"];
+
+pub struct Input(pub Vec<Declaration>);
 
 /// One kernel and its bodies.
 pub struct Declaration {
@@ -29,12 +30,12 @@ pub struct Declaration {
 
 impl Parse for Input {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let (mut promises, mut declarations) = (Vec::new(), Vec::new());
+        let mut declarations = Vec::new();
         while !input.is_empty() {
             if !input.peek(Token![unsafe]) {
                 return Err(input.error("declare foreign kernels inside `unsafe extern { ... }`: parlane cannot check what their bodies touch"));
             }
-            promises.push(input.parse()?);
+            input.parse::<Token![unsafe]>()?;
             input.parse::<Token![extern]>()?;
             let block;
             syn::braced!(block in input);
@@ -42,7 +43,7 @@ impl Parse for Input {
                 declarations.push(block.parse()?);
             }
         }
-        Ok(Self { promises, declarations })
+        Ok(Self(declarations))
     }
 }
 
@@ -50,6 +51,12 @@ impl Parse for Declaration {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let (conditions, attrs): (Vec<_>, Vec<_>) =
             input.call(Attribute::parse_outer)?.into_iter().partition(|attr| attr.path().is_ident("cfg"));
+        if let Some(other) = attrs.iter().find(|attr| !PLAIN.iter().any(|name| attr.path().is_ident(name))) {
+            return Err(Error::new_spanned(
+                other,
+                "a foreign kernel takes only doc comments, `cfg`, `deprecated` and lints",
+            ));
+        }
         let vis = input.parse()?;
         input.parse::<Token![fn]>()?;
         let name = input.parse()?;
@@ -63,6 +70,8 @@ impl Parse for Declaration {
         let (mut inputs, mut output) = (inputs.parse_terminated(PatType::parse, Token![,])?, input.parse()?);
         inputs.iter_mut().for_each(|typed| Ungroup.visit_pat_type_mut(typed));
         Ungroup.visit_return_type_mut(&mut output);
+        let types = inputs.iter().map(|typed| &typed.ty);
+        refuse_unsteady(quote!(#name #(#types)* #output))?;
         let params = signature::params(&inputs)?;
         let (returns, output) = match output {
             ReturnType::Default => (false, syn::parse_quote!(())),
@@ -98,4 +107,18 @@ impl Parse for Declaration {
         }
         Ok(declaration)
     }
+}
+
+/// The types are repeated beside items of ours, whose names start with `__`, and must mean the same in each place.
+fn refuse_unsteady(tokens: TokenStream) -> Result<()> {
+    tokens.into_iter().try_for_each(|token| match token {
+        TokenTree::Group(group) => refuse_unsteady(group.stream()),
+        TokenTree::Ident(name) if name.unraw().to_string().starts_with("__") => {
+            Err(Error::new(name.span(), "here the names that start with `__` are parlane's; choose another"))
+        }
+        TokenTree::Punct(mark) if mark.as_char() == '!' => {
+            Err(Error::new(mark.span(), "a foreign kernel's types have no macros and no `!`; use an alias"))
+        }
+        _ => Ok(()),
+    })
 }
