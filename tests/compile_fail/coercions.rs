@@ -3,38 +3,9 @@
 
 #[parlane::kernels]
 mod coerced {
-    use core::ops::{Mul, Not};
-
-    trait Tag {
-        const TAG: u32;
-    }
-
-    impl Tag for &[u32] {
-        const TAG: u32 = 1;
-    }
-
-    impl Tag for &[u32; 2] {
-        const TAG: u32 = 2;
-    }
+    use core::ops::Not;
 
     pub struct Word(u32);
-
-    impl<T: Tag> Mul<T> for Word {
-        type Output = u32;
-
-        fn mul(self, _: T) -> u32 {
-            T::TAG
-        }
-    }
-
-    fn times<'a, T: Mul<&'a [u32], Output = u32>>(left: T, right: &'a [u32; 2]) -> u32 {
-        left * right
-    }
-
-    #[kernel]
-    pub fn by_a_bound(pair: &[u32; 2]) -> u32 {
-        times(Word(0), pair)
-    }
 
     impl<'a> Not for &'a Word {
         type Output = &'a Word;

@@ -159,6 +159,104 @@ mod refused {
     pub fn names_another_types_item(sums: &mut [u32; 2]) {
         update(1u32, sums);
     }
+
+    pub struct Host;
+
+    impl super::Length for Host {
+        fn declares() {
+            impl Host {
+                fn inside_an_impl(pair: &[i32; 2]) -> usize {
+                    pair.len()
+                }
+            }
+        }
+    }
+
+    #[kernel]
+    pub fn lies_in_an_impl_for_the_host(pair: &[i32; 2]) -> usize {
+        Host::inside_an_impl(pair)
+    }
+
+    trait Source {
+        type Value: core::ops::AddAssign;
+
+        fn next(&mut self) -> Self::Value;
+    }
+
+    impl Source for u32 {
+        type Value = u32;
+
+        fn next(&mut self) -> u32 {
+            *self += 1;
+            *self
+        }
+    }
+
+    fn add_to<S: Source>(sums: &mut [S::Value; 2], i: usize, source: &mut S) -> Option<()> {
+        *sums.get_mut(i)? += source.next();
+        Some(())
+    }
+
+    #[kernel]
+    pub fn leaves_from_the_place(sums: &mut [u32; 2], i: &usize, source: &mut u32) {
+        add_to(sums, *i, source);
+    }
+
+    fn compared<T: PartialEq<u32>>(value: T, sums: &mut [u32; 2]) {
+        let mut step = 3;
+        let _ = [value] == [step];
+        sums[{
+            step = 7;
+            0
+        }] += step;
+    }
+
+    #[kernel]
+    pub fn compares_with_a_parameter(sums: &mut [u32; 2]) {
+        compared(1u32, sums);
+    }
+
+    fn with_a_lifetime<'a>(_: &'a u32)
+    where
+        &'a u32: Borrowed,
+    {
+    }
+
+    #[kernel]
+    pub fn has_a_bound_without_a_parameter(x: &u32) {
+        with_a_lifetime(x);
+    }
+
+    trait Typed {
+        const TYPE: u8 = 1;
+    }
+
+    impl Typed for u8 {}
+
+    fn of_an_element<T: parlane::Scalar>() {
+        let _ = T::TYPE;
+    }
+
+    #[kernel]
+    pub fn names_what_a_number_has_on_the_host() {
+        of_an_element::<u8>();
+    }
+
+    impl<I: Borrowed> Both<I, ()> {
+        fn is_bounded(self) {}
+    }
+
+    #[kernel]
+    pub fn asks_a_bound_of_an_iterator(pair: &[u32; 2]) {
+        Both(pair.iter(), ()).is_bounded();
+    }
+
+    #[kernel]
+    pub fn extends_an_error(x: &u32) {
+        if let Err(error) = u8::try_from(*x) {
+            error.take();
+        }
+    }
 }
 
 impl refused::Measured for refused::Word {}
@@ -184,6 +282,44 @@ impl refused::Counted for std::ops::RangeInclusive<f32> {
 impl AsRef<refused::Word> for Option<i32> {
     fn as_ref(&self) -> &refused::Word {
         &refused::Word(1)
+    }
+}
+
+#[parlane::kernels]
+mod local {
+    trait Measured {
+        fn size(&self) {}
+    }
+
+    #[kernel]
+    pub fn declares_what_holds_an_iterator(x: &u32) {
+        struct Local<I>(I);
+
+        impl<I> Measured for Local<I> {}
+
+        Local((0..*x).rev()).size();
+    }
+}
+
+#[parlane::kernels]
+mod hidden_by_a_glob {
+    use core::ops::*;
+
+    use self::lengths::*;
+
+    mod lengths {
+        pub trait Bound {
+            fn len(&self) -> usize {
+                9
+            }
+        }
+
+        impl Bound for [u32; 2] {}
+    }
+
+    #[kernel]
+    pub fn measures(pair: &[u32; 2]) -> usize {
+        pair.len()
     }
 }
 
@@ -261,21 +397,8 @@ mod confirmed {
         held.neg();
     }
 
-    pub struct Host;
-
-    impl super::Length for Host {
-        fn declares() {
-            impl Host {
-                fn inside_an_impl(pair: &[i32; 2]) -> usize {
-                    pair.len()
-                }
-            }
-        }
-    }
-
     #[kernel]
     pub fn all(x: &i32) {
-        Host::inside_an_impl(&[*x; 2]);
         from_a_byte(Held(*x));
         with_a_namesake(Held(*x));
         around_a_parameter(Some(*x), Held(Some(*x)));

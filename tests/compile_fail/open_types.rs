@@ -140,19 +140,47 @@ mod refused {
         ([key(0i8)][0], _) = (&x, 1);
     }
 
-    fn meet<K, M: Keyed<K>>(_: K, _: M) {}
-
-    fn adds<M: Keyed<u8>>(keyed: M) -> bool {
-        let big = 200;
-        meet(big, keyed);
-        big.leading_zeros() > 0
+    pub trait Present {
+        fn is_some(self) -> bool;
     }
 
-    impl Keyed<u8> for bool {}
+    #[kernel]
+    pub fn never_learns_an_argument() -> bool {
+        None.is_some()
+    }
 
     #[kernel]
-    pub fn by_a_suffix() -> bool {
-        adds(true)
+    pub fn by_a_narrower_signature(x: &u32, y: &mut u32) -> bool {
+        (0..*x).contains(same(y))
+    }
+
+    #[derive(PartialEq)]
+    struct Held<T>(Option<T>);
+
+    impl Keyed<Held<u8>> for bool {}
+
+    #[kernel]
+    pub fn by_a_fall_back_to_unit() -> bool {
+        let open = Held(None);
+        visit(true, |held| _ = [held, open]);
+        open == open
+    }
+
+    impl<T> core::ops::Not for Held<T> {
+        type Output = Self;
+
+        fn not(self) -> Self {
+            self
+        }
+    }
+
+    impl<'a> Keyed<(Held<u8>, &'a u32)> for f32 {}
+
+    fn take<M: Keyed<K>, K>(_: M, _: K) {}
+
+    #[kernel]
+    pub fn by_an_expectation_that_a_check_would_hide(x: &u32) {
+        take(0f32, (!Held(Some(1)), x));
     }
 }
 
@@ -268,13 +296,44 @@ mod confirmed {
         cloned(&x);
     }
 
-    pub trait Present {
-        fn is_some(self) -> bool;
+    trait Same {
+        fn same(self) -> Self;
+    }
+
+    impl<T> Same for T {
+        fn same(self) -> T {
+            self
+        }
     }
 
     #[kernel]
-    pub fn never_learns_an_argument() -> bool {
-        None.is_some()
+    pub fn calls_by_a_traits_name(pair: &[u32; 2]) {
+        take(0u8, Same::same(pair));
+    }
+
+    impl<M: Keyed<K>, K> core::ops::Sub<K> for Held<M> {
+        type Output = ();
+
+        fn sub(self, _: K) {}
+    }
+
+    fn subtracts<'a, M: Keyed<&'a [u32]>>(held: Held<M>, pair: &'a [u32; 2]) {
+        held - pair;
+    }
+
+    impl Keyed<&[u32]> for i8 {}
+    impl Keyed<&[u32; 2]> for i8 {}
+
+    #[kernel]
+    pub fn through_an_impls_bound(pair: &[u32; 2]) {
+        subtracts(Held(0i8), pair);
+    }
+
+    fn give<T>(_: impl Fn(Option<T>), _: T) {}
+
+    #[kernel]
+    pub fn through_a_functions_path(pair: &[u32; 2]) {
+        give(need, pair);
     }
 
     fn shifted(by: u32) -> Result<(), i64> {
@@ -283,7 +342,7 @@ mod confirmed {
     }
 
     #[kernel]
-    pub fn suffixes_a_literal(by: &u32) -> bool {
+    pub fn calls_a_method_of_a_literal(by: &u32) -> bool {
         shifted(*by).is_ok()
     }
 }
@@ -312,7 +371,7 @@ impl std::ops::Add<confirmed::Held<u16>> for confirmed::Held<u8> {
     fn add(self, _: confirmed::Held<u16>) {}
 }
 
-impl confirmed::Present for Option<u8> {
+impl refused::Present for Option<u8> {
     fn is_some(self) -> bool {
         true
     }

@@ -54,6 +54,10 @@ mod inside_a_macro {
         vec![x.powf(#[cfg(any())] 2.7, 2.2)]
     }
 
+    pub fn with_a_trusted_name(x: f32) -> Vec<&'static str> {
+        vec![stringify!(x.exp())]
+    }
+
     pub fn with_an_import(x: f32) -> Vec<f32> {
         vec![{
             use std::dbg as stringify;
@@ -87,6 +91,28 @@ mod by_a_mark_on_an_impl {
 
     #[kernel]
     impl Unit {}
+}
+
+#[parlane::kernels]
+mod by_a_lone_import {
+    mod align_of {}
+    use align_of as size_of;
+}
+
+#[parlane::kernels]
+mod by_a_glob_of_a_crate {
+    use parlane_math::*;
+
+    fn parlane_math() {}
+}
+
+#[parlane::kernels]
+mod by_the_type_beside_a_function {
+    use core::ops::*;
+
+    #[kernel]
+    #[allow(non_snake_case)]
+    pub fn Not() {}
 }
 
 macro_rules! leave {

@@ -62,9 +62,14 @@ mod k {
         }
     }
 
-    fn shown<T: Copy>(value: Option<T>, show: impl FnOnce(T)) -> T {
-        show(value.unwrap());
-        value.unwrap()
+    fn shown<T: Copy>(value: T, show: impl FnOnce(T)) -> T {
+        show(value);
+        value
+    }
+
+    fn kept<T: Copy>(value: T, show: impl FnOnce(T)) -> Option<T> {
+        show(value);
+        Some(value)
     }
 
     struct Held<T> {
@@ -78,10 +83,10 @@ mod k {
     #[kernel]
     pub fn expects(a: &i32) -> [i32; 4] {
         let mut kinds = [0; 4];
-        let _: &i32 = shown(Some(&a), |seen| kinds[0] = seen.kind());
-        let _ = [Some(a), Some(shown(Some(&a), |seen| kinds[1] = seen.kind()))];
-        let _: &i32 = taken(Held { value: shown(Some(&a), |seen| kinds[2] = seen.kind()) });
-        let _ = shown(Some(&a), |seen| kinds[3] = seen.kind());
+        let _: Option<&i32> = kept(&a, |seen| kinds[0] = seen.kind());
+        let _ = [Some(a), kept(&a, |seen| kinds[1] = seen.kind())];
+        let _: Option<&i32> = taken(Held { value: kept(&a, |seen| kinds[2] = seen.kind()) });
+        let _ = kept(&a, |seen| kinds[3] = seen.kind());
         kinds
     }
 
@@ -102,7 +107,7 @@ mod k {
         let closure_last = kind_of((|seen| _ = identity::<&i32>(seen)), &a);
         let (open, mut patterns_first) = (None, 0);
         match open {
-            None => _ = open.unwrap_or(shown(Some(&a), |seen| patterns_first = seen.kind())),
+            None => _ = open.or(kept(&a, |seen| patterns_first = seen.kind())),
             Some(ONE) | Some(_) => {}
         }
         [closure_last, patterns_first]
@@ -111,7 +116,7 @@ mod k {
     #[kernel]
     pub fn has_the_signatures_of_rust(a: &i32) -> [i32; 3] {
         let mut kinds = [0; 3];
-        let _ = (&a).cmp(shown(Some(&a), |seen| kinds[0] = seen.kind()));
+        let _ = (&a).cmp(shown(&a, |seen| kinds[0] = seen.kind()));
         kinds[1] = (0..2).flat_map::<[u8; 2], _>(|_| [Default::default(); 2]).map(|zero| !zero as i32).sum();
         kinds[2] = Narrow.wrapped(300);
         kinds

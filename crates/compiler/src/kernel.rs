@@ -15,7 +15,7 @@ use crate::lower::{self, Element, Precision};
 use crate::plan::Plan;
 use crate::program::{Arena, Program};
 use crate::reference::Notes;
-use crate::resolve::{Def, Function as Declared, Items, Namespace, attribute};
+use crate::resolve::{Def, Function as Declared, Items, Namespace, attribute, text};
 use crate::scalar::Scalar;
 use crate::signature::{self, Kind, Param, TypeList};
 use crate::types::Ty;
@@ -182,7 +182,19 @@ fn declare_types(items: &mut Items<'_>) -> Result<()> {
             && (attrs.iter().any(is_kernel_attribute) || items.functions.iter().any(is_combiner))
     };
     let typed: Vec<_> = (0..items.functions.len()).filter(has_type).collect();
-    typed.into_iter().for_each(|id| items.declare_type(id));
+    for id in typed {
+        let (scope, name) = (items.functions[id].home.scope, &items.functions[id].sig.ident);
+        // The type would take a trait of that name out of scope. Those that kernels do not know start with a capital.
+        if matches!(items.type_of_globs(scope, &text(name)), Some(Def::Trait(_)))
+            || items.has_open_glob(scope) && text(name).starts_with(char::is_uppercase)
+        {
+            return Err(Error::new(
+                name.span(),
+                "a glob may bring in a trait of this name; rename the function",
+            ));
+        }
+        items.declare_type(id);
+    }
     let is_users_module = |&scope: &usize| !items.in_library(scope) && items.scopes[scope].block.is_none();
     for scope in (0..items.scopes.len()).filter(is_users_module) {
         for (name, span) in items.written_names(scope) {

@@ -13,7 +13,7 @@ use syn::{Error, Ident, Result};
 
 use super::spell::{Speller, ours};
 use crate::program::Program;
-use crate::resolve::{Absence, Adt, Def, Impl, Items, Namespace, ScopeId};
+use crate::resolve::{Absence, Adt, Impl, Items, Namespace, ScopeId};
 use crate::scalar::Scalar;
 use crate::tokens::mentions;
 use crate::types::claim::{Claim, Fact, Unlisted};
@@ -54,8 +54,10 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
             Some((scope, writer.item(quote!(use #implemented as _; #check))))
         })
     };
-    let written = write(false).or_else(|| write(true));
-    if written.is_none() && !can_go_unwritten(items, &claim.fact) {
+    // What is filled in is left open in the others, and would be another type in this one.
+    let can_fill = !matches!(claim.fact, Fact::OneImpl { .. });
+    let written = write(false).or_else(|| can_fill.then(|| write(true)).flatten());
+    if written.is_none() {
         let message = "rustc cannot be asked what this means, since a type here is too private to be named; \
                        move it out of its function, or make it `pub`";
         return Err(Error::new(claim.span, message));
@@ -111,13 +113,6 @@ fn means_the_same_in(program: &Program<'_>, claim: &Claim, scope: ScopeId) -> bo
         }
         _ => true,
     }
-}
-
-/// Whether no unseen impl can make the claim false, given that no scope has all the names for it.
-fn can_go_unwritten(items: &Items<'_>, fact: &Fact) -> bool {
-    let (Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. }) = fact else { return false };
-    let root = items.outwards(items.traits[*of].scope).last().expect("a scope lies in itself");
-    items.is_users_trait(*of) && !items.is_visible(Def::Trait(*of), root)
 }
 
 /// An item that compiles only if Rust's module lacks the name, as the library's does.
@@ -265,10 +260,11 @@ impl<'p, 'a> Writer<'p, 'a> {
                 Some(searched) => (self.speller.nested().open_and_closed(searched)?.0, closed, quote!()),
                 None => (open, closed, quote!()),
             },
-            None if searched.is_some() => return None,
+            // An alias can leave no part open.
+            None if searched.is_some() || self.speller.program.hides_a_name(ty) => return None,
             // What a function declares has no name in that module.
             None => {
-                let ty = self.speller.with_lifetimes().ty(ty)?;
+                let ty = self.speller.filling(false).with_lifetimes().ty(ty)?;
                 let alias = quote_spanned!(span=> <() as __Local>::Type);
                 (
                     alias.clone(),

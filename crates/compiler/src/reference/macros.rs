@@ -10,8 +10,8 @@ use syn::{Error, Expr, ExprPath, Ident, Result, Token};
 use crate::closure::peel;
 use crate::copies::matches_arguments;
 use crate::grouping;
-use crate::resolve::{standard_name, text};
-use crate::tokens::{as_written, find_mark, is_math, mentions};
+use crate::resolve::{OF_HOST, is_trusted, standard_name, text};
+use crate::tokens::{as_written, find_mark, is_math, macros_in, mentions};
 
 const UNPARSED: &str = "parlane cannot give this call its math; compute it outside the macro";
 
@@ -22,7 +22,13 @@ pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&
     }
     // An attribute can take an argument away, and an import can give a macro's name another meaning.
     let tokens = &invocation.tokens;
-    let is_obscure = find_mark(tokens.clone(), '#').is_some() || mentions(tokens, &|word| word == "use");
+    // An unknown macro can do that too, around its arguments.
+    let is_unknown = standard_name(invocation).is_none_or(|name| !is_trusted(&text(name)));
+    let holds_trusted =
+        || macros_in(tokens.clone()).iter().any(|inner| OF_HOST.contains(&text(inner).as_str()));
+    let is_obscure = is_unknown && holds_trusted()
+        || find_mark(tokens.clone(), '#').is_some()
+        || mentions(tokens, &|word| word == "use");
     if is_obscure && mentions(tokens, &is_math) {
         return Err(Error::new_spanned(invocation, UNPARSED));
     }

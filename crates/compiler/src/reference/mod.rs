@@ -32,8 +32,6 @@ use crate::types::claim::{Claim, Fact};
 #[derive(Default)]
 pub struct Notes {
     literals: HashMap<usize, Scalar>,
-    /// The literals that get their type as a suffix. That is no check, since it can change what rustc infers.
-    suffixed: HashSet<usize>,
     /// The expressions that get a check of being a `usize`.
     indices: HashSet<usize>,
     /// The receivers that get a check of being known as one of the floats, behind that many references.
@@ -96,10 +94,6 @@ impl Notes {
     /// Gives the other type, if another instance of the function found one.
     pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) -> Option<Scalar> {
         Some(*self.literals.entry(address(literal)).or_insert(ty)).filter(|&known| known != ty)
-    }
-
-    pub(crate) fn need_suffixes<'a>(&mut self, literals: impl Iterator<Item = &'a Lit>) {
-        self.suffixed.extend(literals.map(address));
     }
 
     pub(crate) fn keep(&mut self, value: &Expr, kept: Kept) {
@@ -199,18 +193,12 @@ impl Rewriter {
             .map_or(Some(address(syntax)), |originals| originals.get(&address(syntax)).copied())
     }
 
-    /// Its type, and whether it gets that as a suffix.
-    fn literal_type(&self, literal: &Lit) -> Option<(Scalar, bool)> {
-        let at = self.noted(literal)?;
-        Some((*self.notes.literals.get(&at)?, self.notes.suffixed.contains(&at)))
-    }
-
     /// The type of a number that is to be checked. A sign is part of it, since `128` alone is no `i8`.
     fn checked_type(&self, expr: &Expr) -> Option<Scalar> {
         match peel(expr) {
             // In a pattern it has the type of the value.
             Expr::Lit(literal) if !self.in_pattern => {
-                self.literal_type(&literal.lit).filter(|&(_, is_suffixed)| !is_suffixed).map(|(ty, _)| ty)
+                self.notes.literals.get(&self.noted(&literal.lit)?).copied()
             }
             Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => self.checked_type(expr),
             _ => None,
@@ -293,18 +281,6 @@ impl VisitMut for Rewriter {
 
     fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
         self.with_const(false, |this| visit_mut::visit_expr_closure_mut(this, closure));
-    }
-
-    fn visit_lit_mut(&mut self, literal: &mut Lit) {
-        let Some((ty, true)) = self.literal_type(literal) else { return };
-        match literal {
-            Lit::Int(int) => *int = syn::LitInt::new(&format!("{int}{ty}"), int.span()),
-            Lit::Float(float) => {
-                let zero = if float.to_string().ends_with('.') { "0" } else { "" };
-                *float = syn::LitFloat::new(&format!("{float}{zero}{ty}"), float.span());
-            }
-            _ => {}
-        }
     }
 
     /// All have one type, so a table needs one check.

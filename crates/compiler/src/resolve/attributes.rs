@@ -35,7 +35,7 @@ const DERIVES: [&str; 11] =
     ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd", "core", "std"];
 
 /// The macros that `reference` knows in code which no kernel reaches.
-const OF_HOST: [&str; 4] = ["format", "format_args", "stringify", "vectorized"];
+pub const OF_HOST: [&str; 4] = ["format", "format_args", "stringify", "vectorized"];
 
 /// Whether the compiler takes the name for a macro, an attribute or a derive without resolving it.
 pub fn is_trusted(name: &str) -> bool {

@@ -34,7 +34,7 @@ impl<'a> Items<'a> {
 
     fn add(&mut self, scope: ScopeId, visit: impl FnOnce(&mut Collector<'a, '_>)) -> Result<()> {
         let impls = self.impls.len();
-        let mut collector = Collector { items: self, scope, beside_macro: false, error: None };
+        let mut collector = Collector { items: self, scope, within: None, beside_macro: false, error: None };
         visit(&mut collector);
         collector.error.map_or(Ok(()), Err)?;
         (scope..self.scopes.len()).try_for_each(|scope| self.check_imports(scope))?;
@@ -123,6 +123,8 @@ impl<'a> Items<'a> {
 
 struct Collector<'a, 'i> {
     items: &'i mut Items<'a>,
+    /// As in `Scope`.
+    within: Option<usize>,
     scope: ScopeId,
     /// Whether a block around has a macro that may declare items, and so give any name another meaning.
     beside_macro: bool,
@@ -148,7 +150,7 @@ impl<'a> Collector<'a, '_> {
     fn nested(&mut self, scope: Scope<'a>, visit: impl FnOnce(&mut Self)) -> ScopeId {
         let (parent, inner) = (self.scope, self.items.scopes.len());
         let in_library = self.items.in_library(parent);
-        self.items.scopes.push(Scope { parent: Some(parent), in_library, ..scope });
+        self.items.scopes.push(Scope { parent: Some(parent), in_library, within: self.within, ..scope });
         self.scope = inner;
         visit(self);
         self.scope = parent;
@@ -227,6 +229,7 @@ impl<'a> Collector<'a, '_> {
     }
 
     fn implementation(&mut self, item: &'a syn::ItemImpl) {
+        let (id, outer) = (self.items.impls.len(), self.within);
         match &item.trait_ {
             Some((path, _)) if path.segments.last().is_some_and(|last| last.ident == "Drop") => {
                 self.refuse(path, "kernels have no destructors; call a method instead");
@@ -235,6 +238,11 @@ impl<'a> Collector<'a, '_> {
             _ if self.beside_macro => {}
             _ => self.items.impls.push(Impl { scope: self.scope, item, implements: None }),
         }
+        if item.trait_.is_some() && self.items.impls.len() > id {
+            self.within = Some(id);
+        }
+        visit::visit_item_impl(self, item);
+        self.within = outer;
     }
 }
 
@@ -301,7 +309,7 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
                 self.name(Namespace::Type, &item.ident, &item.vis, Def::Trait(self.items.traits.len()));
                 self.items.traits.push(Trait { scope, item });
             }
-            Item::Impl(item) => self.implementation(item),
+            Item::Impl(item) => return self.implementation(item),
             Item::Use(import) => {
                 if !self.items.in_library(scope) {
                     self.items.from_the_root.get_mut().push(import.tree.span());

@@ -240,7 +240,13 @@ impl<'a> Items<'a> {
 
     /// What one scope declares or imports under that name. `Some(None)` is as for `Binding::def`.
     pub fn declared(&self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<Option<Def>> {
-        self.binding(scope, name, namespace, &mut Search::default()).map(|found| found.def)
+        let mut search = Search::default();
+        let found = self.binding(scope, name, namespace, &mut search)?.def;
+        // Nothing can hide an import as `_`.
+        if found.is_some() && !name.starts_with("_ ") {
+            self.assume(search, Span::call_site());
+        }
+        Some(found)
     }
 
     /// The user's modules in which code in `from` can see that type or trait under that name.
@@ -374,7 +380,7 @@ impl<'a> Items<'a> {
     }
 
     /// Whether the scope has a glob that may bring in more of Rust's library than ours has.
-    pub(super) fn has_open_glob(&self, scope: ScopeId) -> bool {
+    pub fn has_open_glob(&self, scope: ScopeId) -> bool {
         let (mut left, mut seen) = (vec![scope], vec![scope]);
         while let Some(scope) = left.pop() {
             for glob in self.globs(scope) {
@@ -418,10 +424,24 @@ impl<'a> Items<'a> {
 
     /// A name from outside could hide one of ours without our knowing, so no import may lead there.
     pub(super) fn check_imports(&self, scope: ScopeId) -> Result<()> {
-        for Import { name, path, .. } in &self.scopes[scope].imports {
+        for Import { name, path, is_type_only, .. } in &self.scopes[scope].imports {
+            let refuse = |message| Err(Error::new(path.names[0].span(), message));
+            // rustc imports a name from every namespace, in which a crate or the code around a closure may have it too.
+            if name.is_some() && path.names.len() == 1 && !is_type_only && !self.in_library(scope) {
+                return refuse(
+                    "kernels cannot tell all that a lone name imports; write a path, such as `self::name`",
+                );
+            }
             if name.is_none() || !path.starts_in_known_crate() {
-                self.path(scope, path, Namespace::Type)
-                    .or_else(|error| self.path(scope, path, Namespace::Value).map_err(|_| error))?;
+                let (def, used) = self.path(scope, path, Namespace::Type).or_else(|error| match name {
+                    Some(_) if !is_type_only => self.path(scope, path, Namespace::Value).map_err(|_| error),
+                    _ => Err(error),
+                })?;
+                if matches!(def, Def::Primitive(_)) || used < path.names.len() {
+                    return refuse(
+                        "kernels import only from modules and enums; write the path where it is used",
+                    );
+                }
             }
             // What a derive has declared in that module could hide a variable here.
             let mut source = path.clone();
@@ -431,9 +451,9 @@ impl<'a> Items<'a> {
                     || matches!(self.path(scope, &source, Namespace::Type), Ok((Def::Module(of), _)) if !self.in_library(of))
             };
             if self.has_foreign_derive && self.scopes[scope].block.is_some() && is_users_module() {
-                let message =
-                    "another crate's derive may declare any name; move this import out of its function";
-                return Err(Error::new(path.names[0].span(), message));
+                return refuse(
+                    "another crate's derive may declare any name; move this import out of its function",
+                );
             }
         }
         Ok(())

@@ -16,7 +16,7 @@ use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident};
 
-pub use attributes::{check_attribute, check_attribute_of_module, is_trusted};
+pub use attributes::{OF_HOST, check_attribute, check_attribute_of_module, is_trusted};
 pub use lookup::{Absence, Namespace};
 pub use raw::{drop_raw_marks, without_raw_marks};
 pub use traits::{COMMON, COMMON_ITEMS};
@@ -50,6 +50,8 @@ pub struct Scope<'a> {
     pub module: Option<&'a syn::ItemMod>,
     pub block: Option<&'a syn::Block>,
     pub in_library: bool,
+    /// The innermost impl of a trait around it. That trait is in scope here without an import.
+    pub within: Option<usize>,
     names: HashMap<(Namespace, String), Def>,
     imports: Vec<Import<'a>>,
 }
@@ -149,13 +151,14 @@ impl Adt<'_> {
     /// Whether a field may have an associated type of a parameter in it.
     pub fn has_projection(&self) -> bool {
         let mut fields = self.variants.iter().flat_map(|variant| variant.fields);
-        fields.any(|field| {
-            let starts_path =
-                |param: &syn::TypeParam| find_path_from(field.ty.to_token_stream(), &text(&param.ident));
-            mentions(&field.ty, &|word| word == "as")
-                || self.generics.type_params().any(|param| starts_path(param).is_some())
-        })
+        fields.any(|field| has_projection(&field.ty, self.generics))
     }
+}
+
+/// Whether the code may have an associated type of one of those parameters in it.
+fn has_projection(code: &impl ToTokens, generics: &syn::Generics) -> bool {
+    let starts_path = |param: &syn::TypeParam| find_path_from(code.to_token_stream(), &text(&param.ident));
+    mentions(code, &|word| word == "as") || generics.type_params().any(|param| starts_path(param).is_some())
 }
 
 pub struct Variant<'a> {

@@ -3,11 +3,13 @@
 use quote::{ToTokens, quote};
 use syn::{FnArg, Signature, TraitItem, TypeParamBound};
 
-use super::{Def, Function, Impl, Import, Items, Namespace, Route, ScopeId, is_impl_of, text};
+use super::{
+    Def, Function, Impl, Import, Items, Namespace, Route, ScopeId, has_projection, is_impl_of, text,
+};
 
 /// The items that a bound such as `Number` gives, and that kernels lack.
-const ONLY_ON_THE_HOST: [&str; 6] =
-    ["SCALAR", "fmt", "convert", "from_signed", "from_unsigned", "from_float"];
+const ONLY_ON_THE_HOST: [&str; 7] =
+    ["SCALAR", "TYPE", "fmt", "convert", "from_signed", "from_unsigned", "from_float"];
 
 /// Rust's traits that the library lacks but that users often name, and all the items of those.
 pub const COMMON: [&str; 8] = ["Any", "Debug", "Display", "Hash", "Into", "Product", "Sum", "Unpin"];
@@ -25,7 +27,9 @@ impl Items<'_> {
             (self.blocks_around(from).chain([self.module_of(from)]))
                 .any(|scope| self.declared(scope, name, Namespace::Type) == Some(Some(def)))
         };
-        self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
+        self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def)
+            || names.any(is_seen_as)
+            || self.impls_around(from).any(|around| around.implements == Some(id))
     }
 
     /// Whether the user may have imported one of Rust's traits that the library lacks, such as `Borrow`, with an item of
@@ -47,11 +51,9 @@ impl Items<'_> {
         })
     }
 
-    /// Whether a trait of another crate, or from outside the module, may be in scope there. That of an impl is, even in the
-    /// items that its functions declare.
-    pub fn may_see_foreign_trait(&self, from: ScopeId) -> bool {
-        let is_in_function = self.outwards(from).any(|scope| self.scopes[scope].block.is_some());
-        self.has_foreign_derive || is_in_function && self.impls.iter().any(Impl::is_for_host)
+    /// The impls of traits whose functions have declared that scope.
+    pub fn impls_around(&self, from: ScopeId) -> impl Iterator<Item = &Impl<'_>> {
+        self.outwards(from).filter_map(|scope| self.scopes[scope].within).map(|id| &self.impls[id])
     }
 
     /// Whether any import gives that name to an item that has another.
@@ -84,7 +86,7 @@ impl Items<'_> {
     /// Whether it is a method with type parameters, whose trait writes its bounds or its types in other words. rustc infers
     /// a call from those, which may say more.
     pub fn differs_from_declaration(&self, function: usize) -> bool {
-        let Function { home, sig, .. } = self.functions[function];
+        let sig = self.functions[function].sig;
         let words = |Signature { generics, inputs, output, .. }: &Signature| {
             let types = inputs.iter().filter_map(|input| match input {
                 FnArg::Typed(typed) => Some(&typed.ty),
@@ -93,13 +95,22 @@ impl Items<'_> {
             let clause = &generics.where_clause;
             quote!(#generics #(#types)* #output #clause).to_string()
         };
-        let differs = |member: &TraitItem| match member {
-            TraitItem::Fn(declared) => declared.sig.ident == sig.ident && words(&declared.sig) != words(sig),
-            _ => false,
-        };
-        let implemented = home.owner.and_then(|owner| self.impls[owner].implements);
         sig.generics.type_params().count() > 0
-            && implemented.is_some_and(|id| self.traits[id].item.items.iter().any(differs))
+            && self.declaration(function).is_some_and(|declared| words(declared) != words(sig))
+    }
+
+    /// Whether its trait may give the method an associated type of one of the method's own parameters.
+    pub fn is_declared_with_projection(&self, function: usize) -> bool {
+        self.declaration(function).is_some_and(|declared| has_projection(declared, &declared.generics))
+    }
+
+    /// A method's signature as its trait has it.
+    fn declaration(&self, function: usize) -> Option<&Signature> {
+        let Function { home, sig, .. } = self.functions[function];
+        self.traits[self.impls[home.owner?].implements?].item.items.iter().find_map(|member| match member {
+            TraitItem::Fn(declared) if declared.sig.ident == sig.ident => Some(&declared.sig),
+            _ => None,
+        })
     }
 
     /// Whether it implements Rust's `Copy` or `Clone` for that very struct or enum.

@@ -1,9 +1,10 @@
 //! The bounds of the generic function that is being checked.
 
-use quote::ToTokens;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
-use syn::{Token, TypeParamBound};
+use syn::{Error, Result, Token, TypeParamBound};
 
 use super::parameters::{angled, angled_types, is_on_a_parameter};
 use super::{Checker, Env, Ty};
@@ -113,11 +114,12 @@ impl<'a> Checker<'a, '_> {
         for clause in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
             if let syn::WherePredicate::Type(predicate) = clause {
                 let on = self.ty(&predicate.bounded_ty).unwrap_or(HIDDEN);
-                let is_parameter = |name: &syn::Ident| self.param(name, Namespace::Type).is_some();
+                let is_parameter = |name: &syn::Ident| {
+                    name == "Self" && self.env.in_trait || self.param(name, Namespace::Type).is_some()
+                };
                 if !is_on_a_parameter(clause, &is_parameter) {
                     self.has_other_bound = true;
-                    self.has_other_equality |= find_mark(predicate.bounds.to_token_stream(), '=').is_some();
-                    self.has_hidden_types |= self.has_other_equality;
+                    self.has_hidden_types |= find_mark(predicate.bounds.to_token_stream(), '=').is_some();
                 }
                 self.add_list(&on, &predicate.bounds);
             }
@@ -142,10 +144,44 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// rustc passes over a clause that names no parameter, unless it has a lifetime. It then hides the associated types
+    /// and the other impls of a type that looks known in full.
+    pub(super) fn refuse_bounds_without_parameter(&self) -> Result<()> {
+        let this = self.env.owner.map(|owner| &self.program.items.impls[owner].item.self_ty);
+        let has_lifetime = |tokens: TokenStream| {
+            ['&', '\''].into_iter().any(|mark| find_mark(tokens.clone(), mark).is_some())
+        };
+        let hides_nothing = |bound: &TypeParamBound| match bound {
+            TypeParamBound::Trait(bound) => {
+                matches!(self.supplier(&bound.path), Supplier::Known(id) if !self.program.items.is_users_trait(id) && !self.has_output(id))
+            }
+            _ => true,
+        };
+        let clauses =
+            self.env.generics.iter().flat_map(|all| &all.where_clause).flat_map(|all| &all.predicates);
+        for clause in clauses {
+            let syn::WherePredicate::Type(predicate) = clause else { continue };
+            let this = this.filter(|_| mentions(clause, &|name| name == "Self"));
+            let subject = &predicate.bounded_ty;
+            let arguments =
+                predicate.bounds.iter().filter_map(super::parameters::trait_name).flat_map(angled_types);
+            if has_lifetime(quote!(#clause #this))
+                && !mentions(&quote!(#subject #(#arguments)*), &|name| self.may_name_parameter(name))
+                && !predicate.bounds.iter().all(hides_nothing)
+            {
+                return Err(Error::new_spanned(
+                    clause,
+                    "in kernels a bound with a lifetime names a generic parameter too; leave it out",
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Notes the types that a bound gives its trait.
     fn add_arguments(&mut self, on: &Ty, supplier: Supplier, path: &'a syn::Path) {
         let mut written = path.segments.last().into_iter().flat_map(angled_types);
-        let argument = written.next().and_then(|written| self.ty(written).ok()).unwrap_or(on.clone());
+        let argument = written.next().map_or(on.clone(), |written| self.ty(written).unwrap_or(HIDDEN));
         match supplier {
             Supplier::Known(id) => self.bound_arguments.push((id, on.clone(), argument)),
             _ if path.segments.last().is_some_and(|last| last.ident == "Into") => {
@@ -306,14 +342,6 @@ impl<'a> Checker<'a, '_> {
             matches!(bound.supplier, Supplier::Standard | Supplier::Foreign)
                 && [&on, &HIDDEN].contains(&&bound.on)
         })
-    }
-
-    /// Whether a bound may tell rustc a type that has nothing to do with the function's parameters.
-    pub(super) fn bounds_may_give_types(&self) -> bool {
-        let is_plain = |bound: &Bound| matches!(bound.supplier, Supplier::Known(id) if !self.program.items.is_users_trait(id));
-        self.has_other_bound
-            || !self.bounds.iter().all(is_plain)
-            || self.bound_arguments.iter().any(|(_, this, argument)| this != argument)
     }
 
     /// Whether any type may have a bound of that trait, perhaps through one that kernels do not know.

@@ -1,6 +1,7 @@
 //! Calls, method calls and closures.
 
 use proc_macro2::Span;
+use quote::quote;
 use syn::{Error, Ident, Result};
 
 use super::choice::Search;
@@ -12,7 +13,6 @@ use super::tree::{Expr, Kind};
 use super::ty::BORROWS;
 use super::{Checker, Head, Ty};
 use crate::closure::peel;
-use crate::copies::address;
 use crate::reference::Call;
 use crate::resolve::{Def, Namespace, Route, attribute, text};
 use crate::tokens::mentions;
@@ -31,7 +31,7 @@ impl<'a> Checker<'a, '_> {
         if let Some(call) = self.trait_call(call, expect)? {
             return Ok(call);
         }
-        let mut function = self.infer(&call.func)?;
+        let mut function = self.expr(&call.func, &Expect::Call)?;
         while self.known(&function.ty)?.pointee().is_some() {
             function = self.deref(function)?;
         }
@@ -62,9 +62,9 @@ impl<'a> Checker<'a, '_> {
         {
             return Ok(None);
         }
+        let start = self.start();
         let receiver = self.infer(first)?;
         let ty = self.known(&receiver.ty)?;
-        self.note_argument(&receiver);
         // `Self` is the first argument's type, less the reference that the method itself asks for.
         let items = &self.program.items;
         let borrows = |&(owner, def): &(usize, Def)| {
@@ -76,22 +76,18 @@ impl<'a> Checker<'a, '_> {
                 })
         };
         let this = ty.pointee().filter(|_| items.associated[&text(&last.ident)].iter().any(borrows));
-        // rustc may take `Self` from the expected result, and coerce the argument to suit.
-        let is_self = |function: &syn::TraitItemFn| {
-            function.sig.ident == last.ident && mentions(&function.sig.output, &|name| name == "Self")
+        // rustc may take `Self` from the expected result or from a bound, and coerce the argument to suit.
+        let may_decide = |member: &syn::TraitItem| {
+            let syn::TraitItem::Fn(syn::TraitItemFn { sig, .. }) = member else { return false };
+            let (generics, clause, output) = (&sig.generics, &sig.generics.where_clause, &sig.output);
+            sig.ident == last.ident && mentions(&quote!(#generics #clause #output), &|name| name == "Self")
         };
-        let mut members = items.traits[id].item.items.iter();
-        let may_decide = ty.pointee().is_some()
-            && members.any(|member| matches!(member, syn::TraitItem::Fn(function) if is_self(function)));
+        if items.traits[id].item.items.iter().any(may_decide) {
+            self.note_uncoerced(&receiver, start, true, this.and(ty.head()));
+        }
         let this = this.unwrap_or(&ty).clone();
         let Named::Value(function) = self.member(this, last, Some(id))? else { return Ok(None) };
-        let result = self.apply(function, vec![receiver], call.args.iter().skip(1).collect(), expect)?;
-        if may_decide && matches!(expect, Expect::Type(expected) if !self.table.unify(expected, &result.ty)) {
-            let message =
-                format!("Rust may take this for another type's; write `<Type as Trait>::{}`", last.ident);
-            return Err(Error::new_spanned(path, message));
-        }
-        Ok(Some(result))
+        self.apply(function, vec![receiver], call.args.iter().skip(1).collect(), expect).map(Some)
     }
 
     /// `leading` are the arguments that are checked already, such as a receiver.
@@ -131,7 +127,7 @@ impl<'a> Checker<'a, '_> {
                     (self.start(), hints[i] != inputs[i] && hints[i] != self.table.resolve(&inputs[i]));
                 let value = self.coerced(arg, &hints[i])?;
                 if is_hint && self.may_have_coerced(start) {
-                    self.steered_calls.extend(self.source.map(address));
+                    self.steered_calls.push((self.source, output.clone()));
                 }
                 self.unify(&inputs[i], &value.ty)?;
                 checked[i] = Some(value);
@@ -190,7 +186,7 @@ impl<'a> Checker<'a, '_> {
         {
             self.claim(call.method.span(), Fact::TakesArray(call.method.clone()));
         }
-        self.settle_bare_literal(&ty, &call.method)?;
+        self.refuse_bare_literal(&ty, &call.method)?;
         self.refuse_extreme_of_references(&ty, &call.method, method.derefs)?;
         self.refuse_other_generics(method.id, call.turbofish.as_ref())?;
         if let Some(range) = self.range_to_get(call, &method.receiver.ty)? {
@@ -362,8 +358,7 @@ impl<'a> Checker<'a, '_> {
                 .map(|(pat, ty)| Ok((checker.pattern(pat, ty)?, ty.clone())))
                 .collect::<Result<_>>()?;
             checker.callable(params, output.clone(), closure.capture.is_some(), |checker| {
-                let value = checker.coerced(&closure.body, output)?;
-                checker.refuse_steered_branch(&value).map(|()| value)
+                checker.coerced(&closure.body, output)
             })
         })?;
         Ok(self.node(Kind::Closure(code), ty))

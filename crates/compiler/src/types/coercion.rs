@@ -29,6 +29,7 @@ const MAY_BE_COERCED: &str = "Rust may coerce a reference here to a type that ke
 pub struct Start {
     pub steerable: usize,
     site: usize,
+    operand: usize,
     coercions: usize,
 }
 
@@ -49,6 +50,8 @@ pub struct Operand<'a> {
     source: Option<&'a syn::Expr>,
     ty: Ty,
     inner: Vec<Ty>,
+    /// Whether a part of its type was open, so that what is expected of the result may settle that.
+    was_open: bool,
 }
 
 /// Whether a value of that type can be coerced to another that kernels have.
@@ -57,18 +60,14 @@ pub(super) fn is_coercible(ty: &Ty) -> bool {
     ty.head() == Some(Head::RefMut) || matches!(target, Some(Head::Array | Head::Ref | Head::RefMut))
 }
 
-/// The check for a value that is borrowed again as that kind of reference, if it is one.
-fn check_of(head: Option<Head>) -> Kept {
-    match head {
-        Some(Head::Ref) => Kept::Shared,
-        Some(Head::RefMut) => Kept::Mutable,
-        _ => Kept::Value,
-    }
-}
-
 impl<'a> Checker<'a, '_> {
     pub(super) fn start(&self) -> Start {
-        Start { steerable: self.steerables.len(), site: self.sites.len(), coercions: self.coercions }
+        Start {
+            steerable: self.steerables.len(),
+            site: self.sites.len(),
+            operand: self.operands.len(),
+            coercions: self.coercions,
+        }
     }
 
     /// An expression that must have this type, or coerce to it.
@@ -116,7 +115,9 @@ impl<'a> Checker<'a, '_> {
             source,
             is_doubtful: !has_one_way && (settles_wanted || found.iter().any(is_settled)),
             steered: if settles_wanted && is_expected { start.site..self.sites.len() } else { 0..0 },
-            check: (is_expected && given.pointee() == taken.pointee()).then_some(check_of(reborrows)),
+            check: self
+                .check_since(start, reborrows)
+                .filter(|_| is_expected && given.pointee() == taken.pointee()),
             value: from,
         });
         Ok(coerced)
@@ -152,24 +153,54 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Notes a value that the checker takes as it is, and that rustc coerces if a type is expected of the call around it.
-    pub(super) fn note_argument(&mut self, value: &Expr<'a>) {
-        let (source, value) = (value.source, value.ty.clone());
-        self.sites.push(Site { source, value, is_doubtful: false, steered: 0..0, check: None });
-    }
-
-    /// rustc coerces a right operand to the type that the one impl for the left takes, or that a bound names.
-    pub(super) fn note_right_operand(&mut self, left: &Ty, right: &Expr<'a>, start: Start) {
-        let is_doubtful = [left, &right.ty].iter().any(|ty| !self.exposed_parts(ty).is_empty());
-        if !self.in_library() && (is_doubtful || self.is_generic()) {
+    /// Notes a value that the checker takes as it is, and of which rustc may expect a type. `reborrows` is the kind of
+    /// reference that this type surely is.
+    pub(super) fn note_uncoerced(
+        &mut self,
+        value: &Expr<'a>,
+        start: Start,
+        is_doubtful: bool,
+        reborrows: Option<Head>,
+    ) {
+        if !self.in_library() {
             self.sites.push(Site {
-                source: right.source,
-                value: right.ty.clone(),
+                source: value.source,
+                value: value.ty.clone(),
                 is_doubtful,
-                steered: if right.is_place() { 0..0 } else { start.site..self.sites.len() },
-                check: Some(check_of(self.table.shallow(&right.ty).head())),
+                steered: if value.is_place() { 0..0 } else { start.site..self.sites.len() },
+                check: self.check_since(start, reborrows),
             });
         }
+    }
+
+    /// rustc coerces a right operand to the type that the one impl for the left takes, or that a bound leads to.
+    pub(super) fn note_right_operand(&mut self, left: &Ty, right: &Expr<'a>, start: Start) {
+        if self.may_choose_sooner([left, &right.ty]) {
+            // To rustc a generic parameter is no reference, whatever it stands for.
+            let is_doubtful = self.table.bounds_if_opaque(&right.ty).is_none();
+            let head = self.table.shallow(&right.ty).head();
+            self.note_uncoerced(
+                right,
+                start,
+                is_doubtful,
+                head.filter(|_| !self.generic_arguments().contains(&self.table.resolve(&right.ty))),
+            );
+        }
+    }
+
+    /// Whether rustc may know the impl for these operands without the type of the second.
+    pub(super) fn may_choose_sooner(&self, operands: [&Ty; 2]) -> bool {
+        !self.bounds.is_empty() || operands.iter().any(|ty| !self.exposed_parts(ty).is_empty())
+    }
+
+    /// The check for a value that began there. It hides what is expected of the value, which must not matter inside it.
+    fn check_since(&self, start: Start, reborrows: Option<Head>) -> Option<Kept> {
+        let check = match reborrows {
+            Some(Head::Ref) => Kept::Shared,
+            Some(Head::RefMut) => Kept::Mutable,
+            _ => Kept::Value,
+        };
+        self.operands[start.operand..].iter().all(|operand| !operand.was_open).then_some(check)
     }
 
     /// Whether a value has been coerced since then, or may be by rustc.
@@ -192,7 +223,9 @@ impl<'a> Checker<'a, '_> {
         };
         if !is_fixed && !self.in_library() {
             let inner = self.sites[start.site..].iter().map(|site| site.value.clone()).collect();
-            self.operands.push(Operand { source: operand.source, ty: operand.ty.clone(), inner });
+            let parts = self.table.resolve(&operand.ty);
+            let was_open = parts.args().iter().any(|part| part.contains(&|part| matches!(part, Ty::Var(_))));
+            self.operands.push(Operand { source: operand.source, ty: operand.ty.clone(), inner, was_open });
         }
     }
 
@@ -213,7 +246,7 @@ impl<'a> Checker<'a, '_> {
 
     /// At the end of inference, for what `note_operand` has noted.
     pub(super) fn refuse_coercible_operands(&mut self) -> Result<()> {
-        for Operand { source, ty, inner } in std::mem::take(&mut self.operands) {
+        for Operand { source, ty, inner, .. } in std::mem::take(&mut self.operands) {
             let ty = self.table.resolve(&ty);
             if self.holds_coercible(&ty) {
                 let message = "Rust may coerce this operand to the result's type; put it in a `let` first";
@@ -270,9 +303,9 @@ impl<'a> Checker<'a, '_> {
         self.open_parts(ty).into_iter().filter(|part| !self.table.is_blank(part)).collect()
     }
 
-    /// No coercion reaches into a closure or an iterator.
+    /// No coercion reaches into a closure.
     pub(super) fn holds_coercible(&self, ty: &Ty) -> bool {
         is_coercible(ty)
-            || !self.program.is_stand_in(ty) && ty.args().iter().any(|part| self.holds_coercible(part))
+            || ty.head() != Some(Head::Fn) && ty.args().iter().any(|part| self.holds_coercible(part))
     }
 }

@@ -40,7 +40,6 @@ impl<'a> Checker<'a, '_> {
                         let value = checker.expr(tail, inner)?;
                         checker.coerce_at(value, &ty, Some(tail), start, is_known)
                     })?;
-                    checker.refuse_steered_branch(&value)?;
                     checker.unify(&ty, &value.ty).map(|()| value)
                 })
             }
@@ -344,7 +343,6 @@ impl<'a> Checker<'a, '_> {
             Some(value) => Some(Box::new(self.coerced(value, &ty)?)),
             None => self.unify(&ty, &Ty::unit()).map(|()| None)?,
         };
-        value.iter().try_for_each(|value| self.refuse_steered_branch(value))?;
         Ok(self.never(Kind::Break(exit, value)))
     }
 }

@@ -3,14 +3,14 @@
 //! An expectation is no fact: it only decides where a value is coerced. Where the checker misses one of
 //! rustc's, a variable takes the type of a value that rustc has coerced, and the
 //! checker has to coerce the result instead. That is refused, since an impl or a closure may have seen the variable.
-//! Where it expects a type and rustc does not, rustc finds a mismatch, unless the value is a branch that it can still coerce.
+//! Where it expects a type and rustc does not, rustc finds a mismatch, unless the call gives a reference that it can coerce
+//! instead. That is refused too.
 
 use syn::{Error, Result};
 
 use super::coercion::is_coercible;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Sort, Ty};
-use crate::copies::address;
 
 /// What the place around an expression says of its type. It is a hint; the caller checks the result.
 #[derive(Clone)]
@@ -19,6 +19,8 @@ pub enum Expect {
     Type(Ty),
     /// It will be cast to this type, which a literal of the same family then takes directly.
     CastTo(Ty),
+    /// It will be called.
+    Call,
 }
 
 /// The variable in which the type of an expression ended, so that an expectation could have settled it.
@@ -101,15 +103,13 @@ impl<'a> Checker<'a, '_> {
         self.steerable(output).filter(|_| fits)
     }
 
-    /// Refuses a branch whose value is a call that an expectation has steered. rustc may have had none, and have coerced the
-    /// result to suit another branch.
-    pub(super) fn refuse_steered_branch(&self, branch: &Expr<'a>) -> Result<()> {
-        let is_steered = branch.source.is_some_and(|source| self.steered_calls.contains(&address(source)));
-        match &branch.kind {
-            Kind::Block(_, Some(tail)) => self.refuse_steered_branch(tail),
-            _ if is_steered && self.table.shallow(&branch.ty).pointee().is_some() && !self.in_library() => {
-                let message = "Rust may coerce this call's argument, or its result; put it in a `let` with a type first";
-                Err(Error::new_spanned(branch.source, message))
+    /// At the end of inference, for the calls in which an expected type may have coerced an argument.
+    pub(super) fn refuse_steered_references(&self) -> Result<()> {
+        match self.steered_calls.iter().find(|(_, output)| self.table.shallow(output).pointee().is_some()) {
+            Some((source, _)) if !self.in_library() => {
+                let message =
+                    "Rust may coerce this call's argument, or its result; write its generic arguments out";
+                Err(Error::new_spanned(source, message))
             }
             _ => Ok(()),
         }

@@ -70,7 +70,7 @@ impl<'a> Checker<'a, '_> {
             self.steerables.extend(self.steerable(&value.ty));
         }
         if let Ok(value) = &result
-            && !value.may_stay_blank()
+            && !value.may_stay_blank(matches!(expect, Expect::Call))
         {
             self.table.expose(&value.ty);
         }
@@ -276,7 +276,7 @@ impl<'a> Checker<'a, '_> {
             }
         }
         // rustc coerces an index to the type that the one impl takes.
-        if [&ty, &index.ty].iter().any(|ty| !self.exposed_parts(ty).is_empty()) {
+        if self.may_choose_sooner([&ty, &index.ty]) {
             self.note_doubtful(index.source, index.ty.clone());
         }
         let (operands, element) = (vec![base.ty.clone(), index.ty.clone()], self.fresh());

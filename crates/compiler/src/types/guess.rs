@@ -15,20 +15,17 @@ pub const UNLEARNT: Ty = Ty::Const(i128::MAX - 2);
 /// Some types, as they were before an impl was chosen for them.
 pub(super) struct Before {
     types: Vec<Ty>,
-    /// The variables in those that nothing else confirms, each with its sort then.
-    unknown: Vec<(Ty, Sort)>,
+    /// The variables in those, but for numbers, whose literals have checks.
+    unknown: Vec<Ty>,
 }
 
 impl Checker<'_, '_> {
     pub(super) fn before(&self, types: &[Ty]) -> Before {
         let types: Vec<_> = types.iter().map(|ty| self.table.resolve(ty)).collect();
         let mut unknown = Vec::new();
-        for part in types.iter().flat_map(Ty::subtypes) {
-            let Some(sort) = self.table.sort(&part) else { continue };
-            // Any other number has a literal with a check.
-            let is_suffixed = self.receivers.iter().any(|(_, number)| self.table.shallow(number) == part);
-            if (sort == Sort::Any || is_suffixed) && !unknown.contains(&(part.clone(), sort)) {
-                unknown.push((part, sort));
+        for part in types.iter().flat_map(|ty| self.open_parts(ty)) {
+            if !unknown.contains(&part) {
+                unknown.push(part);
             }
         }
         Before { types, unknown }
@@ -37,17 +34,14 @@ impl Checker<'_, '_> {
     /// The types, with a `HOLE` for each part that the choice has settled. Where it has only tied parts together, it is not
     /// known which will settle the others, so the types come once for each.
     pub(super) fn guesses(&self, Before { types, unknown }: &Before) -> Vec<Vec<Ty>> {
-        let open = |ty: &Ty| -> Vec<_> {
-            let parts = self.table.resolve(ty).subtypes().into_iter();
-            parts.filter(|part| matches!(part, Ty::Var(_))).collect()
-        };
         let is_tied = |variable: &Ty| {
-            let mut others = unknown.iter().filter(|(other, _)| other != variable);
-            others.any(|(other, _)| open(other).iter().any(|part| open(variable).contains(part)))
+            let others = unknown.iter().filter(|other| *other != variable);
+            others
+                .flat_map(|other| self.open_parts(other))
+                .any(|part| self.open_parts(variable).contains(&part))
         };
-        let changed =
-            unknown.iter().filter(|(part, sort)| self.table.sort(part) != Some(*sort) || is_tied(part));
-        let changed: Vec<_> = changed.map(|(part, _)| part).collect();
+        let is_changed = |part: &&Ty| self.table.sort(part) != Some(Sort::Any) || is_tied(part);
+        let changed: Vec<_> = unknown.iter().filter(is_changed).collect();
         let with_holes = |kept: Option<&Ty>| {
             let hole = |part: &Ty| (changed.contains(&part) && Some(part) != kept).then_some(HOLE);
             types.iter().map(|ty| ty.replaced(&hole)).collect()

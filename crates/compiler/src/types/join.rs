@@ -62,7 +62,6 @@ impl<'a> Checker<'a, '_> {
         'a: 'e,
     {
         for branch in branches {
-            self.refuse_steered_branch(branch)?;
             let (source, value) = (branch.source, mem::replace(branch, self.node(Kind::Discard, Ty::BOOL)));
             *branch = self.coerce_at(value, &join.ty, source, join.start, false)?;
         }

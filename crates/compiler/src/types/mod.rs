@@ -19,7 +19,6 @@ pub mod guess;
 mod join;
 mod macros;
 mod opaque;
-mod operand;
 mod operator;
 mod parameters;
 mod path;
@@ -136,8 +135,6 @@ pub struct Checker<'a, 'p> {
     pending: Vec<Pending<'a>>,
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
-    /// Those whose number is given a method before its type is known. Rust refuses that, unless they get a suffix.
-    receivers: Vec<(&'a syn::Lit, Ty)>,
     /// The values whose types only patterns have given.
     matched: Vec<&'a syn::Expr>,
     /// The indices that are taken to be a `usize`, where Rust has other kinds too. rustc is asked to confirm that.
@@ -153,8 +150,8 @@ pub struct Checker<'a, 'p> {
     selections: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
     /// How many values have been coerced.
     coercions: usize,
-    /// The addresses of the calls in which an expected type may have coerced an argument.
-    steered_calls: Vec<usize>,
+    /// The calls in which an expected type may have coerced an argument, each with its type.
+    steered_calls: Vec<(Option<&'a syn::Expr>, Ty)>,
     /// The types of which an associated type was asked.
     projected: Vec<Ty>,
     steerables: Vec<expectation::Steerable<'a>>,
@@ -164,9 +161,8 @@ pub struct Checker<'a, 'p> {
     projections: Vec<Ty>,
     /// Whether they give any that the checker cannot work out.
     has_hidden_types: bool,
-    /// Whether one is on another type than a parameter, and whether such a one names an associated type.
+    /// Whether one is on another type than a parameter.
     has_other_bound: bool,
-    has_other_equality: bool,
     own_bounds: Vec<bounds::OwnBounds<'a>>,
     /// The blocks without a value, each with its type, which is `()` unless it never ends.
     valueless: Vec<(&'a syn::Block, Ty)>,
@@ -200,7 +196,6 @@ impl<'a, 'p> Checker<'a, 'p> {
             signatures: Vec::new(),
             pending: Vec::new(),
             literals: Vec::new(),
-            receivers: Vec::new(),
             matched: Vec::new(),
             indices: Vec::new(),
             named_by_macros: Vec::new(),
@@ -217,7 +212,6 @@ impl<'a, 'p> Checker<'a, 'p> {
             projections: Vec::new(),
             has_hidden_types: false,
             has_other_bound: false,
-            has_other_equality: false,
             own_bounds: Vec::new(),
             valueless: Vec::new(),
             needed: Vec::new(),
@@ -236,10 +230,16 @@ impl<'a, 'p> Checker<'a, 'p> {
         generics: Option<&'a syn::Generics>,
         args: &[Ty],
     ) -> Result<Self> {
+        if let Some(around) = program.items.impls_around(home.scope).find(|around| around.is_for_host()) {
+            let message =
+                "kernels do not know this trait, and so cannot use what its impl declares; move that out";
+            return Err(Error::new_spanned(around.item.trait_.as_ref().map(|(path, _)| path), message));
+        }
         let mut checker = Self::new(program, Env::new(home.scope));
         checker.env = checker.env_of(home, generics, args)?;
         if !checker.in_library() {
             checker.gather_bounds(home, generics);
+            checker.refuse_bounds_without_parameter()?;
         }
         Ok(checker)
     }
@@ -356,7 +356,6 @@ impl<'a, 'p> Checker<'a, 'p> {
             for (value, kept) in self.kept_values()?.into_iter().chain(matched) {
                 self.program.notes.borrow_mut().keep(value, kept);
             }
-            self.program.notes.borrow_mut().need_suffixes(self.receivers.iter().map(|&(literal, _)| literal));
             self.program.notes.borrow_mut().check_indices(&self.indices);
             for (literal, ty) in &self.literals {
                 let ty = self.table.resolve(ty).scalar().unwrap_or(Scalar::I32);

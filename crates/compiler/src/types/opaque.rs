@@ -25,7 +25,7 @@ impl<'a> Checker<'a, '_> {
     /// Marks the parameters of the user's function with these generics, after its bounds have been gathered.
     pub(super) fn mark_parameters(&mut self, generics: &'a syn::Generics) -> Result<()> {
         // A bound such as `[T; 1]: IntoIterator<Item = u8>` gives rustc another type where the checker has the mark.
-        if self.has_other_equality {
+        if self.has_other_bound {
             return Ok(());
         }
         let owner = self.env.owner.map(|owner| &self.program.items.impls[owner]);
@@ -59,7 +59,18 @@ impl<'a> Checker<'a, '_> {
     /// The parameter `P`, where the one of that name has a bound with `Item = P`.
     fn item_of(&self, name: &syn::Ident, generics: &'a syn::Generics) -> Option<&'a syn::Ident> {
         let own = whole_bounds(generics).filter(|(on, _)| *on == name);
-        let lists = own.filter_map(|(_, bound)| match bound {
+        let own: Vec<_> = own.collect();
+        // Each of two such traits can have an item of its own.
+        let may_iterate = |(_, bound): &&(_, &TypeParamBound)| match bound {
+            TypeParamBound::Trait(bound) => {
+                !matches!(self.supplier(&bound.path), Supplier::Known(id) if !self.program.items.is_users_trait(id))
+            }
+            _ => false,
+        };
+        if own.iter().filter(may_iterate).count() > 1 {
+            return None;
+        }
+        let lists = own.into_iter().filter_map(|(_, bound)| match bound {
             TypeParamBound::Trait(bound) if self.supplier(&bound.path) == Supplier::Iterating => {
                 angled(bound.path.segments.last()?)
             }

@@ -108,7 +108,9 @@ impl<'a> Checker<'a, '_> {
             && self.is_generic()
             && self.table.shallow(&right.ty).pointee().is_none()
             && [&left.ty, &right.ty].into_iter().any(may_be_generic);
-        if is_open && syntax::is_computed(&binary.left) && syntax::exit(&binary.right).is_some() {
+        let may_leave = syntax::is_computed(&binary.left) && syntax::exit(&binary.right).is_some()
+            || syntax::exit(&binary.left).is_some();
+        if is_open && may_leave {
             return Err(self.error(EITHER_ORDER));
         }
         let whole = self.operate(operator, name, assigns, left, right)?;
@@ -248,6 +250,7 @@ impl<'a> Checker<'a, '_> {
         }
         self.refuse_open_types()?;
         self.refuse_alike()?;
+        self.refuse_steered_references()?;
         self.refuse_coercible_operands()?;
         self.hide_uninferred()?;
         self.widen_claims();
@@ -350,9 +353,6 @@ impl<'a> Checker<'a, '_> {
                 return Ok(false);
             }
             self.comparable(&left, &right)?;
-            for of in ["core::cmp::PartialEq", "core::cmp::PartialOrd"] {
-                self.refuse_other_argument(self.program.library_trait(of), operands)?;
-            }
             return Ok(true);
         }
         if builtin != Builtin::Never && self.table.is_scalar(&left) && self.table.is_scalar(&right) {
@@ -387,7 +387,6 @@ impl<'a> Checker<'a, '_> {
                 if items.is_users_impl(only.0) {
                     self.claim_guesses(of, &before);
                 }
-                self.refuse_near_bound(of, operands)?;
                 self.selections.push((self.source, operands.clone()));
                 let (instance, ty) = self.instantiate(id, args, None)?;
                 self.callees[callee] = Some(instance);
@@ -407,8 +406,12 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error("kernels cannot compare slices; compare their elements in a loop"));
         }
         let before = self.before(&[left.clone(), right.clone()]);
-        self.unify(left, right)?;
+        // A bound can compare a parameter with another type, which must not get its mark.
+        self.unify(&self.table.resolve(left), &self.table.resolve(right))?;
         self.selections.push((self.source, vec![left.clone(), right.clone()]));
+        if !self.in_library() {
+            self.needed.push((self.source, vec![left.clone()]));
+        }
         self.claim_guesses(self.program.library_trait("core::cmp::PartialEq"), &before);
         Ok(())
     }

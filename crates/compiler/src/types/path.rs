@@ -323,12 +323,9 @@ impl<'a> Checker<'a, '_> {
         written: Option<&'a syn::AngleBracketedGenericArguments>,
     ) -> Result<Expr<'a>> {
         let (instance, ty) = self.instantiate(id, args, written)?;
-        // Such as `default` and `size_of`, which make a value of nothing but the type.
+        // An argument that stayed open would become `()`, for which the user can have impls that the library calls.
         let function = &self.program.items.functions[id];
-        if function.sig.inputs.is_empty()
-            && self.program.items.in_library(function.home.scope)
-            && !self.in_library()
-        {
+        if self.program.items.in_library(function.home.scope) && !self.in_library() {
             self.needed.push((self.source, instance.args.clone()));
         }
         self.callees.push(Some(instance));

@@ -208,8 +208,9 @@ impl<'a> Checker<'a, '_> {
         }
         let this = self.self_type(&found).map(|this| self.table.resolve(&self.peeled(&this)))?;
         // These have no name under which rustc could be asked for their own items.
-        if of_users_trait(&first) && (self.program.is_iterator(&this) || this.head() == Some(Head::Fn)) {
-            let message = "in kernels your traits cannot extend iterators and closures; write a function";
+        if of_users_trait(&first) && self.program.is_stand_in(&this) {
+            let message =
+                "in kernels your traits cannot extend iterators, closures and errors; write a function";
             return Err(Error::new(name.span(), message));
         }
         Ok(Some(found))
@@ -334,6 +335,11 @@ impl<'a> Checker<'a, '_> {
             self.expose_bounded(function.home.owner, Some(&function.sig.generics), &args);
             if self.program.items.differs_from_declaration(id) {
                 args.iter().for_each(|arg| self.table.expose(arg));
+                if self.is_generic() && self.program.items.is_declared_with_projection(id) {
+                    return Err(self.error(
+                        "in generic code Rust takes this method's types from its trait; write the same ones in the impl",
+                    ));
+                }
             }
             let types = Ty::new(Head::Fn, inputs.iter().chain([&output]).cloned());
             self.signatures.push((Instance { id, args: args.clone() }, types, self.source));

@@ -40,7 +40,7 @@ impl<'a> Checker<'a, '_> {
 
     /// The same, but for the traits around a closure.
     pub(super) fn may_have_rival_in_module(&self, name: &syn::Ident) -> bool {
-        self.program.items.may_see_foreign_trait(self.env.scope) || !self.users_traits_with(name).is_empty()
+        self.program.items.has_foreign_derive || !self.users_traits_with(name).is_empty()
     }
 
     /// Before a method is looked for in a more general iterator, whose claims say nothing of this type's bounds, nor of a
@@ -56,21 +56,16 @@ impl<'a> Checker<'a, '_> {
         self.refuse_users_bounds(receiver, name)
     }
 
-    /// A number whose type is still open has only the methods of traits. A suffix gives it those of its type, unless that
-    /// could hide a trait's. Nor may it come before the type that a bound gives.
-    pub(super) fn settle_bare_literal(&mut self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
+    /// A number whose type is still open has only the methods of traits, so another trait's could come before that of its type.
+    pub(super) fn refuse_bare_literal(&self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
         let (items, number) = (&self.program.items, self.peeled(receiver));
         let is_ordered = items.traits[self.program.library_trait("core::cmp::Ord")].declares(name);
-        if self.in_library() || self.table.sort(&number).is_none_or(|sort| sort == Sort::Int && is_ordered) {
-            return Ok(());
-        }
-        if self.may_have_unseen_rival(name) || self.bounds_may_give_types() {
+        let is_open = self.table.sort(&number).is_some_and(|sort| !(sort == Sort::Int && is_ordered));
+        if is_open && !self.in_library() && self.may_have_unseen_rival(name) {
             let message =
                 "Rust does not know the type of this number yet; give its literal a suffix, as in `2u8`";
             return Err(Error::new(name.span(), message));
         }
-        let own = self.literals.iter().filter(|(_, ty)| self.table.shallow(ty) == number);
-        self.receivers.extend(own.cloned());
         Ok(())
     }
 

@@ -6,7 +6,7 @@
 use syn::{Error, Result};
 
 use super::bounds::Supplier;
-use super::parameters::{trait_arguments, whole_bounds};
+use super::parameters::{angled_types, is_on_a_parameter, trait_arguments, whole_bounds};
 use super::{Checker, Env, Ty};
 use crate::resolve::{Home, Impl};
 
@@ -35,12 +35,19 @@ impl<'a> Checker<'a, '_> {
         if variables.iter().enumerate().any(|(i, variable)| variables[..i].contains(variable)) {
             return Err(self.error(ARE_ALIKE));
         }
-        if args.iter().any(|arg| self.program.hides_a_name(&self.table.resolve(arg)))
-            && self.leaves_room(owner)?
+        let named: Vec<_> = args
+            .iter()
+            .map(|arg| self.table.resolve(arg))
+            .filter(|arg| self.program.hides_a_name(arg))
+            .collect();
+        let are_bare = named.iter().all(|arg| self.program.is_stand_in(arg));
+        if !named.is_empty()
+            && items.impls[owner].has_bounds()
+            && !(are_bare && self.has_standard_bounds(owner)?)
         {
-            return Err(self.error(
-                "rustc cannot be asked whether this iterator or error meets the impl's bounds; write a function",
-            ));
+            let message =
+                "rustc cannot be asked whether an iterator or an error meets these bounds; write a function";
+            return Err(Error::new_spanned(&items.impls[owner].item.generics, message));
         }
         Ok(())
     }
@@ -64,33 +71,26 @@ impl<'a> Checker<'a, '_> {
         self.table.resolve(ty).contains(&|part| self.program.is_stand_in(part))
     }
 
-    /// Whether another impl of the trait can stand beside this one, for types that fail its bounds. Rust allows that only
-    /// where the bound's trait is of the same crate.
-    fn leaves_room(&mut self, owner: usize) -> Result<bool> {
+    /// Whether the impl asks only Rust's traits of its parameters, with no types as their arguments. Rust lets no other impl
+    /// stand beside it for one of its own types that fails those.
+    fn has_standard_bounds(&mut self, owner: usize) -> Result<bool> {
         let items = &self.program.items;
-        let Impl { scope, item, implements } = items.impls[owner];
-        let is_local = |checker: &Self, bound: &syn::TypeParamBound| match bound {
-            syn::TypeParamBound::Trait(bound) => match checker.supplier(&bound.path) {
-                Supplier::Known(id) => items.is_users_trait(id),
-                supplier => {
-                    supplier == Supplier::Foreign
-                        && !bound
-                            .path
-                            .segments
-                            .iter()
-                            .any(|part| matches!(part.arguments, syn::PathArguments::Parenthesized(_)))
+        let (scope, generics) = (items.impls[owner].scope, &items.impls[owner].item.generics);
+        let is_standard = |checker: &Self, bound: &syn::TypeParamBound| {
+            let syn::TypeParamBound::Trait(syn::TraitBound { path, .. }) = bound else { return true };
+            let is_call =
+                |part: &syn::PathSegment| matches!(part.arguments, syn::PathArguments::Parenthesized(_));
+            path.segments.iter().flat_map(angled_types).count() == 0
+                && match checker.supplier(path) {
+                    Supplier::Known(id) => !items.is_users_trait(id),
+                    supplier => supplier != Supplier::Foreign || path.segments.iter().any(is_call),
                 }
-            },
-            _ => false,
         };
-        let clauses = item.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-        let of_clauses = clauses.flat_map(|clause| match clause {
-            syn::WherePredicate::Type(predicate) => Vec::from_iter(&predicate.bounds),
-            _ => Vec::new(),
-        });
-        let mut bounds = whole_bounds(&item.generics).map(|(_, bound)| bound).chain(of_clauses);
+        let is_own = |name: &syn::Ident| generics.type_params().any(|param| param.ident == *name);
+        let mut clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         self.within(Env::new(scope), |checker| {
-            Ok(implements.is_some() && bounds.any(|bound| is_local(checker, bound)))
+            Ok(clauses.all(|clause| is_on_a_parameter(clause, &is_own))
+                && whole_bounds(generics).all(|(_, bound)| is_standard(checker, bound)))
         })
     }
 

@@ -75,12 +75,12 @@ impl Expr<'_> {
         matches!(self.kind, Local(_) | Field(..) | Index(..) | CustomIndex { .. } | Deref(_) | Unsize(_))
     }
 
-    /// Whether a variable in its type can still be blank. A function's are until it is called, and the others here only
+    /// Whether a variable in its type can still be blank. A function's are if it is called at once, and the others here only
     /// hand on the types of their parts, or never give a value.
-    pub fn may_stay_blank(&self) -> bool {
+    pub fn may_stay_blank(&self, is_called: bool) -> bool {
         use Kind::*;
         match self.kind {
-            Function(_) | Closure(_) => matches!(self.source, Some(syn::Expr::Path(_))),
+            Function(_) | Closure(_) => is_called && matches!(self.source, Some(syn::Expr::Path(_))),
             _ => matches!(self.kind, Block(..) | Labelled(..) | If(..) | Match(..) | Break(..) | Require(..)),
         }
     }

@@ -219,14 +219,6 @@ impl Table {
         }
     }
 
-    /// What the type would be if nothing more constrained its literals.
-    pub fn with_fallbacks(&self, ty: &Ty) -> Ty {
-        match self.shallow(ty) {
-            Ty::App(head, args) => Ty::new(head, args.iter().map(|arg| self.with_fallbacks(arg))),
-            other => self.sort(&other).and_then(Sort::fallback).unwrap_or(other),
-        }
-    }
-
     /// The sort of a type that is not known yet.
     pub fn sort(&self, ty: &Ty) -> Option<Sort> {
         match self.shallow(ty) {

@@ -46,8 +46,6 @@ pub fn expand(options: TokenStream, mut module: ItemMod) -> Result<TokenStream> 
     complete(items, &mut kernels.into_iter(), Manifest::load().as_ref())?;
     items.push(inside);
     StripMarks.visit_item_mod_mut(&mut module);
-    // Clippy reads a literal's digits from the source, and would cut off the suffix that it has gained.
-    module.attrs.insert(0, parse_quote!(#[allow(clippy::unusual_byte_groupings, clippy::inconsistent_digit_grouping, clippy::large_digit_groups, clippy::unreadable_literal, clippy::mistyped_literal_suffixes)]));
     Ok(quote!(#error #beside #module))
 }
 
