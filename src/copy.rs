@@ -188,12 +188,14 @@ pub(crate) unsafe fn between(copier: Copier, to: &Raw<'_>, from: &Raw<'_>) -> Re
 ///
 /// # Safety
 ///
-/// As for `between`, and a side that is on a GPU is contiguous.
+/// As for `between`, and a side that the host cannot reach is contiguous.
 pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: Range<usize>) -> Result<()> {
     let (size, shape) = (copier.size(), *to.layout.shape());
     if size == 0 {
         return Ok(());
     }
+    // A GPU copies only contiguous bytes, and the host can follow any layout of unified memory.
+    let place = |raw: &Raw<'_>| if raw.layout.is_contiguous() { place(raw) } else { Place::Host };
     let (bytes, first) = (items.len() * size, |raw: &Raw<'_>| raw.ptr.wrapping_add(items.start * size));
     // A block of pinned memory, as the dense elements that its bytes stand for.
     let staged = |part: Range<usize>, ptr| {
@@ -208,7 +210,7 @@ pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: 
             .expect("a route names its own GPUs")
     };
     // SAFETY: the caller vouches for both sides, and the host waits for a side before it touches it.
-    unsafe {
+    let outcome = unsafe {
         match route(place(to), place(from), |a, b| gpu(a).can_access(gpu(b))) {
             Route::OnHost => {
                 from.memory.reach_from_host(false)?;
@@ -243,10 +245,10 @@ pub(crate) unsafe fn items(copier: Copier, to: &Raw<'_>, from: &Raw<'_>, items: 
                 self::items(copier, &host, from, items.clone())
                     .and_then(|()| self::items(copier, to, &host, items))
             }
-        }?;
-    }
-    cuda::copied_by_host(to.memory, from.memory, bytes);
-    Ok(())
+        }
+    };
+    cuda::copied_by_host(to.memory, from.memory, bytes, outcome.is_ok());
+    outcome
 }
 
 #[cfg(test)]

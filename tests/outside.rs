@@ -92,6 +92,13 @@ fn two_crates_link_and_an_edited_header_rebuilds() -> Result<()> {
     }
     project.edit("app/ispc/factor.isph", "2", "4");
     assert_contains(&stdout(&mut project.cargo("run", "ispc")), &["by hand: [20.0] [15.0]"]);
+
+    let narrow = "#if TARGET_WIDTH == 4\n#include \"factor.isph\"\n#else\n#define FACTOR 1\n#endif";
+    project.edit("app/ispc/scale.ispc", "#include \"factor.isph\"", narrow);
+    let on_sse4 = || stdout(project.cargo("run", "ispc").env("PARLANE_CPU", Backend::IspcSse4.name()));
+    assert_contains(&on_sse4(), &["by hand: [20.0] [15.0]"]);
+    project.edit("app/ispc/factor.isph", "4", "6");
+    assert_contains(&on_sse4(), &["by hand: [30.0] [15.0]"]);
     Ok(())
 }
 
@@ -106,6 +113,7 @@ fn a_signature_that_disagrees_fails_the_build() -> Result<()> {
         ("float v[]", "float v[], uniform float extra", "has 4 parameters, but this declaration passes 3"),
         ("void scale", "void scales", "no file in ispc/ has an `export void scale(...)`"),
         ("*= FACTOR", "*= FACTRO", "scale.ispc:5:"),
+        ("export void", "int sqrt(int x) { return x; }\nexport void", "a name of ISPC's standard library"),
     ] {
         let project = Project::new();
         project.edit("app/ispc/scale.ispc", from, to);

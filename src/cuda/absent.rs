@@ -36,7 +36,9 @@ pub(crate) fn around_launch(_: &Device, _: &Launch<'_>, run: impl FnOnce() -> Re
     run()
 }
 
-pub(crate) fn copied_by_host(_: Memory<'_>, _: Memory<'_>, _: usize) {}
+pub(crate) fn copied_by_host(_: Memory<'_>, _: Memory<'_>, _: usize, _: bool) {}
+
+pub(crate) fn ran_on_host(_: &Launch<'_>, _: bool) {}
 
 pub(crate) fn describe() -> [(&'static str, Result<String>); 1] {
     [("driver", off())]
@@ -79,7 +81,8 @@ impl Gpu {
 impl Buffer {
     absent! {
         [fn] new(_: Gpu, _: usize, _: Placement) -> Result<Self>;
-        [fn] borrowed(_: Gpu, _: *mut u8) -> Result<Self>;
+        [fn] borrowed(_: Gpu, _: *mut u8, _: usize) -> Result<Self>;
+        [fn] truncate(&mut self, _: usize) -> ();
         [fn] gpu(&self) -> Gpu;
         [fn] ptr(&self) -> *mut u8;
         [fn] is_pinned(&self) -> bool;

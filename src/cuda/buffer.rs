@@ -21,8 +21,10 @@ pub(crate) struct Buffer {
     gpu: Gpu,
     placement: Placement,
     data: u64,
-    /// Its size, unless the memory belongs to someone else.
-    bytes: Option<usize>,
+    /// How many of its bytes a tensor can reach.
+    bytes: usize,
+    /// Whether the memory belongs to someone else.
+    is_borrowed: bool,
     pending: Mutex<Pending>,
     /// The launches whose faults would spoil its contents.
     suspects: Mutex<Suspects>,
@@ -93,7 +95,7 @@ impl Buffer {
             sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => return Err(too_large()),
             code => driver::check("to allocate memory", code)?,
         }
-        let buffer = Self::at(gpu, placement, block, Some(bytes));
+        let buffer = Self::at(gpu, placement, block, bytes);
         // SAFETY: these are bytes that were just allocated, in the same stream.
         unsafe {
             match placement {
@@ -115,9 +117,9 @@ impl Buffer {
         Ok(buffer)
     }
 
-    fn at(gpu: Gpu, placement: Placement, data: u64, bytes: Option<usize>) -> Self {
+    fn at(gpu: Gpu, placement: Placement, data: u64, bytes: usize) -> Self {
         let (pending, suspects, is_suspect) = Default::default();
-        Self { gpu, placement, data, bytes, pending, suspects, is_suspect }
+        Self { gpu, placement, data, bytes, is_borrowed: false, pending, suspects, is_suspect }
     }
 
     /// The driver would grant more, and then spend its time evicting pages.
@@ -132,8 +134,9 @@ impl Buffer {
     }
 
     /// Stands for device memory that something else owns, on which work in the current queue may be pending.
-    pub fn borrowed(gpu: Gpu, first: *mut u8) -> Result<Self> {
-        let buffer = Self::at(gpu, Placement::Device, first.expose_provenance() as u64, None);
+    pub fn borrowed(gpu: Gpu, first: *mut u8, bytes: usize) -> Result<Self> {
+        let mut buffer = Self::at(gpu, Placement::Device, first.expose_provenance() as u64, bytes);
+        buffer.is_borrowed = true;
         buffer.note(gpu.enter()?.ticket(), true);
         Ok(buffer)
     }
@@ -237,10 +240,15 @@ impl Buffer {
         result
     }
 
+    /// Notes that no tensor can reach past that many bytes any more.
+    pub fn truncate(&mut self, bytes: usize) {
+        self.bytes = bytes;
+    }
+
     /// How work touches it that writes that many distinct bytes, and reads none.
     #[inline]
     pub(super) fn written(&self, bytes: usize) -> Touch {
-        if self.bytes == Some(bytes) { Touch::Overwrite } else { Touch::Write }
+        if self.bytes == bytes { Touch::Overwrite } else { Touch::Write }
     }
 
     /// Records that a piece of work has made its outputs from its inputs. `own` is its slot, if it can fault.
@@ -295,7 +303,7 @@ impl Drop for Buffer {
         // After an error the context is lost or the process is ending, and the memory goes with it.
         let _ = self.gpu.enter().and_then(|queue| {
             self.with_suspects(Suspects::recover);
-            if self.is_on_host() || self.bytes.is_none() {
+            if self.is_on_host() || self.is_borrowed {
                 self.settle(true)?;
                 self.gpu.activate()?;
             }
@@ -303,7 +311,7 @@ impl Drop for Buffer {
             // SAFETY: the block is ours, and is freed once, after all the work that uses it.
             unsafe {
                 match self.placement {
-                    _ if self.bytes.is_none() => Ok(()),
+                    _ if self.is_borrowed => Ok(()),
                     Placement::Device | Placement::Scratch => {
                         call!(cuMemFreeAsync(self.data, queue.handle()))
                     }

@@ -68,7 +68,7 @@ pub(super) unsafe fn emit(gpu: Gpu, launch: &Launch<'_>, sink: &mut Sink<'_>) ->
             ),
         }
     };
-    params.launched(sink);
+    params.launched(sink, outcome.is_ok());
     outcome
 }
 

@@ -27,5 +27,5 @@ pub(crate) use gpu::Gpu;
 pub(crate) use graph::{Executable, Recording};
 pub(crate) use launch::{check, compile, launch};
 pub(crate) use queue::{Lease, Queue};
-pub(crate) use touch::{around_launch, copied_by_host};
+pub(crate) use touch::{around_launch, copied_by_host, ran_on_host};
 pub(crate) use transfer::{copy, download, upload};

@@ -203,8 +203,8 @@ impl<'a> Params<'a> {
         Ok(self.block.words.as_ptr().cast())
     }
 
-    /// Call this once the launch is in the sink.
-    pub fn launched(&self, sink: &Sink<'_>) {
+    /// Call this once the launch is in the sink, or a part of it has failed to start.
+    pub fn launched(&self, sink: &Sink<'_>, is_whole: bool) {
         let Sink::Stream { queue, .. } = *sink else { return };
         let ticket = queue.ticket();
         self.touched().for_each(|(buffer, touch)| buffer.note(ticket, touch.writes()));
@@ -212,7 +212,10 @@ impl<'a> Params<'a> {
             entry.launched(ticket);
             queue.watch(entry);
         }
-        Buffer::pass_faults(self.touched(), self.entry.as_ref());
+        Buffer::pass_faults(
+            self.touched().map(|(buffer, touch)| (buffer, touch.if_done(is_whole))),
+            self.entry.as_ref(),
+        );
     }
 }
 

@@ -52,11 +52,16 @@ pub(crate) fn around_launch(
     if shares {
         wait_for_host(launch)?;
     }
-    run()?;
+    let outcome = run();
     if shares {
-        Buffer::pass_faults(touches(launch), None);
+        ran_on_host(launch, outcome.is_ok());
     }
-    Ok(())
+    outcome
+}
+
+/// Call this once the host has run the launch, or failed at it.
+pub(crate) fn ran_on_host(launch: &Launch<'_>, is_done: bool) {
+    Buffer::pass_faults(touches(launch).map(|(buffer, touch)| (buffer, touch.if_done(is_done))), None);
 }
 
 #[cold]
@@ -66,9 +71,9 @@ fn wait_for_host(launch: &Launch<'_>) -> Result<()> {
     })
 }
 
-/// Call this once the host has copied that many bytes.
-pub(crate) fn copied_by_host(to: Memory<'_>, from: Memory<'_>, bytes: usize) {
+/// Call this once the host has copied that many bytes, or failed at it.
+pub(crate) fn copied_by_host(to: Memory<'_>, from: Memory<'_>, bytes: usize, is_done: bool) {
     let Memory::Cuda(to) = to else { return };
     let read = if let Memory::Cuda(from) = from { Some((from, Touch::Read)) } else { None };
-    Buffer::pass_faults(read.into_iter().chain([(to, to.written(bytes))]), None);
+    Buffer::pass_faults(read.into_iter().chain([(to, to.written(bytes).if_done(is_done))]), None);
 }

@@ -93,7 +93,9 @@ impl Recipe {
             _ => 1,
         };
         // Indices past the last item are formed too, so the limit leaves room.
-        let long = launch.extent.count() > i32::MAX as usize;
+        // A reduction along an empty axis has outputs, and no items.
+        let counts = launch.consumer.outputs().map(|out| out.layout.shape().count());
+        let long = counts.chain([launch.extent.count()]).any(|count| count > i32::MAX as usize);
         let narrow = launch.call.def.traits.narrows && launch.call.is_narrow(launch.extent);
         Self {
             def: launch.call.def,

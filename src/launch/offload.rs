@@ -223,13 +223,11 @@ unsafe fn offload(
             outcome.and(helper.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload)))
         })
     });
-    for operand in operands.iter().filter(|operand| operand.is_written()) {
-        let Memory::Cuda(buffer) = operand.host.memory else { continue };
-        if outcome.is_err() {
-            // To the caller the chunks are one launch, which has one fault.
+    // To the caller the chunks are one launch, which has one fault.
+    cuda::ran_on_host(launch, outcome.is_ok());
+    for operand in operands.iter().filter(|operand| operand.is_written() && outcome.is_err()) {
+        if let Memory::Cuda(buffer) = operand.host.memory {
             buffer.excuse()?;
-        } else if operand.kind.is_none() {
-            cuda::copied_by_host(operand.host.memory, Memory::Host, extent.count() * operand.copier.size());
         }
     }
     outcome

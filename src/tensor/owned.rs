@@ -98,7 +98,11 @@ impl<T: Element> Tensor<T> {
         }
         let storage = match device.0 {
             Kind::Cpu(_) => Storage::Host(HostBuffer::borrowed(first.cast())),
-            Kind::Cuda(gpu) => Storage::Cuda(Box::new(cuda::Buffer::borrowed(gpu, first.cast())?)),
+            Kind::Cuda(gpu) => Storage::Cuda(Box::new(cuda::Buffer::borrowed(
+                gpu,
+                first.cast(),
+                layout.shape().count() * size_of::<T>(),
+            )?)),
         };
         Ok(Self { storage, layout, element: PhantomData })
     }
@@ -160,8 +164,12 @@ impl<T: Element> Tensor<T> {
     }
 
     /// The first `len` elements, in the same allocation.
-    pub(crate) fn truncate(self, len: usize) -> Self {
-        Self { layout: Layout::flat(len.min(self.len())), ..self }
+    pub(crate) fn truncate(mut self, len: usize) -> Self {
+        self.layout = Layout::flat(len.min(self.len()));
+        if let Storage::Cuda(buffer) = &mut self.storage {
+            buffer.truncate(self.layout.shape().count() * size_of::<T>());
+        }
+        self
     }
 
     /// The size of each axis.

@@ -1,5 +1,5 @@
 //! In each of these the instance has an item that the generic function, or a type that is still open, lacks.
-#![allow(unused, non_camel_case_types)]
+#![allow(unused, non_camel_case_types, non_local_definitions, private_bounds)]
 
 #[parlane::kernels]
 mod refused {
@@ -227,6 +227,67 @@ mod refused {
         with_a_lifetime(x);
     }
 
+    mod sealed {
+        trait Private {
+            const ONE: u8 = 77;
+        }
+
+        pub trait Public: Private {}
+
+        impl Private for u8 {}
+        impl Public for u8 {}
+    }
+
+    fn one<T: sealed::Public + parlane::Scalar>() {
+        let _ = T::ONE;
+    }
+
+    #[kernel]
+    pub fn has_a_private_supertrait() {
+        one::<u8>();
+    }
+
+    #[derive(PartialEq)]
+    enum Relation {
+        ne(u8, u8),
+    }
+
+    fn differs<T: PartialEq>() {
+        let _ = T::ne;
+    }
+
+    #[kernel]
+    pub fn has_a_variant_named_like_a_method() {
+        differs::<Relation>();
+    }
+
+    mod unimported {
+        pub trait Long {
+            fn len(&self) -> usize {
+                99
+            }
+
+            fn declares() {}
+        }
+
+        impl Long for [u32; 2] {}
+    }
+
+    impl unimported::Long for Word {
+        fn declares() {
+            impl Word {
+                fn measure(pair: &[u32; 2]) -> usize {
+                    pair.len()
+                }
+            }
+        }
+    }
+
+    #[kernel]
+    pub fn lies_in_an_inner_impl(pair: &[u32; 2]) -> usize {
+        Word::measure(pair)
+    }
+
     trait Typed {
         const TYPE: u8 = 1;
     }
@@ -397,8 +458,15 @@ mod confirmed {
         held.neg();
     }
 
+    struct Tailed<T: ?Sized + 'static>(Option<&'static T>);
+
+    impl<T> Tailed<T> {
+        fn sized(self) {}
+    }
+
     #[kernel]
     pub fn all(x: &i32) {
+        Tailed::<(u8, [u8])>(None).sized();
         from_a_byte(Held(*x));
         with_a_namesake(Held(*x));
         around_a_parameter(Some(*x), Held(Some(*x)));

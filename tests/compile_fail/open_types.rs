@@ -140,6 +140,27 @@ mod refused {
         ([key(0i8)][0], _) = (&x, 1);
     }
 
+    #[kernel]
+    pub fn by_an_assertion() {
+        assert!(key(0.0f64));
+    }
+
+    impl Keyed<&bool> for f64 {}
+    impl Keyed<&usize> for usize {}
+
+    #[kernel]
+    pub fn by_the_range_of_a_grid(table: parlane::Grid<u32, 1>) {
+        table.slice(0, key(0usize)..);
+    }
+
+    #[kernel]
+    pub fn by_a_borrow_of_a_block(x: &u32, y: &u32) {
+        let mut either = x;
+        let lent = &mut either;
+        let again: &mut &u32 = &mut { lent };
+        *again = y;
+    }
+
     pub trait Present {
         fn is_some(self) -> bool;
     }
@@ -336,6 +357,23 @@ mod confirmed {
         give(need, pair);
     }
 
+    impl Keyed<Word> for i16 {}
+
+    #[kernel]
+    pub fn compares_references(x: &u32) -> bool {
+        x == &key(0i16)
+    }
+
+    #[kernel]
+    pub fn asks_a_range(x: &u32) -> bool {
+        (Some(0)..Some(*x)).contains(&key(0i16))
+    }
+
+    #[kernel]
+    pub fn indexes_a_position(at: parlane::Index<1>) -> usize {
+        at[key(0i16)]
+    }
+
     fn shifted(by: u32) -> Result<(), i64> {
         let one = 1;
         Err(one.clone() << by)?
@@ -374,6 +412,37 @@ impl std::ops::Add<confirmed::Held<u16>> for confirmed::Held<u8> {
 impl refused::Present for Option<u8> {
     fn is_some(self) -> bool {
         true
+    }
+}
+
+impl PartialEq<&confirmed::Word> for &u32 {
+    fn eq(&self, _: &&confirmed::Word) -> bool {
+        true
+    }
+}
+
+macro_rules! ordered {
+    ($($left:ty, $right:ty;)*) => {$(
+        impl PartialEq<$right> for $left {
+            fn eq(&self, _: &$right) -> bool {
+                true
+            }
+        }
+
+        impl PartialOrd<$right> for $left {
+            fn partial_cmp(&self, _: &$right) -> Option<std::cmp::Ordering> {
+                None
+            }
+        }
+    )*};
+}
+ordered!(Option<u32>, confirmed::Word; confirmed::Word, Option<u32>;);
+
+impl std::ops::Index<confirmed::Word> for parlane::Index<1> {
+    type Output = usize;
+
+    fn index(&self, _: confirmed::Word) -> &usize {
+        &7
     }
 }
 

@@ -489,6 +489,32 @@ mod settled_later {
         [second, third, low + high]
     }
 
+    fn mean<T: Copy + Into<f64>>(pair: [T; 2]) -> f64 {
+        pair.iter().map(|&value| value.into().abs()).sum::<f64>() / 2.0
+    }
+
+    trait Measured {
+        fn measure(self) -> u32
+        where
+            Self: Sized,
+        {
+            1
+        }
+    }
+
+    impl Measured for [u32] {}
+
+    impl Measured for &[u32] {
+        fn measure(self) -> u32 {
+            2
+        }
+    }
+
+    #[kernel]
+    pub fn follows_bounds(a: &u32, b: &u32) -> [u32; 2] {
+        [mean([*a, *b]) as u32, [*a, *b].measure()]
+    }
+
     struct Pair<T>(T, T);
 
     impl<T: Copy + Add<Output = T> + Mul<Output = T>> Pair<T> {
@@ -524,6 +550,7 @@ fn a_type_can_follow_from_a_later_use(device: &Device) -> Result<()> {
     agree!(device, settled_later::keeps_the_best, [1, 9], [0, 8]);
     agree!(device, settled_later::keeps_temporaries, [1, 9], [0, 8]);
     agree!(device, settled_later::takes_results_apart, [1, 8], [0, 5]);
+    gives!(device, settled_later::follows_bounds, [2], [8] => [[5, 2]]);
     gives!(device, settled_later::borrows_again, [2], [3] => [8 ^ 15]);
     Ok(())
 }

@@ -15,6 +15,7 @@ use crate::views::with_random_view;
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: each_operation, arrays_and_structs, sums_keep_the_stated_order, scans_keep_the_stated_order, compaction_keeps_order, nothing_gives_the_identity, faults_are_reported);
     tests!(suite, DEVICES: random_views_agree_with_ndarray, axes_keep_the_stated_order, a_result_can_stay_on_the_device, long_sums, past_32_bits, bad_axes_and_outputs);
+    tests!(suite, GPU: no_items_for_more_than_2_to_the_32_outputs);
     tests!(suite: closures_are_kernels_too);
     suite.with_nvrtc("::algorithms::each_consumer_compiles", each_consumer_compiles);
 }
@@ -431,4 +432,11 @@ fn each_consumer_compiles() -> Result<()> {
     precompile::transform(None, &mut spans, vectorized!(ops::copy, &[k::Span { least: 0, greatest: 0 }]))?;
     precompile::parallel_for(None, 1, vectorized!(ops::fill, &mut [[0u8; 3]], [1; 3]))?;
     precompile::compact(None, [32, 32], vectorized!(k::kept, x))
+}
+
+fn no_items_for_more_than_2_to_the_32_outputs(gpu: &Device) -> Result<()> {
+    let outputs = (1usize << 32) + 8;
+    let products = reduce::along(gpu, [0, outputs], [0], vectorized!(|| 7u8), reduce::Product)?;
+    assert_eq!(products.view().slice(0, outputs - 16..)?.to_vec()?, [1; 16]);
+    Ok(())
 }

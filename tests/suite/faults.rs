@@ -5,7 +5,7 @@ use std::thread;
 use parlane::reduce::Sum;
 use parlane::{
     Device, Graph, Result, Stream, Tensor, compact, graph, offload, ops, parallel_for, parallel_reduce,
-    parallel_scan, transform, vectorized,
+    parallel_scan, reduce, transform, vectorized,
 };
 
 use crate::common::{Suite, assert_error, tensor};
@@ -32,7 +32,10 @@ pub fn add(suite: &mut Suite) {
         a_loop_of_faults_is_thinned,
         a_fault_seen_through_another_stream_is_over,
         the_host_passes_faults_on_and_overwrites_them,
-        a_cpu_graph_gives_each_fault
+        a_cpu_graph_gives_each_fault,
+        work_that_fails_passes_faults_on,
+        an_offload_passes_faults_on,
+        a_compacted_tensor_can_be_overwritten
     );
 }
 
@@ -263,4 +266,44 @@ fn a_cpu_graph_gives_each_fault(gpu: &Device) -> Result<()> {
     assert_error(g.run(), DIVISION);
     assert_error(g.run(), REMAINDER);
     g.run()
+}
+
+fn work_that_fails_passes_faults_on(gpu: &Device) -> Result<()> {
+    let (mut twice, mut pinned) = (Tensor::zeros(gpu, 4)?, Tensor::pinned(gpu, 4)?);
+    transform(gpu, &mut twice, vectorized!(ops::add, &quotient(gpu)?, &remainder(gpu)?))?;
+    assert_error(pinned.view_mut().reverse(0)?.copy_from(&twice), DIVISION);
+    assert_error(pinned.to_vec(), REMAINDER);
+    assert_error(elsewhere(|| pinned.to_vec()), DIVISION);
+
+    let mut derived = Tensor::pinned(gpu, 4)?;
+    let fails = vectorized!(|x: &i32, by: i32| *x / by, &pinned, 0);
+    assert_error(transform(&Device::cpu(), &mut derived, fails), &["division by zero"]);
+    assert_error(elsewhere(|| derived.to_vec()), DIVISION);
+
+    // Its scratch memory would be larger than any GPU's, so it never starts.
+    let mut total = Tensor::<[i32; 64]>::zeros(gpu, 1)?;
+    transform(gpu, &mut total, vectorized!(|by: i32| [1 / by; 64], 0))?;
+    assert_error(total.to_vec(), &["division by zero"]);
+    assert!(reduce::into(gpu, &mut total, 1usize << 43, vectorized!(|| [1; 64]), Sum).is_err());
+    assert_error(elsewhere(|| total.to_vec()), &["division by zero"]);
+    Ok(())
+}
+
+fn an_offload_passes_faults_on(gpu: &Device) -> Result<()> {
+    let (mut spoiled, mut out) = (Tensor::unified(gpu, 4)?, Tensor::unified(gpu, 4)?);
+    spoiled.copy_from(&quotient(gpu)?)?;
+    assert_error(spoiled.to_vec(), DIVISION);
+    offload::transform(gpu, 1 << 20, &mut out, vectorized!(ops::neg, &spoiled))?;
+    assert_error(elsewhere(|| out.to_vec()), DIVISION);
+    Ok(())
+}
+
+fn a_compacted_tensor_can_be_overwritten(gpu: &Device) -> Result<()> {
+    let all = tensor(gpu, &[1, 0, 2, 4]);
+    let mut kept = compact(gpu, 4, vectorized!(|x: &i32| (*x != 0).then_some(*x), &all))?;
+    kept.copy_from(quotient(gpu)?.view().slice(0, ..3)?)?;
+    assert_error(kept.to_vec(), DIVISION);
+    parallel_for(gpu, 3, vectorized!(ops::fill, &mut kept, 5))?;
+    assert_eq!(elsewhere(|| kept.to_vec())?, [5; 3]);
+    Ok(())
 }

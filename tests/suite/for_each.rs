@@ -13,7 +13,7 @@ pub fn add(suite: &mut Suite) {
     tests!(suite, DEVICES: fill_never_clones);
     tests!(suite: fill_keeps_its_value_off_the_stack);
     tests!(suite, DEVICES: marks_on_a_stream_of_its_own, offload_keeps_to_a_small_budget);
-    tests!(suite, GPU: what_offload_refuses);
+    tests!(suite, GPU: what_offload_refuses, offload_follows_the_layout_of_unified_memory);
 }
 
 #[kernels]
@@ -187,4 +187,15 @@ fn fill_keeps_its_value_off_the_stack() -> Result<()> {
     };
     let caller = std::thread::Builder::new().stack_size(64 * BYTES).spawn(fill);
     caller.expect("the thread starts").join().expect("it does not panic")
+}
+
+fn offload_follows_the_layout_of_unified_memory(gpu: &Device) -> Result<()> {
+    let (mut table, mut one, mut out) =
+        (Tensor::unified(gpu, 6)?, Tensor::unified(gpu, 1)?, Tensor::unified(gpu, 12)?);
+    table.copy_from(&[1, 2, 3, 4, 5, 6])?;
+    one.copy_from(&[10])?;
+    let (backwards, even) = (table.view().reverse(0)?, out.view_mut().step_by(0, 2)?);
+    offload::transform(gpu, 1 << 20, even, vectorized!(ops::add, backwards, &one))?;
+    assert_eq!(out.to_vec()?, [16, 0, 15, 0, 14, 0, 13, 0, 12, 0, 11, 0]);
+    Ok(())
 }

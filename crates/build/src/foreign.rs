@@ -15,6 +15,15 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::{Context, Error, Result, at, bindings, cargo_variable, tool};
 
+/// The global names of all files.
+#[derive(Default)]
+struct Symbols {
+    /// Those of variables and exported functions.
+    plain: BTreeSet<String>,
+    /// Those of all functions, which can have overloads.
+    functions: BTreeSet<String>,
+}
+
 pub fn compile(context: &Context, manifest: &mut Manifest) -> Result<()> {
     let folder = context.root.join("ispc");
     if !folder.is_dir() {
@@ -29,12 +38,14 @@ pub fn compile(context: &Context, manifest: &mut Manifest) -> Result<()> {
         return Ok(());
     }
 
-    let mut symbols = BTreeSet::new();
+    let mut symbols = Symbols::default();
     let mut inputs = Xxh3::new();
     inputs.update(format!("{:?} {files:?} {}", context.ispc.version, manifest.prefix).as_bytes());
-    for file in &files {
-        survey(context, file, &mut symbols, &mut inputs)?;
+    let each_build = || Isa::ALL.into_iter().flat_map(|isa| files.iter().map(move |file| (isa, file)));
+    for (isa, file) in each_build() {
+        survey(context, isa, file, &mut symbols, &mut inputs)?;
     }
+    refuse_standard_names(context, &symbols)?;
     let (stamp, digest) = (context.out.join("signatures.stamp"), inputs.digest128().to_le_bytes());
     if fs::read(&stamp).ok().as_deref() != Some(&digest) {
         // A build that fails half-way must not pass for the one before it.
@@ -46,10 +57,11 @@ pub fn compile(context: &Context, manifest: &mut Manifest) -> Result<()> {
         }
         fs::write(&stamp, digest).map_err(at(&stamp))?;
     }
-    for (isa, file) in Isa::ALL.into_iter().flat_map(|isa| files.iter().map(move |file| (isa, file))) {
+    for (isa, file) in each_build() {
         let path = beside_header(context, file, &format!("{}.rs", isa.name()));
         let text = fs::read_to_string(&path).map_err(at(&path))?;
-        bindings::add_exports(&mut manifest.foreign, &text, &manifest.symbol(isa, ""))
+        let prefix = manifest.symbol(isa, "");
+        bindings::add_exports(&mut manifest.foreign, &text, &prefix)
             .map_err(|error| Error::Message(format!("{}: {error}", path.display())))?;
     }
     Ok(())
@@ -77,11 +89,17 @@ fn bindgen_builder() -> bindgen::Builder {
 }
 
 /// Compiles a file as it is written. That reports its errors with its own names, before
-/// ispc_compile can end the process over them, and shows which symbols and headers it has.
-fn survey(context: &Context, file: &Path, symbols: &mut BTreeSet<String>, inputs: &mut Xxh3) -> Result<()> {
+/// ispc_compile can end the process over them, and shows which symbols and headers it has. Those can depend on the
+/// instruction set.
+fn survey(context: &Context, isa: Isa, file: &Path, symbols: &mut Symbols, inputs: &mut Xxh3) -> Result<()> {
     let (object, headers) = (context.out.join("survey.o"), context.out.join("survey.deps"));
     let mut command = context.ispc.command();
-    command.arg("--target=avx2-i32x8").arg("-I").arg(&context.include).arg(file);
+    let target = match isa {
+        Isa::Sse4 => "--cpu=nehalem",
+        Isa::Avx2 => "--target=avx2-i32x8",
+        Isa::Avx512 => "--cpu=skx",
+    };
+    command.arg(target).arg("-I").arg(&context.include).arg(file);
     tool::run(command.arg("-o").arg(&object).arg("-MMM").arg(&headers))?;
     let headers = fs::read_to_string(&headers).map_err(at(&headers))?;
     for source in headers.lines().map(Path::new).chain([file]).filter(|source| source.is_file()) {
@@ -94,10 +112,28 @@ fn survey(context: &Context, file: &Path, symbols: &mut BTreeSet<String>, inputs
     let underscore = usize::from(parsed.format() == object::BinaryFormat::MachO);
     for symbol in parsed.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined()) {
         // ISPC appends `___` and the parameters' types to the name of a function.
-        let name = symbol.name().ok().and_then(|name| name.get(underscore..)?.split("___").next());
-        symbols.extend(name.filter(|name| !name.is_empty()).map(str::to_owned));
+        let name = symbol.name().ok().and_then(|name| name.get(underscore..)).unwrap_or_default();
+        let (set, name) = name
+            .split_once("___")
+            .map_or((&mut symbols.plain, name), |(name, _)| (&mut symbols.functions, name));
+        set.extend((!name.is_empty()).then(|| name.to_owned()));
     }
     Ok(())
+}
+
+/// Renaming a helper renames each call of that name, so it would take those of the standard library's overloads too.
+fn refuse_standard_names(context: &Context, symbols: &Symbols) -> Result<()> {
+    let helpers = symbols.functions.difference(&symbols.plain);
+    let (probe, text) = (
+        context.out.join("names.ispc"),
+        helpers.map(|name| format!("uniform int {name};\n")).collect::<String>(),
+    );
+    fs::write(&probe, text).map_err(at(&probe))?;
+    // No variable can have a function's name.
+    let mut command = context.ispc.command();
+    tool::run(command.arg("--target=sse4-i32x4").arg(&probe).arg("-o").arg(probe.with_extension("o"))).map_err(|error| {
+        Error::Message(format!("a function in ispc/ has a name of ISPC's standard library; make it `static`, or rename it.\n{error}"))
+    })
 }
 
 /// bindgen panics if it cannot load libclang.
@@ -116,7 +152,7 @@ fn library(
     manifest: &Manifest,
     isa: Isa,
     files: &[PathBuf],
-    symbols: &BTreeSet<String>,
+    symbols: &Symbols,
 ) -> Result<()> {
     let mut config = Config::new();
     // Left alone, it would take cargo's opt-level, and link the library into every target.
@@ -131,7 +167,7 @@ fn library(
         Isa::Avx512 => config.cpu(CPU::Skx),
         Isa::Avx2 => config.target_isa(TargetISA::AVX2i32x8),
     };
-    for symbol in symbols {
+    for symbol in symbols.plain.union(&symbols.functions) {
         config.add_define(symbol, Some(&manifest.symbol(isa, symbol)));
     }
     for file in files {

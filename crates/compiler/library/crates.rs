@@ -57,7 +57,9 @@ pub mod core {
 
     pub mod cmp {
         pub trait PartialEq<Rhs> { fn eq(); fn ne(); }
-        pub trait Eq: PartialEq {}
+        pub trait Eq: PartialEq {
+            fn assert_receiver_is_total_eq(&self) {}
+        }
         pub trait PartialOrd<Rhs>: PartialEq { fn partial_cmp(); fn lt(); fn le(); fn gt(); fn ge(); }
         pub trait Ord: PartialOrd { fn cmp(); fn min(); fn max(); fn clamp(); }
 

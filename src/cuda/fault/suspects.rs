@@ -24,6 +24,12 @@ pub(in crate::cuda) enum Touch {
 }
 
 impl Touch {
+    /// What is known of work that may have failed half-way.
+    #[inline]
+    pub fn if_done(self, is_done: bool) -> Self {
+        if self == Self::Overwrite && !is_done { Self::Write } else { self }
+    }
+
     pub fn reads(self) -> bool {
         matches!(self, Self::Read | Self::Update)
     }

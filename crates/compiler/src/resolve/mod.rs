@@ -50,7 +50,7 @@ pub struct Scope<'a> {
     pub module: Option<&'a syn::ItemMod>,
     pub block: Option<&'a syn::Block>,
     pub in_library: bool,
-    /// The innermost impl of a trait around it. That trait is in scope here without an import.
+    /// The innermost impl of a trait around it.
     pub within: Option<usize>,
     names: HashMap<(Namespace, String), Def>,
     imports: Vec<Import<'a>>,

@@ -27,9 +27,7 @@ impl Items<'_> {
             (self.blocks_around(from).chain([self.module_of(from)]))
                 .any(|scope| self.declared(scope, name, Namespace::Type) == Some(Some(def)))
         };
-        self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def)
-            || names.any(is_seen_as)
-            || self.impls_around(from).any(|around| around.implements == Some(id))
+        self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
     }
 
     /// Whether the user may have imported one of Rust's traits that the library lacks, such as `Borrow`, with an item of
@@ -51,7 +49,7 @@ impl Items<'_> {
         })
     }
 
-    /// The impls of traits whose functions have declared that scope.
+    /// The impls of traits whose functions have declared that scope. The innermost puts its trait in scope.
     pub fn impls_around(&self, from: ScopeId) -> impl Iterator<Item = &Impl<'_>> {
         self.outwards(from).filter_map(|scope| self.scopes[scope].within).map(|id| &self.impls[id])
     }

@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::{Error, Result, Token, TypeParamBound};
 
-use super::parameters::{angled, angled_types, is_on_a_parameter};
+use super::parameters::{angled, angled_types, is_on_a_parameter, whole_bounds};
 use super::{Checker, Env, Ty};
 use crate::resolve::{COMMON, Def, Home, Namespace, Route};
 use crate::tokens::{find_mark, mentions};
@@ -106,7 +106,7 @@ impl<'a> Checker<'a, '_> {
             let Some(on) = self.local_type(&param.ident) else { continue };
             self.add_list(&on, &param.bounds);
             self.has_hidden_types |= on == HIDDEN;
-            let own = super::parameters::whole_bounds(generics).filter(|(name, _)| **name == param.ident);
+            let own = whole_bounds(generics).filter(|(name, _)| **name == param.ident);
             let own = items.traits_in(self.env.scope, own.map(|(_, bound)| bound));
             let traits = items.with_supertraits(own);
             self.own_bounds.push(OwnBounds { name: Some(&param.ident), argument: on, traits });
@@ -333,6 +333,29 @@ impl<'a> Checker<'a, '_> {
         let Some(syn::Expr::Path(syn::ExprPath { qself: None, path, .. })) = self.source else { return None };
         let is_written_so = path.segments.len() == 2 && is_parameter(&path.segments[0].ident);
         (is_written_so && self.surely_has_bound(&to, from)).then(|| first.clone())
+    }
+
+    /// For `into` on a generic parameter: the type in its one bound `Into`, if no other bound could imply a second.
+    pub(super) fn target_in_bound(&mut self, from: &Ty) -> Option<Ty> {
+        let (name, items) = (self.parameter_of(from)?, &self.program.items);
+        let all = self.env.generics.iter().flat_map(|generics| whole_bounds(generics));
+        let paths = all.filter(|(on, _)| *on == name).filter_map(|(_, bound)| match bound {
+            TypeParamBound::Trait(bound) => Some(&bound.path),
+            _ => None,
+        });
+        // The bounds mean what they do outside the body.
+        let env = Env { scope: self.env.home, ..self.env.clone() };
+        let paths: Vec<_> = paths.collect();
+        let target = |checker: &mut Self| {
+            let is_other = |path: &&&syn::Path| !matches!(checker.supplier(path), Supplier::Known(id) if !items.is_users_trait(id));
+            let [only] = paths.iter().filter(is_other).collect::<Vec<_>>()[..] else { return Ok(None) };
+            let last = only
+                .segments
+                .last()
+                .filter(|last| last.ident == "Into" && checker.supplier(only) == Supplier::Common);
+            Ok(last.and_then(|last| checker.ty(angled_types(last).next()?).ok()))
+        };
+        self.within(env, target).ok().flatten()
     }
 
     /// Whether the type may have a bound on a trait that the library lacks, such as `Deref`.

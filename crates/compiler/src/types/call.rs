@@ -147,7 +147,7 @@ impl<'a> Checker<'a, '_> {
         let receiver = self.infer(&call.receiver)?;
         let ty = receiver.ty.clone();
         if call.method == "into" && call.args.is_empty() && self.is_standard_into(&ty, &call.method)? {
-            let to = self.fresh();
+            let to = self.target_in_bound(&ty).unwrap_or_else(|| self.fresh());
             let function = self.conversion(ty, to)?;
             return self.apply(function, vec![receiver], Vec::new(), &Expect::Nothing);
         }
@@ -302,6 +302,10 @@ impl<'a> Checker<'a, '_> {
         for derefs in 0.. {
             types.push(ty.clone());
             for (borrow, adjusted) in BORROWS.into_iter().zip(ty.receivers()) {
+                // rustc never tries a slice by value.
+                if adjusted.head() == Some(Head::Slice) {
+                    continue;
+                }
                 let fits = |checker: &mut Self, owner, def| {
                     Ok(checker.takes(def, &adjusted)? && checker.respects(owner, opaque.as_ref()))
                 };

@@ -153,7 +153,8 @@ impl Checker<'_, '_> {
             !items.is_users_trait(id)
                 && Some(id) != chosen
                 && items.traits[id].declares(name)
-                && self.has_in_scope(id)
+                && (self.has_in_scope(id)
+                    || items.impls_around(self.env.scope).any(|around| around.implements == Some(id)))
         };
         for of in (0..items.traits.len()).filter(has_it).collect::<Vec<_>>() {
             for ty in [this, &receiver].into_iter().chain(behind) {
@@ -173,6 +174,13 @@ impl Checker<'_, '_> {
     /// cannot tell that parameter from the type that it stands for, a method's name must have no other meaning.
     fn require_in_scope(&mut self, search: &Search<'_>, id: usize, this: &Ty) -> Result<()> {
         let (items, name) = (&self.program.items, search.name);
+        if !items.is_visible(Def::Trait(id), self.env.scope) {
+            let message = format!(
+                "`{}` has a `{name}` for this type, but is private; rename that",
+                items.traits[id].item.ident
+            );
+            return Err(Error::new(name.span(), message));
+        }
         if self.has_in_scope(id) || search.is_bound(&self.table.resolve(this), Some(id)) {
             return Ok(());
         }

@@ -133,7 +133,13 @@ impl<'a> Checker<'a, '_> {
             return Ok(value);
         }
         if let Some(target) = wanted.pointee() {
-            let (mut place, is_mutable) = (value, wanted.head() == Some(Head::RefMut));
+            let is_mutable = wanted.head() == Some(Head::RefMut);
+            if is_mutable && self.borrows_a_branching_reference(&value) {
+                return Err(self.error(
+                    "Rust coerces the value inside this borrow, and lends a copy; leave the `&mut` out",
+                ));
+            }
+            let mut place = value;
             let leads_on =
                 |head| matches!(head, Head::RefMut | Head::Array) || head == Head::Ref && !is_mutable;
             while self.table.shallow(&place.ty).head().is_some_and(leads_on) {
@@ -144,6 +150,14 @@ impl<'a> Checker<'a, '_> {
             }
         }
         Err(self.unify(ty, &found).expect_err("they did not unify before"))
+    }
+
+    /// Whether it borrows a block or a choice that gives a reference. rustc passes an expected type on to that.
+    fn borrows_a_branching_reference(&self, value: &Expr<'a>) -> bool {
+        let Kind::Borrow { place, .. } = &value.kind else { return false };
+        matches!(place.kind, Kind::Block(..) | Kind::If(..) | Kind::Match(..) | Kind::Labelled(..))
+            && self.table.shallow(&place.ty).pointee().is_some()
+            || self.borrows_a_branching_reference(place)
     }
 
     /// A generic type has fields and elements, and is coerced, only through `Deref`.

@@ -67,7 +67,12 @@ impl<'a> Checker<'a, '_> {
             })
         };
         let (fault, condition) = match name.as_str() {
-            "assert" => (Fault::Assertion, self.coerced(leading(1)?[0], &Ty::BOOL)?),
+            "assert" => {
+                // Rust takes any type whose `!` gives a `bool`.
+                let condition = self.infer(leading(1)?[0])?;
+                self.require_later(&condition.ty, &Ty::BOOL)?;
+                (Fault::Assertion, condition)
+            }
             "in_bounds" if self.in_library() => {
                 (Fault::OutOfBounds, self.coerced(leading(1)?[0], &Ty::BOOL)?)
             }

@@ -173,6 +173,12 @@ impl<'a> Checker<'a, '_> {
         self.pose(Question::Shape { of: of.clone(), guess: guess.clone() }).map(|()| guess)
     }
 
+    /// Requires a type to be the one that the checker needs, where rustc would take others too.
+    pub(super) fn require_later(&mut self, ty: &Ty, needed: &Ty) -> Result<()> {
+        let guess = if self.is_exposed(ty) && !self.in_library() { self.shape_of(ty)? } else { ty.clone() };
+        self.unify(needed, &guess)
+    }
+
     /// A variable for an associated type of a type that is not known yet.
     pub(super) fn project_later(&mut self, of: &Ty, name: &syn::Ident, of_trait: usize) -> Result<Ty> {
         let is = self.fresh();
@@ -288,7 +294,7 @@ impl<'a> Checker<'a, '_> {
                 if left != right {
                     return Err(checker.error("the types here cannot be inferred; add a type annotation"));
                 }
-                checker.comparable(&checker.peeled(&operands[0]), &checker.peeled(&operands[1]))
+                checker.comparable(&operands)
             })?;
             self.solve()?;
         }
@@ -352,7 +358,7 @@ impl<'a> Checker<'a, '_> {
             if (is_left_open || is_right_open) && !self.in_library() {
                 return Ok(false);
             }
-            self.comparable(&left, &right)?;
+            self.comparable(operands)?;
             return Ok(true);
         }
         if builtin != Builtin::Never && self.table.is_scalar(&left) && self.table.is_scalar(&right) {
@@ -384,9 +390,7 @@ impl<'a> Checker<'a, '_> {
                 };
                 let items = &self.program.items;
                 let of = items.impls[only.0].implements.expect("it is an operator");
-                if items.is_users_impl(only.0) {
-                    self.claim_guesses(of, &before);
-                }
+                self.claim_guesses(of, &before);
                 self.selections.push((self.source, operands.clone()));
                 let (instance, ty) = self.instantiate(id, args, None)?;
                 self.callees[callee] = Some(instance);
@@ -401,11 +405,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Both sides have one type, though references to it may be shared or not.
-    fn comparable(&mut self, left: &Ty, right: &Ty) -> Result<()> {
+    fn comparable(&mut self, operands: &[Ty]) -> Result<()> {
+        let (left, right) = (&self.peeled(&operands[0]), &self.peeled(&operands[1]));
         if [left, right].iter().any(|ty| ty.head() == Some(Head::Slice)) {
             return Err(self.error("kernels cannot compare slices; compare their elements in a loop"));
         }
-        let before = self.before(&[left.clone(), right.clone()]);
+        let before = self.before(operands);
         // A bound can compare a parameter with another type, which must not get its mark.
         self.unify(&self.table.resolve(left), &self.table.resolve(right))?;
         self.selections.push((self.source, vec![left.clone(), right.clone()]));

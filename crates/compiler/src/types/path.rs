@@ -192,7 +192,7 @@ impl<'a> Checker<'a, '_> {
         if self.may_be_generic(&ty)
             && (mentions(path, &is_generic) || qself.is_some_and(|qself| mentions(&qself.ty, &is_generic)))
             && (items.associated.contains_key(&text(name))
-                || !self.users_traits_with(name).is_empty()
+                || items.traits.iter().any(|any| any.declares(name))
                 || self.may_have_unknown_bound(&ty))
         {
             let message =

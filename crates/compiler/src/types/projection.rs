@@ -3,7 +3,7 @@
 use syn::{Error, Result};
 
 use super::parameters::{angled_types, count_arguments, whole_bounds};
-use super::{Checker, Sort, Ty};
+use super::{Checker, Sort, Ty, params};
 use crate::resolve::{Alias, Def, Namespace, text};
 
 impl<'a, 'p> Checker<'a, 'p> {
@@ -44,7 +44,10 @@ impl<'a, 'p> Checker<'a, 'p> {
         if let Some(Alias { home, ty, .. }) =
             self.own_type(name).filter(|_| parameter.is_some_and(|own| own == "Self"))
         {
-            return self.within(self.env.around(home.scope), |checker| checker.ty(ty));
+            let own = self.within(self.env.around(home.scope), |checker| checker.ty(ty))?;
+            // A bound can give rustc another type here, which has no parameter's mark.
+            let is_bound = self.implemented_trait().is_some_and(|id| self.may_have_bound_of(id));
+            return Ok(if is_bound { self.table.resolve(&own) } else { own });
         }
         match parameter.and_then(|parameter| self.supplier_of(parameter, name)) {
             Some(id) => self.associated_type(&ty, name, id),
@@ -110,7 +113,7 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
         self.projected.push(of.clone());
         match self.associated(of, name, Some(of_trait))? {
-            Some((Def::Alias(alias), args)) => {
+            Some((Def::Alias(alias), args)) if params(items.aliases[alias].generics).count() == 0 => {
                 let env = self.env_of(items.aliases[alias].home, None, &args)?;
                 self.within(env, |checker| checker.ty(items.aliases[alias].ty))
             }

@@ -3,7 +3,6 @@
 use quote::{ToTokens, quote};
 use syn::{Error, Ident, Result, TypeParamBound};
 
-use super::bounds::Supplier;
 use super::choice::Search;
 use super::claim::Fact;
 use super::parameters::{self, trait_arguments};
@@ -130,11 +129,17 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error("the type must be known here; add a type annotation"));
         }
         // rustc takes the item's types from a bound, where `Output = i32` leaves nothing opaque.
-        let is_bound = |id| self.bounds.iter().any(|bound| bound.supplier == Supplier::Known(id));
-        if items.is_users_impl(owner) && items.impls[owner].implements.is_some_and(is_bound) {
+        if items.is_users_impl(owner)
+            && items.impls[owner].implements.is_some_and(|id| self.may_have_bound_of(id))
+        {
             args = args.iter().map(|arg| self.table.resolve(arg)).collect();
         }
-        if items.is_users_impl(owner) && items.impls[owner].has_bounds() {
+        // A tuple or a struct that ends in a slice lacks the `Sized` which each parameter asks for.
+        let holds_slice = |part: &Ty| {
+            part.pointee().is_none() && part.args().iter().any(|inner| inner.head() == Some(Head::Slice))
+        };
+        let may_be_unsized = args.iter().any(|arg| self.table.resolve(arg).contains(&holds_slice));
+        if items.is_users_impl(owner) && (items.impls[owner].has_bounds() || may_be_unsized) {
             refuse_self_in_bounds(items.impls[owner].item)?;
             self.claim(self.span(), Fact::Applies { owner, args: args.clone() });
         }

@@ -130,7 +130,9 @@ impl<'a> Checker<'a, '_> {
     fn compared_reference(&mut self, arg: &'a syn::Expr, given: Ty, number: &Ty) -> Result<Expr<'a>> {
         let wanted = if given.head() == Some(Head::Ref) { given } else { given.reference(false) };
         let arg = self.coerced(arg, &wanted)?;
-        self.claim_one_order_of(self.peeled(number));
+        for compared in self.table.resolve(&wanted).behind().skip(1) {
+            self.claim_one_order_of(compared);
+        }
         self.coerce_at(arg, number, self.source, self.start(), false)
     }
 
@@ -206,9 +208,10 @@ impl<'a> Checker<'a, '_> {
         if self.in_library() || !(is_range || name == "partial_cmp") {
             return;
         }
-        for ty in receiver.subtypes() {
+        let compared = if is_range { receiver.args()[0].clone() } else { receiver };
+        for ty in compared.subtypes().into_iter().filter(|ty| !matches!(ty, Ty::Const(_))) {
             let is_users = is_range && self.is_users_type(&ty) && ty.pointee().is_none();
-            if is_users || was_open && self.table.is_scalar(&ty) {
+            if is_users || was_open {
                 self.claim_one_order_of(ty);
             }
         }
@@ -220,7 +223,12 @@ impl<'a> Checker<'a, '_> {
         let receiver = self.table.shallow(&args[0].ty);
         let name = crate::resolve::text(name);
         if name == "slice" && self.program.is(&receiver, "Grid") {
-            self.range_of_indices(&args[2].ty);
+            // It takes a range of references too.
+            if let [bound] = self.table.shallow(&args[2].ty).args()
+                && !self.is_users_type(&args[2].ty)
+            {
+                self.require_later(bound, &Ty::USIZE)?;
+            }
         }
         if !self.program.is(&receiver, "Walk") {
             return Ok(());
@@ -256,8 +264,7 @@ impl<'a> Checker<'a, '_> {
             return Ok(call);
         }
         let target = self.fresh();
-        let guess = self.shape_of(&target)?;
-        self.unify(&guess, array)?;
+        self.require_later(&target, array)?;
         Ok(Expr { ty: Ty::new(result.head().expect("it has arguments"), [target, error.clone()]), ..call })
     }
 
