@@ -435,7 +435,7 @@ fn each_consumer_compiles() -> Result<()> {
 }
 
 fn no_items_for_more_than_2_to_the_32_outputs(gpu: &Device) -> Result<()> {
-    let outputs = (1usize << 32) + 8;
+    let (_turn, outputs) = (large_memory(), (1usize << 32) + 8);
     let products = reduce::along(gpu, [0, outputs], [0], vectorized!(|| 7u8), reduce::Product)?;
     assert_eq!(products.view().slice(0, outputs - 16..)?.to_vec()?, [1; 16]);
     Ok(())
