@@ -119,7 +119,8 @@ impl Device {
 
     /// The CPU, with launches on at most that many threads. This overrides `PARLANE_THREADS`.
     ///
-    /// With one thread, items run on the caller's thread, and in order, but for those of a reduction along axes.
+    /// With one thread, items run on the caller's thread, and in order, but for those of a reduction along
+    /// axes.
     ///
     /// # Errors
     ///

@@ -73,8 +73,8 @@ impl Strided {
     }
 }
 
-/// How many items to deal for each of so many units, which have at most `items` each. One at an edge counts as whole, so
-/// the total could otherwise overflow.
+/// How many items to deal for each of so many units, which have at most `items` each. One at an edge counts
+/// as whole, so the total could otherwise overflow.
 pub(super) fn weight_of_unit(units: usize, items: usize) -> usize {
     items.min(isize::MAX as usize / units.max(1))
 }

@@ -31,7 +31,8 @@ pub mod in_module {
         matches, panic, stringify, todo, unimplemented, unreachable,
     };
 
-    // Kernels take these two for a derive's helpers, which come before any import. Anywhere else this one is an error.
+    // Kernels take these two for a derive's helpers, which come before any import. Anywhere else this one is
+    // an error.
     pub use std::prelude::v1::{global_allocator as default, global_allocator as serde};
 
     pub use super::derives::*;

@@ -79,7 +79,8 @@ impl Traits {
         stack: Stack { scalar: [0; 2], rust: [0; 2], ispc: 0 },
     };
 
-    /// The same, for code that is handed so many bytes by value. Without optimisation each call on the way copies them.
+    /// The same, for code that is handed so many bytes by value. Without optimisation each call on the way
+    /// copies them.
     pub const fn passing(bytes: usize) -> Self {
         let copies = [4 * bytes, 12 * bytes];
         Self { stack: Stack { scalar: copies, rust: copies, ispc: 0 }, ..Self::UNKNOWN }

@@ -56,7 +56,8 @@ pub fn add(suite: &mut Suite) {
     );
     suite.on(&crate::common::FOREIGN[2..], "::foreign::counts_past_2_to_the_32", counts_past_2_to_the_32);
     suite.on(&[Backend::IspcSse4], "::foreign::ispc_can_launch_tasks", ispc_can_launch_tasks);
-    tests!(suite: takes_slices_vectors_and_mut_variables, prefers_ispc_then_wide_then_the_closure, a_large_value_has_room_on_the_stack);
+    tests!(suite: takes_slices_vectors_and_mut_variables, prefers_ispc_then_wide_then_the_closure);
+    tests!(suite: a_large_value_has_room_on_the_stack);
     tests!(suite, GPU: a_compile_error_leaves_the_gpu_usable);
     suite.with_nvrtc("::foreign::the_cuda_sources_compile", the_cuda_sources_compile);
     suite.with_nvrtc("::foreign::a_compile_error_has_the_users_line", a_compile_error_has_the_users_line);

@@ -18,7 +18,8 @@ pub fn add(suite: &mut Suite) {
         as_taskflow_tests_transform, every_consumer_is_a_node, a_refused_change_changes_nothing, a_race_is_refused_before_anything_runs,
         a_capture_follows_what_it_would_race_with, a_fault_leaves_the_graph_usable, empty_nodes_and_stale_errors,
     );
-    tests!(suite: independent_nodes_run_in_parallel, names_stay_text_in_dot, the_number_of_nodes_is_limited, a_long_cycle_has_a_short_message, races_and_cycles_agree_with_a_model, a_panic_leaves_no_fault_behind);
+    tests!(suite: independent_nodes_run_in_parallel, names_stay_text_in_dot, the_number_of_nodes_is_limited, a_long_cycle_has_a_short_message, races_and_cycles_agree_with_a_model);
+    tests!(suite: a_panic_leaves_no_fault_behind);
 }
 
 /// Adds nodes in a chain, by hand or by capture.

@@ -28,7 +28,8 @@ impl<'a> Visit<'a> for Items<'a> {
     }
 }
 
-/// Adds the functions that return nothing, by their names without `prefix`. Each comes once for each instruction set.
+/// Adds the functions that return nothing, by their names without `prefix`. Each comes once for each
+/// instruction set.
 pub fn add_exports(
     all: &mut BTreeMap<String, Vec<ForeignParam>>,
     bindings: &str,
@@ -57,7 +58,8 @@ pub fn add_exports(
     Ok(())
 }
 
-/// Whether the struct asks for more alignment than any number has, as a short vector or a `varying` field does.
+/// Whether the struct asks for more alignment than any number has, as a short vector or a `varying` field
+/// does.
 fn is_overaligned(item: &ItemStruct) -> bool {
     let reprs = item.attrs.iter().filter(|attr| attr.path().is_ident("repr"));
     let mut alignments =

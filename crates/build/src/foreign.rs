@@ -88,9 +88,9 @@ fn bindgen_builder() -> bindgen::Builder {
     bindgen::builder().clang_arg("-ffreestanding").layout_tests(false).formatter(bindgen::Formatter::None)
 }
 
-/// Compiles a file as it is written. That reports its errors with its own names, before
-/// ispc_compile can end the process over them, and shows which symbols and headers it has. Those can depend on the
-/// instruction set.
+/// Compiles a file as it is written. That reports its errors with its own names, before ispc_compile can end
+/// the process over them, and shows which symbols and headers it has. Those can depend on the instruction
+/// set.
 fn survey(context: &Context, isa: Isa, file: &Path, symbols: &mut Symbols, inputs: &mut Xxh3) -> Result<()> {
     let (object, headers) = (context.out.join("survey.o"), context.out.join("survey.deps"));
     let mut command = context.ispc.command();
@@ -121,7 +121,8 @@ fn survey(context: &Context, isa: Isa, file: &Path, symbols: &mut Symbols, input
     Ok(())
 }
 
-/// Renaming a helper renames each call of that name, so it would take those of the standard library's overloads too.
+/// Renaming a helper renames each call of that name, so it would take those of the standard library's
+/// overloads too.
 fn refuse_standard_names(context: &Context, symbols: &Symbols) -> Result<()> {
     let helpers = symbols.functions.difference(&symbols.plain);
     let (probe, text) = (
@@ -131,9 +132,9 @@ fn refuse_standard_names(context: &Context, symbols: &Symbols) -> Result<()> {
     fs::write(&probe, text).map_err(at(&probe))?;
     // No variable can have a function's name.
     let mut command = context.ispc.command();
-    tool::run(command.arg("--target=sse4-i32x4").arg(&probe).arg("-o").arg(probe.with_extension("o"))).map_err(|error| {
-        Error::Message(format!("a function in ispc/ has a name of ISPC's standard library; make it `static`, or rename it.\n{error}"))
-    })
+    command.arg("--target=sse4-i32x4").arg(&probe).arg("-o").arg(probe.with_extension("o"));
+    let advice = "a function in ispc/ has a name of ISPC's standard library; make it `static`, or rename it";
+    tool::run(&mut command).map_err(|error| Error::Message(format!("{advice}.\n{error}")))
 }
 
 /// bindgen panics if it cannot load libclang.

@@ -30,8 +30,8 @@ impl VisitMut for Ungroup {
     }
 }
 
-/// Makes the invisible brackets around `a | b` real. syn looks through those in a pattern, and would end a closure's
-/// parameters at the bar.
+/// Makes the invisible brackets around `a | b` real. syn looks through those in a pattern, and would end a
+/// closure's parameters at the bar.
 pub fn enclose_alternatives(tokens: TokenStream) -> TokenStream {
     let enclose = |token| {
         let TokenTree::Group(group) = token else { return token };

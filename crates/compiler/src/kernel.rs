@@ -184,7 +184,8 @@ fn declare_types(items: &mut Items<'_>) -> Result<()> {
     let typed: Vec<_> = (0..items.functions.len()).filter(has_type).collect();
     for id in typed {
         let (scope, name) = (items.functions[id].home.scope, &items.functions[id].sig.ident);
-        // The type would take a trait of that name out of scope. Those that kernels do not know start with a capital.
+        // The type would take a trait of that name out of scope. Those that kernels do not know start with a
+        // capital.
         if matches!(items.type_of_globs(scope, &text(name)), Some(Def::Trait(_)))
             || items.has_open_glob(scope) && text(name).starts_with(char::is_uppercase)
         {

@@ -1,4 +1,5 @@
-//! The attributes of tools, such as `rustfmt::skip`. The compiler takes them for inert, but a crate can have a tool's name.
+//! The attributes of tools, such as `rustfmt::skip`. The compiler takes them for inert, but a crate can have
+//! a tool's name.
 
 use parlane_compiler::{check_attribute, is_for_tests, is_kernel_attribute};
 use proc_macro2::TokenStream;

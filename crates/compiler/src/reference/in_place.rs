@@ -63,7 +63,8 @@ pub fn number(number: &syn::Expr, ty: Scalar) -> TokenStream {
     quote_spanned!(span=> #checked(#number, ::core::marker::PhantomData).0)
 }
 
-/// The value, with a check that rustc wants no other type of it. The arm that is never taken learns which type that is.
+/// The value, with a check that rustc wants no other type of it. The arm that is never taken learns which
+/// type that is.
 pub fn kept(value: &syn::Expr, kept: Kept) -> TokenStream {
     let (span, value) = (ours(value), crate::closure::peel(value));
     let confirm = quote_spanned!(span=> ::parlane::__private::confirm);

@@ -62,7 +62,8 @@ pub fn check_attribute(attr: &Attribute) -> Result<()> {
     Err(Error::new_spanned(attr, message))
 }
 
-/// As `check_attribute`, for the whole module. Its attributes are resolved outside it, where nothing guards their names.
+/// As `check_attribute`, for the whole module. Its attributes are resolved outside it, where nothing guards
+/// their names.
 ///
 /// # Errors
 ///

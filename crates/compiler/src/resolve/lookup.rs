@@ -426,7 +426,8 @@ impl<'a> Items<'a> {
     pub(super) fn check_imports(&self, scope: ScopeId) -> Result<()> {
         for Import { name, path, is_type_only, .. } in &self.scopes[scope].imports {
             let refuse = |message| Err(Error::new(path.names[0].span(), message));
-            // rustc imports a name from every namespace, in which a crate or the code around a closure may have it too.
+            // rustc imports a name from every namespace, in which a crate or the code around a closure may
+            // have it too.
             if name.is_some() && path.names.len() == 1 && !is_type_only && !self.in_library(scope) {
                 return refuse(
                     "kernels cannot tell all that a lone name imports; write a path, such as `self::name`",
@@ -446,10 +447,11 @@ impl<'a> Items<'a> {
             // What a derive has declared in that module could hide a variable here.
             let mut source = path.clone();
             source.names.truncate(path.names.len() - usize::from(name.is_some()));
-            let is_users_module = || {
-                source.names.is_empty()
-                    || matches!(self.path(scope, &source, Namespace::Type), Ok((Def::Module(of), _)) if !self.in_library(of))
+            let is_users_module = || match self.path(scope, &source, Namespace::Type) {
+                Ok((Def::Module(module), _)) => !self.in_library(module),
+                _ => false,
             };
+            let is_users_module = || source.names.is_empty() || is_users_module();
             if self.has_foreign_derive && self.scopes[scope].block.is_some() && is_users_module() {
                 return refuse(
                     "another crate's derive may declare any name; move this import out of its function",

@@ -30,8 +30,8 @@ impl Items<'_> {
         self.library(&format!("prelude::{own}"), Namespace::Type) == Some(def) || names.any(is_seen_as)
     }
 
-    /// Whether the user may have imported one of Rust's traits that the library lacks, such as `Borrow`, with an item of
-    /// that name.
+    /// Whether the user may have imported one of Rust's traits that the library lacks, such as `Borrow`, with
+    /// an item of that name.
     pub fn may_import_unknown_trait_with(&self, item: &syn::Ident) -> bool {
         let lacks_it = |path: &Route<'_>| {
             path.starts_in_known_crate()

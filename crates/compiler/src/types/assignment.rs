@@ -52,7 +52,8 @@ impl<'a> Checker<'a, '_> {
         Ok(self.node(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit()))
     }
 
-    /// Rust matches the value with a pattern, and so expects nothing of it. It then assigns each part, and may coerce that.
+    /// Rust matches the value with a pattern, and so expects nothing of it. It then assigns each part, and
+    /// may coerce that.
     fn destructuring(&mut self, left: &'a syn::Expr, right: &'a syn::Expr) -> Result<(Expr<'a>, Expr<'a>)> {
         refuse_rest(left)?;
         let value = self.infer(right)?;

@@ -46,7 +46,8 @@ pub(super) struct Search<'s> {
 }
 
 impl Search<'_> {
-    /// Whether the item is surely that of a generic parameter's own bound, which rustc prefers to those of other traits.
+    /// Whether the item is surely that of a generic parameter's own bound, which rustc prefers to those of
+    /// other traits.
     pub fn is_bound(&self, this: &Ty, implements: Option<usize>) -> bool {
         let mut opaque = self.opaque.iter();
         opaque.any(|opaque| opaque.ty == *this && implements.is_some_and(|id| opaque.traits.contains(&id)))
@@ -98,7 +99,8 @@ impl Checker<'_, '_> {
         self.claim_one_impl(name, found, this)
     }
 
-    /// The types whose items the search has met. A method that takes a reference belongs to the type behind that.
+    /// The types whose items the search has met. A method that takes a reference belongs to the type behind
+    /// that.
     pub(super) fn self_types(&self, search: &Search<'_>) -> Vec<Ty> {
         let mut types: Vec<_> = search.types.iter().map(|ty| self.table.resolve(ty)).collect();
         while let Some(inner) = types.last().and_then(Ty::pointee).filter(|_| search.of_path.is_none()) {
@@ -140,7 +142,8 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// Claims that no trait of Rust's which is in scope has the name, at the step where the chosen item hides it.
+    /// Claims that no trait of Rust's which is in scope has the name, at the step where the chosen item hides
+    /// it.
     fn claim_not_in_scope(&mut self, search: &Search<'_>, chosen: Option<usize>, this: &Ty) -> Result<()> {
         let (items, name) = (&self.program.items, search.name);
         // Some that the library lacks, such as `Borrow`, hold for every type.
@@ -170,8 +173,9 @@ impl Checker<'_, '_> {
         self.implemented_trait() == Some(id) || self.program.items.has_in_scope(self.env.scope, id)
     }
 
-    /// The items of a trait that is not in scope exist only for a generic parameter with that bound. Where the checker
-    /// cannot tell that parameter from the type that it stands for, a method's name must have no other meaning.
+    /// The items of a trait that is not in scope exist only for a generic parameter with that bound. Where
+    /// the checker cannot tell that parameter from the type that it stands for, a method's name must have no
+    /// other meaning.
     fn require_in_scope(&mut self, search: &Search<'_>, id: usize, this: &Ty) -> Result<()> {
         let (items, name) = (&self.program.items, search.name);
         if !items.is_visible(Def::Trait(id), self.env.scope) {

@@ -29,8 +29,9 @@ pub enum Fact {
     /// No method of that name takes this very type as its receiver. It is `contested` if code that a module can
     /// see may have one. Around a closure any trait may be in scope.
     NoMethod { receiver: Ty, name: Ident, contested: bool },
-    /// The type has no item of that name by itself, nor, if `or_prelude`, from a trait of Rust's prelude. Nor has any
-    /// that fits `searched`, which is the type with a `HOLE` for each part that was not known at the search.
+    /// The type has no item of that name by itself, nor, if `or_prelude`, from a trait of Rust's prelude. Nor
+    /// has any that fits `searched`, which is the type with a `HOLE` for each part that was not known at the
+    /// search.
     NoItem { ty: Ty, searched: Option<Ty>, name: Ident, or_prelude: bool },
     /// The type does not implement that trait, with any arguments.
     NoImpl { ty: Ty, of: usize },
@@ -111,7 +112,8 @@ impl Checker<'_, '_> {
         self.env.owner.and_then(|owner| self.program.items.impls[owner].implements)
     }
 
-    /// Before the variables that are left become `()`. rustc may settle one by the very item that a claim denies.
+    /// Before the variables that are left become `()`. rustc may settle one by the very item that a claim
+    /// denies.
     pub(super) fn widen_claims(&mut self) {
         for Claim { fact, .. } in &mut self.open_claims {
             if let Fact::NoMethod { receiver: ty, .. } | Fact::NoItem { ty, .. } | Fact::NoImpl { ty, .. } =

@@ -1,13 +1,14 @@
 //! Coerces values, and has rustc confirm each coercion that it could make otherwise.
 //!
-//! rustc coerces a value to whatever it has learnt of the wanted type by then. The checker may know less, since it learns
-//! nothing from bounds or from an assertion's message. It then takes the value's own type for the wanted one, and keeps a
-//! `&[T; N]` where rustc has a `&[T]`.
+//! rustc coerces a value to whatever it has learnt of the wanted type by then. The checker may know less,
+//! since it learns nothing from bounds or from an assertion's message. It then takes the value's own type for
+//! the wanted one, and keeps a `&[T; N]` where rustc has a `&[T]`.
 //!
-//! No list of what rustc learns from could be trusted to be whole. So it may know every variable but the *blank* ones: those
-//! that a call or a literal has just made, and that nothing has seen yet. Where a coercion settles any other, and a
-//! reference takes part, the value is checked in place for having the wanted type already. What rustc only expects of a
-//! type that the checker knows too is left to `expectation`.
+//! No list of what rustc learns from could be trusted to be whole. So it may know every variable but the
+//! *blank* ones: those that a call or a literal has just made, and that nothing has seen yet. Where a
+//! coercion settles any other, and a reference takes part, the value is checked in place for having the
+//! wanted type already. What rustc only expects of a type that the checker knows too is left to
+//! `expectation`.
 
 use syn::spanned::Spanned;
 use syn::{Error, Result};
@@ -77,8 +78,8 @@ impl<'a> Checker<'a, '_> {
         self.coerce_at(value, ty, Some(expr), start, true)
     }
 
-    /// Coerces a value that has been checked, with any error at that expression. Of a branch, the type of an earlier one is
-    /// not `expected`.
+    /// Coerces a value that has been checked, with any error at that expression. Of a branch, the type of an
+    /// earlier one is not `expected`.
     pub(super) fn coerce_at(
         &mut self,
         value: Expr<'a>,
@@ -152,7 +153,8 @@ impl<'a> Checker<'a, '_> {
         Err(self.unify(ty, &found).expect_err("they did not unify before"))
     }
 
-    /// Whether it borrows a block or a choice that gives a reference. rustc passes an expected type on to that.
+    /// Whether it borrows a block or a choice that gives a reference. rustc passes an expected type on to
+    /// that.
     fn borrows_a_branching_reference(&self, value: &Expr<'a>) -> bool {
         let Kind::Borrow { place, .. } = &value.kind else { return false };
         matches!(place.kind, Kind::Block(..) | Kind::If(..) | Kind::Match(..) | Kind::Labelled(..))
@@ -167,8 +169,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Notes a value that the checker takes as it is, and of which rustc may expect a type. `reborrows` is the kind of
-    /// reference that this type surely is.
+    /// Notes a value that the checker takes as it is, and of which rustc may expect a type. `reborrows` is
+    /// the kind of reference that this type surely is.
     pub(super) fn note_uncoerced(
         &mut self,
         value: &Expr<'a>,
@@ -187,7 +189,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// rustc coerces a right operand to the type that the one impl for the left takes, or that a bound leads to.
+    /// rustc coerces a right operand to the type that the one impl for the left takes, or that a bound leads
+    /// to.
     pub(super) fn note_right_operand(&mut self, left: &Ty, right: &Expr<'a>, start: Start) {
         if self.may_choose_sooner([left, &right.ty]) {
             // To rustc a generic parameter is no reference, whatever it stands for.
@@ -207,7 +210,8 @@ impl<'a> Checker<'a, '_> {
         !self.bounds.is_empty() || operands.iter().any(|ty| !self.exposed_parts(ty).is_empty())
     }
 
-    /// The check for a value that began there. It hides what is expected of the value, which must not matter inside it.
+    /// The check for a value that began there. It hides what is expected of the value, which must not matter
+    /// inside it.
     fn check_since(&self, start: Start, reborrows: Option<Head>) -> Option<Kept> {
         let check = match reborrows {
             Some(Head::Ref) => Kept::Shared,
@@ -247,7 +251,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn kept_values(&self) -> Result<Vec<(&'a syn::Expr, Kept)>> {
         let is_reference = |site: &Site<'_>| self.table.shallow(&site.value).pointee().is_some();
         let needs_check = |site: &&Site<'a>| {
-            // A check would hide a closure's signature from it, and no impl can tell one closure from another.
+            // A check would hide a closure's signature from it, and no impl can tell one closure from
+            // another.
             self.peeled(&site.value).head() != Some(Head::Fn)
                 && (site.is_doubtful && is_reference(site)
                     || self.sites[site.steered.clone()].iter().any(is_reference))
@@ -277,8 +282,8 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// Exposes those arguments of an item of the user's that rustc may learn from its bounds. `owner` is its impl, whose
-    /// arguments come first.
+    /// Exposes those arguments of an item of the user's that rustc may learn from its bounds. `owner` is its
+    /// impl, whose arguments come first.
     pub(super) fn expose_bounded(&mut self, owner: Option<usize>, own: Option<&syn::Generics>, args: &[Ty]) {
         let owner = owner.map(|owner| &self.program.items.impls[owner]);
         let all: Vec<_> = owner.map(|owner| &owner.item.generics).into_iter().chain(own).collect();

@@ -1,9 +1,9 @@
 //! Passes on the type that is expected of an expression, and refuses code in which that could go otherwise in rustc.
 //!
 //! An expectation is no fact: it only decides where a value is coerced. Where the checker misses one of
-//! rustc's, a variable takes the type of a value that rustc has coerced, and the
-//! checker has to coerce the result instead. That is refused, since an impl or a closure may have seen the variable.
-//! Where it expects a type and rustc does not, rustc finds a mismatch, unless the call gives a reference that it can coerce
+//! rustc's, a variable takes the type of a value that rustc has coerced, and the checker has to coerce the
+//! result instead. That is refused, since an impl or a closure may have seen the variable. Where it expects a
+//! type and rustc does not, rustc finds a mismatch, unless the call gives a reference that it can coerce
 //! instead. That is refused too.
 
 use syn::{Error, Result};
@@ -64,9 +64,9 @@ impl<'a> Checker<'a, '_> {
         hints
     }
 
-    /// Whether rustc surely sees that output as the checker does. It leaves an associated type of an open one pending.
-    /// And it does not look into a generic type, which may stand for the inner of two references. Nor may it know
-    /// more of the output.
+    /// Whether rustc surely sees that output as the checker does. It leaves an associated type of an open one
+    /// pending. And it does not look into a generic type, which may stand for the inner of two references.
+    /// Nor may it know more of the output.
     fn takes_expectation(&self, output: &Ty) -> bool {
         let open = self.open_parts(output);
         let is_projected =

@@ -4,8 +4,8 @@ use syn::{Error, Result};
 
 use super::claim::Fact;
 use super::expectation::Expect;
-use super::operator::Builtin;
 use super::path::Named;
+use super::question::Builtin;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, MAX_NESTING, Sort, Ty};
 use crate::ir::Op;

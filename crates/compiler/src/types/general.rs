@@ -1,7 +1,8 @@
 //! Whether an impl that fits one instance of a generic function surely fits the function itself.
 //!
-//! To say no is always safe: the call then gets claims that its name has no other meaning. So this takes every type for
-//! a parameter that could be one, and only one with its mark for a parameter that has its bounds.
+//! To say no is always safe: the call then gets claims that its name has no other meaning. So this takes
+//! every type for a parameter that could be one, and only one with its mark for a parameter that has its
+//! bounds.
 
 use quote::{ToTokens, quote};
 use syn::{Ident, Result, TypeParamBound};
@@ -32,7 +33,8 @@ impl Checker<'_, '_> {
                 && whole_bounds(generics).all(|(on, bound)| self.is_implied(declared, args, on, bound)))
     }
 
-    /// Whether rustc may know any part of the type only as a parameter. It may know one that is still open from a bound.
+    /// Whether rustc may know any part of the type only as a parameter. It may know one that is still open
+    /// from a bound.
     fn may_hold_generic(&self, ty: &Ty) -> bool {
         self.table.resolve(ty).contains(&|part| self.may_be_generic_or_open(part))
     }

@@ -47,8 +47,8 @@ impl Checker<'_, '_> {
         rival.map_or(Ok(()), |bound| Err(self.bound_error(bound, &this, search.name)))
     }
 
-    /// The library has `into_iter` for references to arrays and to options too. Generic code has it only where a bound says
-    /// so, which may be at another step of the search.
+    /// The library has `into_iter` for references to arrays and to options too. Generic code has it only
+    /// where a bound says so, which may be at another step of the search.
     fn refuse_other_into_iter(&self, search: &Search<'_>, searched: &[Ty]) -> Result<()> {
         let may_differ = |bound: &&Bound| match bound.supplier {
             Supplier::Known(_) | Supplier::Common => false,

@@ -31,8 +31,8 @@ impl Checker<'_, '_> {
         Before { types, unknown }
     }
 
-    /// The types, with a `HOLE` for each part that the choice has settled. Where it has only tied parts together, it is not
-    /// known which will settle the others, so the types come once for each.
+    /// The types, with a `HOLE` for each part that the choice has settled. Where it has only tied parts
+    /// together, it is not known which will settle the others, so the types come once for each.
     pub(super) fn guesses(&self, Before { types, unknown }: &Before) -> Vec<Vec<Ty>> {
         let is_tied = |variable: &Ty| {
             let others = unknown.iter().filter(|other| *other != variable);

@@ -132,7 +132,8 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
-/// A message that could leave the function would keep Rust from panicking. A jump also gives its target a type.
+/// A message that could leave the function would keep Rust from panicking. A jump also gives its target a
+/// type.
 fn refuse_leaving(message: &syn::Expr) -> Result<()> {
     let refusal = super::syntax::exit(message).map(|exit| {
         Error::new_spanned(

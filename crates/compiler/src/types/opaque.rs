@@ -24,7 +24,8 @@ pub(super) struct Opaque {
 impl<'a> Checker<'a, '_> {
     /// Marks the parameters of the user's function with these generics, after its bounds have been gathered.
     pub(super) fn mark_parameters(&mut self, generics: &'a syn::Generics) -> Result<()> {
-        // A bound such as `[T; 1]: IntoIterator<Item = u8>` gives rustc another type where the checker has the mark.
+        // A bound such as `[T; 1]: IntoIterator<Item = u8>` gives rustc another type where the checker has
+        // the mark.
         if self.has_other_bound {
             return Ok(());
         }
@@ -62,9 +63,7 @@ impl<'a> Checker<'a, '_> {
         let own: Vec<_> = own.collect();
         // Each of two such traits can have an item of its own.
         let may_iterate = |(_, bound): &&(_, &TypeParamBound)| match bound {
-            TypeParamBound::Trait(bound) => {
-                !matches!(self.supplier(&bound.path), Supplier::Known(id) if !self.program.items.is_users_trait(id))
-            }
+            TypeParamBound::Trait(bound) => !self.is_library_trait(&bound.path),
             _ => false,
         };
         if own.iter().filter(may_iterate).count() > 1 {

@@ -45,7 +45,8 @@ pub fn is_on_a_parameter(clause: &syn::WherePredicate, is_parameter: &impl Fn(&s
     }
 }
 
-/// Whether rustc may learn that parameter from a bound on another type. Its own tell nothing while it is unknown.
+/// Whether rustc may learn that parameter from a bound on another type. Its own tell nothing while it is
+/// unknown.
 pub fn follows_a_bound(all: &[&syn::Generics], param: &syn::Ident) -> bool {
     let names_it = |word: &syn::Ident| word == param || word == "Self";
     let is_parameter = |name: &syn::Ident| all.iter().flat_map(|all| params(all)).any(|(own, _)| own == name);

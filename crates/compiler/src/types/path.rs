@@ -4,8 +4,8 @@ use syn::{Error, Result};
 
 use super::bounds::FROM;
 use super::claim::Fact;
-use super::operator::Builtin;
 use super::parameters::{angled, angled_types, count_arguments};
+use super::question::Builtin;
 use super::tree::{Expr, Instance, Kind, Pat};
 use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Namespace, Route, Variant, attribute, text};
@@ -323,7 +323,8 @@ impl<'a> Checker<'a, '_> {
         written: Option<&'a syn::AngleBracketedGenericArguments>,
     ) -> Result<Expr<'a>> {
         let (instance, ty) = self.instantiate(id, args, written)?;
-        // An argument that stayed open would become `()`, for which the user can have impls that the library calls.
+        // An argument that stayed open would become `()`, for which the user can have impls that the library
+        // calls.
         let function = &self.program.items.functions[id];
         if self.program.items.in_library(function.home.scope) && !self.in_library() {
             self.needed.push((self.source, instance.args.clone()));

@@ -90,16 +90,17 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Whether the type is unknown, and must come from elsewhere than the pattern. rustc may know it for a reference, which
-    /// the pattern looks through. And a literal in a pattern has no room for a check of its type.
+    /// Whether the type is unknown, and must come from elsewhere than the pattern. rustc may know it for a
+    /// reference, which the pattern looks through. And a literal in a pattern has no room for a check of its
+    /// type.
     fn cannot_settle(&self, pat: &syn::Pat, ty: &Ty) -> bool {
         self.table.sort(ty) == Some(Sort::Any)
             && !self.in_library()
             && (!self.table.is_blank(ty) || matches!(pat, syn::Pat::Lit(_) | syn::Pat::Range(_)))
     }
 
-    /// Checks the patterns for a value. They may settle the type of a result such as that of `into`, which is then hidden
-    /// from rustc until it has seen them too.
+    /// Checks the patterns for a value. They may settle the type of a result such as that of `into`, which is
+    /// then hidden from rustc until it has seen them too.
     pub(super) fn matching<T>(
         &mut self,
         value: &Expr<'a>,

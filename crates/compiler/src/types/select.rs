@@ -342,7 +342,8 @@ impl<'a> Checker<'a, '_> {
                 args.iter().for_each(|arg| self.table.expose(arg));
                 if self.is_generic() && self.program.items.is_declared_with_projection(id) {
                     return Err(self.error(
-                        "in generic code Rust takes this method's types from its trait; write the same ones in the impl",
+                        "in generic code Rust takes this method's types from its trait; write the same ones \
+                         in the impl",
                     ));
                 }
             }

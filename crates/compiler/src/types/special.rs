@@ -56,7 +56,8 @@ impl<'a> Checker<'a, '_> {
         self.refuse_users_bounds(receiver, name)
     }
 
-    /// A number whose type is still open has only the methods of traits, so another trait's could come before that of its type.
+    /// A number whose type is still open has only the methods of traits, so another trait's could come before
+    /// that of its type.
     pub(super) fn refuse_bare_literal(&self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
         let (items, number) = (&self.program.items, self.peeled(receiver));
         let is_ordered = items.traits[self.program.library_trait("core::cmp::Ord")].declares(name);
@@ -91,8 +92,8 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// The library's functions have the generic parameters of Rust's, in the same order, but for `zip` and for those that
-    /// they lack.
+    /// The library's functions have the generic parameters of Rust's, in the same order, but for `zip` and
+    /// for those that they lack.
     pub(super) fn refuse_other_generics(
         &self,
         id: usize,
@@ -109,8 +110,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// For a library function that the user names by a path. These take or give one type where Rust's have many, and only
-    /// a method call has room for the checks of that.
+    /// For a library function that the user names by a path. These take or give one type where Rust's have
+    /// many, and only a method call has room for the checks of that.
     pub(super) fn check_library_path(&mut self, found: &Found, name: &syn::Ident) -> Result<()> {
         let this = self.self_type(found).map(|this| self.table.resolve(&this))?;
         let is_slice = this.head() == Some(Head::Slice);
@@ -125,8 +126,8 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// The argument of `cmp` or `partial_cmp`, for a receiver that is `Ord` as a reference. The library has only the methods
-    /// of the `number` behind that.
+    /// The argument of `cmp` or `partial_cmp`, for a receiver that is `Ord` as a reference. The library has
+    /// only the methods of the `number` behind that.
     fn compared_reference(&mut self, arg: &'a syn::Expr, given: Ty, number: &Ty) -> Result<Expr<'a>> {
         let wanted = if given.head() == Some(Head::Ref) { given } else { given.reference(false) };
         let arg = self.coerced(arg, &wanted)?;
@@ -141,8 +142,8 @@ impl<'a> Checker<'a, '_> {
         self.claim(self.span(), Fact::OneImpl { ty, of, argument: None });
     }
 
-    /// The argument of a library method, where it is not simply what is written. `given` is the receiver's type before it
-    /// was adjusted.
+    /// The argument of a library method, where it is not simply what is written. `given` is the receiver's
+    /// type before it was adjusted.
     pub(super) fn special_arguments(
         &mut self,
         call: &'a syn::ExprMethodCall,
@@ -255,8 +256,8 @@ impl<'a> Checker<'a, '_> {
         self.unify(&self.table.shallow(&call.ty).args()[0], &item)
     }
 
-    /// The library's `try_into` turns a slice or an array into an array. Rust's has other targets too, so that must follow
-    /// from its use.
+    /// The library's `try_into` turns a slice or an array into an array. Rust's has other targets too, so
+    /// that must follow from its use.
     pub(super) fn with_open_target(&mut self, name: &syn::Ident, call: Expr<'a>) -> Result<Expr<'a>> {
         let result = self.table.shallow(&call.ty);
         let [array, error] = result.args() else { return Ok(call) };

@@ -1,7 +1,8 @@
 //! Refuses a choice of impl that could depend on what a stand-in stands for.
 //!
-//! The checker has one type for all closures with a signature, a few for all iterators, and one for the errors of all
-//! conversions. To rustc two of those may differ, and an impl that the checker cannot read may name one.
+//! The checker has one type for all closures with a signature, a few for all iterators, and one for the
+//! errors of all conversions. To rustc two of those may differ, and an impl that the checker cannot read may
+//! name one.
 
 use syn::{Error, Result};
 
@@ -52,8 +53,8 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// At the end of inference, for the operands of each operator, comparison and conversion. The user can have written an
-    /// impl between two types that look the same here, if one is theirs.
+    /// At the end of inference, for the operands of each operator, comparison and conversion. The user can
+    /// have written an impl between two types that look the same here, if one is theirs.
     pub(super) fn refuse_alike(&self) -> Result<()> {
         let holds_users = |ty: &Ty| self.table.resolve(ty).contains(&|part| self.is_users_type(part));
         let may_differ = |operands: &[Ty]| {
@@ -71,8 +72,8 @@ impl<'a> Checker<'a, '_> {
         self.table.resolve(ty).contains(&|part| self.program.is_stand_in(part))
     }
 
-    /// Whether the impl asks only Rust's traits of its parameters, with no types as their arguments. Rust lets no other impl
-    /// stand beside it for one of its own types that fails those.
+    /// Whether the impl asks only Rust's traits of its parameters, with no types as their arguments. Rust
+    /// lets no other impl stand beside it for one of its own types that fails those.
     fn has_standard_bounds(&mut self, owner: usize) -> Result<bool> {
         let items = &self.program.items;
         let (scope, generics) = (items.impls[owner].scope, &items.impls[owner].item.generics);

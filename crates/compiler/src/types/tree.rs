@@ -75,8 +75,8 @@ impl Expr<'_> {
         matches!(self.kind, Local(_) | Field(..) | Index(..) | CustomIndex { .. } | Deref(_) | Unsize(_))
     }
 
-    /// Whether a variable in its type can still be blank. A function's are if it is called at once, and the others here only
-    /// hand on the types of their parts, or never give a value.
+    /// Whether a variable in its type can still be blank. A function's are if it is called at once, and the
+    /// others here only hand on the types of their parts, or never give a value.
     pub fn may_stay_blank(&self, is_called: bool) -> bool {
         use Kind::*;
         match self.kind {

@@ -148,7 +148,8 @@ pub struct Table {
     trail: Vec<usize>,
     /// The variables that stand for generic parameters, each with the traits that it has.
     opaque: HashMap<usize, Vec<usize>>,
-    /// The variables of which rustc surely knows nothing either. A trial can take one out, and no undoing puts it back.
+    /// The variables of which rustc surely knows nothing either. A trial can take one out, and no undoing
+    /// puts it back.
     blanks: HashSet<usize>,
 }
 

@@ -4,7 +4,7 @@ use std::mem;
 
 use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type};
 
-use super::bounds::{HIDDEN, Supplier};
+use super::bounds::HIDDEN;
 use super::claim::Fact;
 use super::parameters::{angled, bounds, count_arguments, params, trait_name};
 use super::{Checker, Env, Head, Ty};
@@ -186,7 +186,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// An `impl Fn(..)`. It is no generic parameter to the checker, and so can have no bound with items that it lacks.
+    /// An `impl Fn(..)`. It is no generic parameter to the checker, and so can have no bound with items that
+    /// it lacks.
     fn callable_type(&mut self, opaque: &'a syn::TypeImplTrait) -> Result<Ty> {
         let is_plain = |bound: &syn::TypeParamBound| match bound {
             syn::TypeParamBound::Trait(bound) => {
@@ -196,7 +197,7 @@ impl<'a> Checker<'a, '_> {
                     .iter()
                     .any(|part| matches!(part.arguments, PathArguments::Parenthesized(_)))
                     || bound.path.segments.iter().all(|part| part.arguments.is_none())
-                        && matches!(self.supplier(&bound.path), Supplier::Known(id) if !self.program.items.is_users_trait(id))
+                        && self.is_library_trait(&bound.path)
             }
             _ => true,
         };

@@ -57,7 +57,8 @@ fn traits(Companion { params, output, .. }: &Companion) -> TokenStream {
     quote!(::parlane::__private::Traits::passing(::core::mem::size_of::<(#(#values,)* #output,)>()))
 }
 
-/// The bodies store plain elements. An alias can hide an `Option` or a `()`, for which the runtime has other room.
+/// The bodies store plain elements. An alias can hide an `Option` or a `()`, for which the runtime has other
+/// room.
 fn result_check(
     Declaration { signature: Companion { output, .. }, returns, .. }: &Declaration,
 ) -> TokenStream {

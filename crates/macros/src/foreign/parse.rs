@@ -109,7 +109,8 @@ impl Parse for Declaration {
     }
 }
 
-/// The types are repeated beside items of ours, whose names start with `__`, and must mean the same in each place.
+/// The types are repeated beside items of ours, whose names start with `__`, and must mean the same in each
+/// place.
 fn refuse_unsteady(tokens: TokenStream) -> Result<()> {
     tokens.into_iter().try_for_each(|token| match token {
         TokenTree::Group(group) => refuse_unsteady(group.stream()),
