@@ -95,9 +95,9 @@ fn survey(context: &Context, isa: Isa, file: &Path, symbols: &mut Symbols, input
     let (object, headers) = (context.out.join("survey.o"), context.out.join("survey.deps"));
     let mut command = context.ispc.command();
     let target = match isa {
-        Isa::Sse4 => "--cpu=nehalem",
+        Isa::Sse4 => "--target=sse4-i32x4",
         Isa::Avx2 => "--target=avx2-i32x8",
-        Isa::Avx512 => "--cpu=skx",
+        Isa::Avx512 => "--target=avx512skx-i32x16",
     };
     command.arg(target).arg("-I").arg(&context.include).arg(file);
     tool::run(command.arg("-o").arg(&object).arg("-MMM").arg(&headers))?;
