@@ -142,6 +142,13 @@ mod by_a_function_that_reads_as_a_type {
     }
 }
 
+#[parlane::kernels]
+mod by_another_file {
+    pub fn includes() {
+        stringify!(include!("body.rs"));
+    }
+}
+
 mod around_a_closure {
     trait Saturate {
         fn cast<U: From<u8>>(&self) -> U {

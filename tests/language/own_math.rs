@@ -248,6 +248,32 @@ mod in_a_trait {
     }
 }
 
+/// `first` looks like a function for `fold!`, and the kernel compiler would take its element for an `Angle`.
+#[kernels]
+mod unfoldable {
+    pub struct All;
+    pub struct Angle(pub f32);
+
+    impl Angle {
+        #[allow(dead_code, reason = "it is there to be mistaken for the float's")]
+        pub fn exp(self) -> f32 {
+            self.0
+        }
+    }
+
+    pub fn first(a: f32, b: f32) -> f32 {
+        [Angle(a), Angle(b)][All][0].exp()
+    }
+}
+
+impl std::ops::Index<unfoldable::All> for [unfoldable::Angle] {
+    type Output = [f32];
+
+    fn index(&self, _: unfoldable::All) -> &[f32] {
+        std::slice::from_ref(&self[0].0)
+    }
+}
+
 fn arguments() -> Vec<f32> {
     (0..2000).map(|i| i as f32 * 5e-3).collect()
 }
@@ -277,6 +303,7 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
         beside_a_trait::by_method,
         beside_a_trait::in_a_macro,
         in_a_trait::Real::exp,
+        |x| unfoldable::first(x, 0.0),
     ];
     for (i, helper) in helpers.into_iter().enumerate() {
         assert!(x.iter().map(|&x| helper(x)).eq(launched.iter().copied()), "helper {i}");

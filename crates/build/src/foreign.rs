@@ -94,11 +94,13 @@ fn bindgen_builder() -> bindgen::Builder {
 fn survey(context: &Context, isa: Isa, file: &Path, symbols: &mut Symbols, inputs: &mut Xxh3) -> Result<()> {
     let (object, headers) = (context.out.join("survey.o"), context.out.join("survey.deps"));
     let mut command = context.ispc.command();
-    let target = match isa {
-        Isa::Sse4 => "--target=sse4-i32x4",
-        Isa::Avx2 => "--target=avx2-i32x8",
-        Isa::Avx512 => "--target=avx512skx-i32x16",
+    // These are the widths that `library` gets.
+    let width = match isa {
+        Isa::Sse4 => 4,
+        Isa::Avx2 => 8,
+        Isa::Avx512 => 16,
     };
+    let target = format!("--target={}", context.ispc.target(isa, width));
     command.arg(target).arg("-I").arg(&context.include).arg(file);
     tool::run(command.arg("-o").arg(&object).arg("-MMM").arg(&headers))?;
     let headers = fs::read_to_string(&headers).map_err(at(&headers))?;

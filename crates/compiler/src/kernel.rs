@@ -145,9 +145,11 @@ pub fn compile(items: &mut [Item], closure: Option<&syn::ExprClosure>) -> Result
         let marked = |&id: &usize| program.items.functions[id].attrs.iter().any(is_kernel_attribute);
         let (mut kernels, mut errors) = (Vec::new(), None::<Error>);
         for id in (0..program.items.functions.len()).filter(marked) {
-            let outcome = kernel(&program, id);
+            let is_combiner = crate::fold::is_combiner(&program.items.functions[id].sig.ident);
+            let compile = || kernel(&program, id);
+            let outcome = if is_combiner { program.tentatively(compile) } else { compile() };
             match (&outcome, &mut errors) {
-                (Err(_), _) if crate::fold::is_combiner(&program.items.functions[id].sig.ident) => {}
+                (Err(_), _) if is_combiner => {}
                 (Err(error), Some(errors)) => errors.combine(error.clone()),
                 (Err(error), None) => errors = Some(error.clone()),
                 (Ok(_), _) => {}

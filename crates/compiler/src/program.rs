@@ -179,6 +179,19 @@ impl<'a> Program<'a> {
         Ok(body)
     }
 
+    /// Runs `attempt`, whose error nobody may get to see. If it fails, all that it has worked out is forgotten: its notes
+    /// may be wrong, and would change the user's code.
+    pub fn tentatively<T>(&self, attempt: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (notes, bodies) = (self.notes.borrow().clone(), self.bodies.borrow().clone());
+        let (consts, parts) = (self.consts.borrow().clone(), self.parts.borrow().clone());
+        attempt().inspect_err(|_| {
+            self.notes.replace(notes);
+            self.bodies.replace(bodies);
+            self.consts.replace(consts);
+            self.parts.replace(parts);
+        })
+    }
+
     pub fn constant(&self, instance: &Instance) -> Result<Value<'a>> {
         if let Some(value) = self.consts.borrow().get(instance) {
             return Ok(value.clone());

@@ -29,7 +29,7 @@ use crate::tokens::{is_math, mentions};
 use crate::types::claim::{Claim, Fact};
 
 /// What type inference found, by the address of each piece of syntax.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Notes {
     literals: HashMap<usize, Scalar>,
     /// The expressions that get a check of being a `usize`.
@@ -108,8 +108,7 @@ impl Notes {
         self.floats.insert(address(receiver), derefs);
     }
 
-    /// Gives what another instance of the function found, if that differs. The first note stays, since the error
-    /// of a function that only `fold!` could use is not shown.
+    /// Gives what another instance of the function found, if that differs.
     pub(crate) fn call(&mut self, expr: &Expr, call: Call) -> Option<Call> {
         Some(*self.calls.entry(address(expr)).or_insert(call)).filter(|&known| known != call)
     }

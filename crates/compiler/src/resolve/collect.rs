@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Error, Fields, Ident, ImplItem, Item, Result, StaticMutability, TraitItem, UseTree};
@@ -336,6 +337,9 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
             && (!is_standard(invocation)
                 || mentions(&invocation.tokens, &|word| word == "impl")
                 || !macros_in(invocation.tokens.clone()).is_empty());
+        if macros_in(invocation.to_token_stream()).iter().any(|name| text(name) == "include") {
+            self.refuse(invocation, "parlane cannot give another file its math; write that code here");
+        }
         if is_standard(invocation)
             && let Some(mark) = crate::tokens::find_mark(invocation.tokens.clone(), '#')
         {

@@ -6,7 +6,7 @@ use super::claim::Fact;
 use super::expectation::Expect;
 use super::path::Named;
 use super::question::Builtin;
-use super::tree::{Expr, Kind};
+use super::tree::{Expr, Instance, Kind};
 use super::{Checker, Head, MAX_NESTING, Sort, Ty};
 use crate::ir::Op;
 use crate::resolve::Namespace;
@@ -281,6 +281,13 @@ impl<'a> Checker<'a, '_> {
         }
         let (operands, element) = (vec![base.ty.clone(), index.ty.clone()], self.fresh());
         let read = self.ask("Index", operands.clone(), element.clone().reference(false), Builtin::Never)?;
+        let items = &self.program.items;
+        let is_librarys = |read: &Instance| items.in_library(items.functions[read.id].home.scope);
+        if self.is_users_type(&index.ty) && self.callees[read].as_ref().is_some_and(is_librarys) {
+            let message =
+                "there is no `impl Index` for this index that kernels can see; write one in the module";
+            return Err(Error::new_spanned(&expr.index, message));
+        }
         let writable = |checker: &mut Self, owner, _| {
             // The library's impl for slices takes any index, and stands only for ranges.
             let is_meant = checker.program.items.is_users_impl(owner) || !checker.is_users_type(&operands[1]);
