@@ -9,7 +9,9 @@ pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: a_known_float_has_its_own_methods);
     tests!(suite, GENERATED: references_are_coerced_as_in_rust, only_what_is_known_to_be_copy_is_borrowed);
     tests!(suite, GENERATED: attributes_and_layouts_are_rusts, an_associated_type_waits_for_its_owner);
-    tests!(suite, GENERATED: signatures_are_those_of_rust, a_pattern_from_a_macro_keeps_its_grouping);
+    tests!(suite, GENERATED: signatures_are_those_of_rust);
+    // The build script makes no ISPC code for a kernel that a macro writes.
+    tests!(suite, DEVICES: a_pattern_from_a_macro_keeps_its_grouping);
     tests!(suite, GENERATED: a_variant_with_braces_is_no_value, a_type_can_follow_from_a_later_use);
 }
 
@@ -511,8 +513,22 @@ mod settled_later {
     }
 
     #[kernel]
-    pub fn follows_bounds(a: &u32, b: &u32) -> [u32; 2] {
-        [mean([*a, *b]) as u32, [*a, *b].measure()]
+    pub fn follows_bounds(a: &u32, b: &u32) -> [u32; 3] {
+        [mean([*a, *b]) as u32, [*a, *b].measure(), Pair(*a, *b).first_of(0u8)]
+    }
+
+    struct Wide(u32);
+
+    impl From<u32> for Wide {
+        fn from(value: u32) -> Self {
+            Self(value + 1)
+        }
+    }
+
+    impl<T: Into<Wide>> Pair<T> {
+        fn first_of<Wide>(self, _: Wide) -> u32 {
+            self.0.into().0
+        }
     }
 
     struct Pair<T>(T, T);
@@ -550,7 +566,7 @@ fn a_type_can_follow_from_a_later_use(device: &Device) -> Result<()> {
     agree!(device, settled_later::keeps_the_best, [1, 9], [0, 8]);
     agree!(device, settled_later::keeps_temporaries, [1, 9], [0, 8]);
     agree!(device, settled_later::takes_results_apart, [1, 8], [0, 5]);
-    gives!(device, settled_later::follows_bounds, [2], [8] => [[5, 2]]);
+    gives!(device, settled_later::follows_bounds, [2], [8] => [[5, 2, 3]]);
     gives!(device, settled_later::borrows_again, [2], [3] => [8 ^ 15]);
     Ok(())
 }

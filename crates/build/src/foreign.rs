@@ -131,6 +131,9 @@ fn refuse_standard_names(context: &Context, symbols: &Symbols) -> Result<()> {
         context.out.join("names.ispc"),
         helpers.map(|name| format!("uniform int {name};\n")).collect::<String>(),
     );
+    if text.is_empty() {
+        return Ok(());
+    }
     fs::write(&probe, text).map_err(at(&probe))?;
     // No variable can have a function's name.
     let mut command = context.ispc.command();

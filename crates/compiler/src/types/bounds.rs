@@ -7,7 +7,7 @@ use syn::visit::Visit;
 use syn::{Error, Result, Token, TypeParamBound};
 
 use super::parameters::{angled, angled_types, is_on_a_parameter, whole_bounds};
-use super::{Checker, Env, Ty};
+use super::{Checker, Env, Ty, params};
 use crate::resolve::{COMMON, Def, Home, Namespace, Route};
 use crate::tokens::{find_mark, mentions};
 
@@ -265,8 +265,12 @@ impl<'a> Checker<'a, '_> {
         let declared = &self.program.items.traits[id];
         let inside = Env { self_ty: Some(on.clone()), ..Env::new(declared.scope) };
         let outer = std::mem::replace(&mut self.env, inside);
-        self.add_list(&on, &declared.item.supertraits);
         self.add_generics(&declared.item.generics);
+        // Their arguments are not known here, and their names hide other types.
+        if self.program.items.is_users_trait(id) {
+            self.env.params = params(&declared.item.generics).map(|(name, ty)| (name, HIDDEN, ty)).collect();
+        }
+        self.add_list(&on, &declared.item.supertraits);
         for item in &declared.item.items {
             match item {
                 syn::TraitItem::Type(associated) => {

@@ -146,6 +146,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn method_call(&mut self, call: &'a syn::ExprMethodCall, expect: &Expect) -> Result<Expr<'a>> {
         let receiver = self.infer(&call.receiver)?;
         let ty = receiver.ty.clone();
+        // Every test below goes by the type, which rustc needs by now too.
+        while self.known(&self.peeled(&ty))?.pointee().is_some() {}
         if call.method == "into" && call.args.is_empty() && self.is_standard_into(&ty, &call.method)? {
             let to = self.target_in_bound(&ty).unwrap_or_else(|| self.fresh());
             let function = self.conversion(ty, to)?;

@@ -62,14 +62,20 @@ impl Checker<'_, '_> {
         let (items, name, span) = (&self.program.items, search.name, search.name.span());
         let (owner, this) = (items.owner(found.0), self.self_type(found)?);
         self.refuse_bounds(search, owner, &this)?;
-        let is_doubtful = self.is_special(search, found, &this)? || self.may_not_apply(owner, &this);
+        let is_doubtful = self.is_special(search, found, &this)? || self.may_not_apply(search, owner, &this);
         let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
         if let Some(id) = implements.filter(|_| is_users) {
             self.require_in_scope(search, id, &this)?;
         }
         let rivals = self.users_traits_with(name);
-        let contested =
-            is_users || self.is_users_type(&search.types[0]) || self.may_have_rival_in_module(name);
+        // With a type of the user's as their argument, Rust's traits that have these can be given to its own types.
+        let has_standard_rival = name == "as_ref"
+            || name == "as_mut"
+            || name == "contains" && items.may_import_unknown_trait_with(name);
+        let contested = is_users
+            || has_standard_rival
+            || self.is_users_type(&search.types[0])
+            || self.may_have_rival_in_module(name);
         for receiver in search.passed.iter().cloned() {
             self.claim(span, Fact::NoMethod { receiver, name: name.clone(), contested });
         }
@@ -118,11 +124,12 @@ impl Checker<'_, '_> {
     }
 
     /// Whether rustc cannot be asked if the type meets the bounds of that impl, since only a stand-in has a name.
-    fn may_not_apply(&self, owner: usize, this: &Ty) -> bool {
+    fn may_not_apply(&self, search: &Search<'_>, owner: usize, this: &Ty) -> bool {
         let items = &self.program.items;
         items.impls[owner].has_bounds()
             && items.is_users_impl(owner)
-            && self.table.resolve(this).contains(&|part| self.program.is_stand_in(part))
+            && (self.table.resolve(this).contains(&|part| self.program.is_stand_in(part))
+                || search.of_path.is_none() && !self.open_parts(this).is_empty())
     }
 
     /// Claims that no other step of a method's search finds one.
@@ -209,7 +216,9 @@ impl Checker<'_, '_> {
         let (items, owner) = (&self.program.items, self.program.items.owner(*def));
         let is_generic = |&of: &usize| params(&items.traits[of].item.generics).count() > 0;
         let (item, implements) = (items.impls[owner].item, items.impls[owner].implements);
-        let Some(of) = implements.filter(is_generic).filter(|_| items.is_users_impl(owner)) else {
+        let Some(of) =
+            implements.filter(is_generic).filter(|_| items.is_users_impl(owner) || !self.in_library())
+        else {
             return Ok(());
         };
         // With a parameter that its type does not settle, an impl stands for many.

@@ -251,6 +251,9 @@ impl<'a> Checker<'a, '_> {
     fn index(&mut self, expr: &'a syn::ExprIndex) -> Result<Expr<'a>> {
         let (mut base, ty) = self.behind_references(&expr.expr)?;
         let index = self.infer(&expr.index)?;
+        if !self.open_parts(&index.ty).is_empty() {
+            self.solve()?;
+        }
         // rustc asks each reference for an `Index` before it looks behind it.
         let mut inner = &base;
         while let Kind::Deref(reference) = &inner.kind
@@ -274,6 +277,13 @@ impl<'a> Checker<'a, '_> {
             if ty.head() == Some(Head::Array) {
                 base = self.step(base)?;
             }
+        }
+        // rustc may find an impl for such an index at an earlier step.
+        if !self.open_parts(&index.ty).is_empty() && !self.in_library() {
+            return Err(Error::new_spanned(
+                &expr.index,
+                "the type must be known here; add a type annotation",
+            ));
         }
         // rustc coerces an index to the type that the one impl takes.
         if self.may_choose_sooner([&ty, &index.ty]) {

@@ -53,14 +53,15 @@ impl Checker<'_, '_> {
 
     /// In `T::from`: what the one bound `From` on that parameter converts.
     pub(super) fn source_in_bound(&self, to: &Ty) -> Option<Ty> {
-        let (from, to) = (self.program.library_trait(FROM), self.table.resolve(to));
+        let from = self.program.library_trait(FROM);
+        let (is_own, to) = (self.table.bounds_if_opaque(to)?.contains(&from), self.table.resolve(to));
         let bounds = self.bound_arguments.iter().filter(|(id, this, _)| *id == from && *this == to);
         let mut sources = bounds.map(|(.., source)| source);
         let first = sources.next().filter(|&first| sources.all(|other| other == first))?;
         let is_parameter = |name: &syn::Ident| self.param(name, Namespace::Type).is_some();
         let Some(syn::Expr::Path(syn::ExprPath { qself: None, path, .. })) = self.source else { return None };
         let is_written_so = path.segments.len() == 2 && is_parameter(&path.segments[0].ident);
-        (is_written_so && self.surely_has_bound(&to, from)).then(|| first.clone())
+        (is_written_so && is_own && *first != HIDDEN).then(|| first.clone())
     }
 
     /// For `into` on a generic parameter: the type in its one bound `Into`, if no other bound could imply a second.
@@ -71,8 +72,19 @@ impl Checker<'_, '_> {
             TypeParamBound::Trait(bound) => Some(&bound.path),
             _ => None,
         });
-        // The bounds mean what they do outside the body.
-        let env = Env { scope: self.env.home, ..self.env.clone() };
+        // The bounds mean what they do outside the body, and those of an impl or a trait outside the function.
+        let has_own = self.env.own.is_some_and(|own| whole_bounds(own).any(|(on, _)| on == name));
+        let has_outer = self
+            .env
+            .around(self.env.home)
+            .generics
+            .iter()
+            .any(|outer| whole_bounds(outer).any(|(on, _)| on == name));
+        let env = match (has_own, has_outer) {
+            (true, true) => return None,
+            (true, false) => Env { scope: self.env.home, ..self.env.clone() },
+            (false, _) => self.env.around(self.env.home),
+        };
         let paths: Vec<_> = paths.collect();
         let target = |checker: &mut Self| {
             let is_other = |path: &&&syn::Path| !checker.is_library_trait(path);

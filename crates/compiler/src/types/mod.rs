@@ -150,6 +150,8 @@ pub struct Checker<'a, 'p> {
     operands: Vec<coercion::Operand<'a>>,
     /// The types by which each operator, comparison and conversion has chosen its impl.
     selections: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
+    /// The user's impls that were chosen before all their arguments were known.
+    open_impls: Vec<(Option<&'a syn::Expr>, usize, Vec<Ty>)>,
     /// How many values have been coerced.
     coercions: usize,
     /// The calls in which an expected type may have coerced an argument, each with its type.
@@ -206,6 +208,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             sites: Vec::new(),
             operands: Vec::new(),
             selections: Vec::new(),
+            open_impls: Vec::new(),
             coercions: 0,
             steered_calls: Vec::new(),
             projected: Vec::new(),

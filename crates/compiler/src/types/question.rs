@@ -165,6 +165,7 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error("the types here cannot be inferred; add a type annotation"));
         }
         self.refuse_open_types()?;
+        self.refuse_late_stand_ins()?;
         self.refuse_alike()?;
         self.refuse_steered_references()?;
         self.refuse_coercible_operands()?;

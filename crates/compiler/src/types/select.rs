@@ -121,6 +121,9 @@ impl<'a> Checker<'a, '_> {
         let (items, mut args) = (&self.program.items, args.expect("it fitted just before"));
         if items.is_users_impl(owner) {
             self.refuse_stand_ins(owner, &args)?;
+            if args.iter().any(|arg| !self.open_parts(arg).is_empty()) {
+                self.open_impls.push((self.source, owner, args.clone()));
+            }
         } else if items.impls[owner].has_bounds()
             && !self.in_library()
             && args.iter().any(|arg| self.table.sort(arg) == Some(super::Sort::Any))
@@ -203,7 +206,9 @@ impl<'a> Checker<'a, '_> {
         let before = self.before(std::slice::from_ref(ty));
         let found = self.commit(first, fits)?;
         let is_method = matches!(self.source, Some(syn::Expr::MethodCall(_)));
-        if is_method && !self.in_library() && !self.guesses(&before).is_empty() {
+        // A `for` loop, and a path, reach the library's impls too.
+        let has_no_claim = is_method || !items.is_users_impl(first.0);
+        if has_no_claim && !items.in_library(self.env.home) && !self.guesses(&before).is_empty() {
             let message = "the receiver's type must be known here; add a type annotation";
             return Err(Error::new(name.span(), message));
         }

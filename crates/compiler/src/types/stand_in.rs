@@ -68,6 +68,15 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// At the end of inference: `refuse_stand_ins`, for the arguments that were open.
+    pub(super) fn refuse_late_stand_ins(&mut self) -> Result<()> {
+        for (source, owner, args) in std::mem::take(&mut self.open_impls) {
+            self.source = source;
+            self.refuse_stand_ins(owner, &args)?;
+        }
+        Ok(())
+    }
+
     fn holds_stand_in(&self, ty: &Ty) -> bool {
         self.table.resolve(ty).contains(&|part| self.program.is_stand_in(part))
     }
