@@ -369,11 +369,6 @@ mod confirmed {
         (Some(0)..Some(*x)).contains(&key(0i16))
     }
 
-    #[kernel]
-    pub fn indexes_a_position(at: parlane::Index<1>) -> usize {
-        at[key(0i16)]
-    }
-
     fn shifted(by: u32) -> Result<(), i64> {
         let one = 1;
         Err(one.clone() << by)?
@@ -437,13 +432,5 @@ macro_rules! ordered {
     )*};
 }
 ordered!(Option<u32>, confirmed::Word; confirmed::Word, Option<u32>;);
-
-impl std::ops::Index<confirmed::Word> for parlane::Index<1> {
-    type Output = usize;
-
-    fn index(&self, _: confirmed::Word) -> &usize {
-        &7
-    }
-}
 
 fn main() {}

@@ -210,7 +210,12 @@ impl<'a> Checker<'a, '_> {
         let has_no_claim = is_method || !items.is_users_impl(first.0);
         if has_no_claim && !items.in_library(self.env.home) && !self.guesses(&before).is_empty() {
             let message = "the receiver's type must be known here; add a type annotation";
-            return Err(Error::new(name.span(), message));
+            // The name of a call that the language makes by itself is nowhere in the user's code.
+            return Err(if self.in_library() {
+                self.error(message)
+            } else {
+                Error::new(name.span(), message)
+            });
         }
         if items.is_users_impl(first.0) {
             // Where several impls have an inherent item that fits, rustc refuses it.
