@@ -142,6 +142,17 @@ fn a_struct_is_that_of_its_own_file_and_instruction_set() -> Result<()> {
     Ok(())
 }
 
+fn files_that_would_share_a_header_are_refused() -> Result<()> {
+    let project = Project::new();
+    for name in ["first", "second"] {
+        let file = project.root.join(format!("app/ispc/filter.{name}.ispc"));
+        fs::write(file, format!("export void {name}() {{}}")).unwrap();
+    }
+    let printed = failure(&mut project.cargo("build", "ispc"));
+    assert_contains(&printed, &["filter.first.ispc", "filter.second.ispc differ only after a dot"]);
+    Ok(())
+}
+
 fn a_kernel_without_ispc_code_shows_or_is_refused() -> Result<()> {
     let project = Project::new();
     assert_contains(&stdout(&mut project.cargo("run", "ispc,hidden")), &["hidden on scalar"]);
@@ -307,6 +318,11 @@ fn main() -> ExitCode {
         ispc,
         "a_struct_is_that_of_its_own_file_and_instruction_set",
         a_struct_is_that_of_its_own_file_and_instruction_set,
+    );
+    suite.when(
+        ispc,
+        "files_that_would_share_a_header_are_refused",
+        files_that_would_share_a_header_are_refused,
     );
     suite.when(ispc, "what_a_derive_declares_hides_no_name", what_a_derive_declares_hides_no_name);
     suite.when(ispc, "a_debug_build_fits_a_small_stack", a_debug_build_fits_a_small_stack);

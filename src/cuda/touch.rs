@@ -52,11 +52,24 @@ pub(crate) fn around_launch(
     if shares {
         wait_for_host(launch)?;
     }
+    let mut running = shares.then(|| Running { launch, is_done: false });
     let outcome = run();
-    if shares {
-        ran_on_host(launch, outcome.is_ok());
+    if let Some(running) = &mut running {
+        running.is_done = outcome.is_ok();
     }
     outcome
+}
+
+/// A launch on the host. What it has written inherits the faults of its inputs even if a closure then panics.
+struct Running<'l, 'a> {
+    launch: &'l Launch<'a>,
+    is_done: bool,
+}
+
+impl Drop for Running<'_, '_> {
+    fn drop(&mut self) {
+        ran_on_host(self.launch, self.is_done);
+    }
 }
 
 /// Call this once the host has run the launch, or failed at it.

@@ -1,5 +1,6 @@
 //! No read on a GPU gives `Ok` for contents that depend on a fault, unless its thread has been given that fault.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::thread;
 
 use parlane::reduce::Sum;
@@ -34,6 +35,7 @@ pub fn add(suite: &mut Suite) {
         the_host_passes_faults_on_and_overwrites_them,
         a_cpu_graph_gives_each_fault,
         work_that_fails_passes_faults_on,
+        a_panic_passes_faults_on,
         an_offload_passes_faults_on,
         a_compacted_tensor_can_be_overwritten
     );
@@ -286,6 +288,27 @@ fn work_that_fails_passes_faults_on(gpu: &Device) -> Result<()> {
     assert_error(total.to_vec(), &["division by zero"]);
     assert!(reduce::into(gpu, &mut total, 1usize << 43, vectorized!(|| [1; 64]), Sum).is_err());
     assert_error(elsewhere(|| total.to_vec()), &["division by zero"]);
+    Ok(())
+}
+
+parlane::foreign_kernel! {
+    // SAFETY: it has no body.
+    unsafe extern {
+        fn by_a_closure(y: &mut i32, x: &i32) {}
+    }
+}
+
+fn a_panic_passes_faults_on(gpu: &Device) -> Result<()> {
+    let (mut spoiled, mut out) = (Tensor::pinned(gpu, 4)?, Tensor::pinned(gpu, 4)?);
+    spoiled.copy_from(&quotient(gpu)?)?;
+    assert_error(spoiled.to_vec(), DIVISION);
+    let copies_one = vectorized!(by_a_closure, &mut out, &spoiled).or_scalar(|y, x| {
+        *y = *x;
+        panic::resume_unwind(Box::new(()))
+    });
+    let launch = AssertUnwindSafe(|| parallel_for(&Device::cpu(), 4, copies_one));
+    assert!(panic::catch_unwind(launch).is_err());
+    assert_error(elsewhere(|| out.to_vec()), DIVISION);
     Ok(())
 }
 

@@ -4,7 +4,7 @@
 //! and the runtime chooses. The preprocessor renames every global symbol, so that those libraries,
 //! and those of other crates, can be linked together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, panic};
 
@@ -37,6 +37,7 @@ pub fn compile(context: &Context, manifest: &mut Manifest) -> Result<()> {
     if files.is_empty() {
         return Ok(());
     }
+    refuse_namesakes(context, &files)?;
 
     let mut symbols = Symbols::default();
     let mut inputs = Xxh3::new();
@@ -63,6 +64,19 @@ pub fn compile(context: &Context, manifest: &mut Manifest) -> Result<()> {
         let prefix = manifest.symbol(isa, "");
         bindings::add_exports(&mut manifest.foreign, &text, &prefix)
             .map_err(|error| Error::Message(format!("{}: {error}", path.display())))?;
+    }
+    Ok(())
+}
+
+/// ispc_compile cuts a file's name at its last dot but one, so that `a.x.ispc` would overwrite what `a.y.ispc`
+/// has made.
+fn refuse_namesakes(context: &Context, files: &[PathBuf]) -> Result<()> {
+    let mut headers = BTreeMap::new();
+    for file in files {
+        if let Some(other) = headers.insert(beside_header(context, file, "h"), file) {
+            let (other, file) = (other.display(), file.display());
+            return Err(Error::Message(format!("{other} and {file} differ only after a dot; rename one")));
+        }
     }
     Ok(())
 }
