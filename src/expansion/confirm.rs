@@ -71,56 +71,64 @@ literals!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 /// Holds a literal, if rustc has given it the type `T` too.
 pub struct Literal<T, Found: LiteralNeedsSuffix<InKernel = T>>(pub Found, pub PhantomData<T>);
 
+/// Gives `T`, once rustc knows which integer `Self` is.
+///
+/// With two impls, a literal has none until rustc has inferred all that it can, and falls back to `i32`. So what
+/// waits for this has no say in that.
+pub trait Last<T: ?Sized> {
+    /// `T` itself.
+    type InKernel: ?Sized;
+}
+
+impl<T: ?Sized> Last<T> for i32 {
+    type InKernel = T;
+}
+
+impl<T: ?Sized> Last<T> for u8 {
+    type InKernel = T;
+}
+
 /// Only `T` itself has it. rustc infers nothing through it while `Self` is unknown.
 #[diagnostic::on_unimplemented(
-    message = "Rust wants a `{Self}` here, and in the kernel this is a `{T}`",
-    label = "kernels infer no types from bounds or assertions",
-    note = "give this value its type in a `let` first"
+    message = "Rust infers `{T}` here, and the kernel compiler `{Self}`",
+    label = "kernels infer no types from assertions, and few from bounds",
+    note = "give the value its type in a `let` first, or write the call's generic arguments out"
 )]
-pub trait IsAlready<T> {
-    /// The value.
-    fn from_kernel(value: T) -> Self;
-}
+pub trait Agrees<T: ?Sized> {}
 
-impl<T> IsAlready<T> for T {
-    #[inline(always)]
-    fn from_kernel(value: T) -> T {
-        value
-    }
-}
+impl<T: ?Sized> Agrees<T> for T {}
 
-/// A value, and the type that rustc wants of it.
-pub enum Kept<Given, Wanted> {
-    /// The value.
-    Given(Given),
-    /// Never made. An arm that gives this takes the type of its `match`.
-    Wanted(Wanted),
-}
+/// Holds a value, if rustc has given it the type `T` too.
+pub struct Own<T, Found, N: Last<T, InKernel: Agrees<Found>>>(pub Found, pub N, pub PhantomData<T>);
 
-/// Compiles only if the two types turn out to be one.
+/// The value, if rustc has coerced it to the type `T` too.
 #[inline(always)]
-pub const fn kept<T, Wanted: IsAlready<T>>(value: T) -> Kept<T, Wanted> {
-    Kept::Given(value)
+pub const fn typed<T, Found, N: Copy + Last<T, InKernel: Agrees<Found>>>(value: Found, _: N) -> Found {
+    value
 }
 
-/// As [`kept`], for a reference that is borrowed again.
+/// As [`typed`], for a variable.
 #[inline(always)]
-pub const fn kept_shared<'a, T: ?Sized, Wanted: IsAlready<&'a T>>(value: &'a T) -> Kept<&'a T, Wanted> {
-    Kept::Given(value)
-}
+pub const fn lent_as<T, Found, N: Copy + Last<T, InKernel: Agrees<Found>>>(_: &Found, _: N) {}
 
-/// As [`kept_shared`], for a `&mut`.
-#[inline(always)]
-pub const fn kept_mutable<'a, T: ?Sized, Wanted: IsAlready<&'a mut T>>(
-    value: &'a mut T,
-) -> Kept<&'a mut T, Wanted> {
-    Kept::Given(value)
-}
+/// A function that takes all the types of the tuple `S` but the last, and gives that.
+pub trait Signature<S> {}
 
-/// The value, whose type rustc knows only once the code around has settled it.
+macro_rules! signatures {
+    ($($first:ident $($input:ident)*)?) => {
+        impl<F: FnOnce($($first, $($input),*)?) -> R, $($first, $($input,)*)? R> Signature<($($first, $($input,)*)? R,)> for F {}
+        $(signatures!($($input)*);)?
+    };
+}
+signatures!(A0 A1 A2 A3 A4 A5 A6 A7 B0 B1 B2 B3 B4 B5 B6 B7 C0 C1 C2 C3 C4 C5 C6 C7 D0 D1 D2 D3 D4 D5 D6 D7);
+
+/// The function, if rustc has given it the [`Signature`] `T` too.
 #[inline(always)]
-pub fn unknown<T, Wanted: IsAlready<T>>(value: T) -> Wanted {
-    Wanted::from_kernel(value)
+pub const fn called<T, Found, F: Signature<Found>, N: Copy + Last<T, InKernel: Agrees<Found>>>(
+    function: F,
+    _: N,
+) -> F {
+    function
 }
 
 /// Stands for a value in code that is checked, and never run.

@@ -27,8 +27,8 @@ mod derives {
 /// math knows by name. Beside these, another of the same name from further out is an ambiguity.
 pub mod in_module {
     pub use std::{
-        assert, assert_eq, assert_ne, debug_assert, debug_assert_eq, debug_assert_ne, format, format_args,
-        matches, panic, stringify, todo, unimplemented, unreachable,
+        assert, assert_eq, assert_ne, concat, debug_assert, debug_assert_eq, debug_assert_ne, format,
+        format_args, matches, panic, stringify, todo, unimplemented, unreachable,
     };
 
     // Kernels take these two for a derive's helpers, which come before any import. Anywhere else this one is

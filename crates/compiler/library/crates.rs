@@ -19,18 +19,21 @@ mod prelude {
 }
 
 pub mod core {
-    // A trait lists the names of its items, which a bound on it brings into a generic function.
+    // A trait declares its items, which a bound on it brings into a generic function with these types.
 
     pub mod clone {
-        pub trait Clone { fn clone(); fn clone_from(); }
+        pub trait Clone: Sized {
+            fn clone(&self) -> Self;
+            fn clone_from(&mut self, source: &Self);
+        }
     }
 
     pub mod convert {
-        pub trait From<T> { fn from(); }
+        pub trait From<T>: Sized { fn from(value: T) -> Self; }
     }
 
     pub mod default {
-        pub trait Default { fn default(); }
+        pub trait Default: Sized { fn default() -> Self; }
     }
 
     pub mod marker {
@@ -56,12 +59,26 @@ pub mod core {
     }
 
     pub mod cmp {
-        pub trait PartialEq<Rhs> { fn eq(); fn ne(); }
+        pub trait PartialEq<Rhs = Self> {
+            fn eq(&self, other: &Rhs) -> bool;
+            fn ne(&self, other: &Rhs) -> bool;
+        }
         pub trait Eq: PartialEq {
             fn assert_receiver_is_total_eq(&self) {}
         }
-        pub trait PartialOrd<Rhs>: PartialEq { fn partial_cmp(); fn lt(); fn le(); fn gt(); fn ge(); }
-        pub trait Ord: PartialOrd { fn cmp(); fn min(); fn max(); fn clamp(); }
+        pub trait PartialOrd<Rhs = Self>: PartialEq<Rhs> {
+            fn partial_cmp(&self, other: &Rhs) -> Option<Ordering>;
+            fn lt(&self, other: &Rhs) -> bool;
+            fn le(&self, other: &Rhs) -> bool;
+            fn gt(&self, other: &Rhs) -> bool;
+            fn ge(&self, other: &Rhs) -> bool;
+        }
+        pub trait Ord: Eq + PartialOrd {
+            fn cmp(&self, other: &Self) -> Ordering;
+            fn min(self, other: Self) -> Self;
+            fn max(self, other: Self) -> Self;
+            fn clamp(self, least: Self, greatest: Self) -> Self;
+        }
 
         pub enum Ordering {
             Less = -1,
@@ -116,30 +133,30 @@ pub mod core {
     }
 
     pub mod ops {
-        pub trait Add<Rhs> { fn add(); }
-        pub trait Sub<Rhs> { fn sub(); }
-        pub trait Mul<Rhs> { fn mul(); }
-        pub trait Div<Rhs> { fn div(); }
-        pub trait Rem<Rhs> { fn rem(); }
-        pub trait Neg { fn neg(); }
-        pub trait Not { fn not(); }
-        pub trait BitAnd<Rhs> { fn bitand(); }
-        pub trait BitOr<Rhs> { fn bitor(); }
-        pub trait BitXor<Rhs> { fn bitxor(); }
-        pub trait Shl<Rhs> { fn shl(); }
-        pub trait Shr<Rhs> { fn shr(); }
-        pub trait AddAssign<Rhs> { fn add_assign(); }
-        pub trait SubAssign<Rhs> { fn sub_assign(); }
-        pub trait MulAssign<Rhs> { fn mul_assign(); }
-        pub trait DivAssign<Rhs> { fn div_assign(); }
-        pub trait RemAssign<Rhs> { fn rem_assign(); }
-        pub trait BitAndAssign<Rhs> { fn bitand_assign(); }
-        pub trait BitOrAssign<Rhs> { fn bitor_assign(); }
-        pub trait BitXorAssign<Rhs> { fn bitxor_assign(); }
-        pub trait ShlAssign<Rhs> { fn shl_assign(); }
-        pub trait ShrAssign<Rhs> { fn shr_assign(); }
-        pub trait Index<Idx> { fn index(); }
-        pub trait IndexMut<Idx>: Index<Idx> { fn index_mut(); }
+        pub trait Add<Rhs = Self> { type Output; fn add(self, other: Rhs) -> Self::Output; }
+        pub trait Sub<Rhs = Self> { type Output; fn sub(self, other: Rhs) -> Self::Output; }
+        pub trait Mul<Rhs = Self> { type Output; fn mul(self, other: Rhs) -> Self::Output; }
+        pub trait Div<Rhs = Self> { type Output; fn div(self, other: Rhs) -> Self::Output; }
+        pub trait Rem<Rhs = Self> { type Output; fn rem(self, other: Rhs) -> Self::Output; }
+        pub trait Neg { type Output; fn neg(self) -> Self::Output; }
+        pub trait Not { type Output; fn not(self) -> Self::Output; }
+        pub trait BitAnd<Rhs = Self> { type Output; fn bitand(self, other: Rhs) -> Self::Output; }
+        pub trait BitOr<Rhs = Self> { type Output; fn bitor(self, other: Rhs) -> Self::Output; }
+        pub trait BitXor<Rhs = Self> { type Output; fn bitxor(self, other: Rhs) -> Self::Output; }
+        pub trait Shl<Rhs = Self> { type Output; fn shl(self, other: Rhs) -> Self::Output; }
+        pub trait Shr<Rhs = Self> { type Output; fn shr(self, other: Rhs) -> Self::Output; }
+        pub trait AddAssign<Rhs = Self> { fn add_assign(&mut self, other: Rhs); }
+        pub trait SubAssign<Rhs = Self> { fn sub_assign(&mut self, other: Rhs); }
+        pub trait MulAssign<Rhs = Self> { fn mul_assign(&mut self, other: Rhs); }
+        pub trait DivAssign<Rhs = Self> { fn div_assign(&mut self, other: Rhs); }
+        pub trait RemAssign<Rhs = Self> { fn rem_assign(&mut self, other: Rhs); }
+        pub trait BitAndAssign<Rhs = Self> { fn bitand_assign(&mut self, other: Rhs); }
+        pub trait BitOrAssign<Rhs = Self> { fn bitor_assign(&mut self, other: Rhs); }
+        pub trait BitXorAssign<Rhs = Self> { fn bitxor_assign(&mut self, other: Rhs); }
+        pub trait ShlAssign<Rhs = Self> { fn shl_assign(&mut self, other: Rhs); }
+        pub trait ShrAssign<Rhs = Self> { fn shr_assign(&mut self, other: Rhs); }
+        pub trait Index<Idx> { type Output: ?Sized; fn index(&self, index: Idx) -> &Self::Output; }
+        pub trait IndexMut<Idx>: Index<Idx> { fn index_mut(&mut self, index: Idx) -> &mut Self::Output; }
 
         pub struct Range<T> {
             pub start: T,
@@ -183,11 +200,23 @@ pub mod parlane {
 
     pub use core::result::Result;
 
+    use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
+    use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, ShlAssign, Shr, ShrAssign};
+
     pub trait Scalar: Copy + Default + PartialOrd + Send + Sync {}
-    pub trait Number: Scalar {}
-    pub trait Int: Number {}
-    pub trait Float: Number {}
-    pub trait AtomicNumber {}
+    pub trait Number:
+        Scalar
+        + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Rem<Output = Self>
+        + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
+    {}
+    pub trait Int:
+        Number + Eq
+        + Not<Output = Self> + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+        + Shl<u32, Output = Self> + Shr<u32, Output = Self>
+        + BitAndAssign + BitOrAssign + BitXorAssign + ShlAssign<u32> + ShrAssign<u32>
+    {}
+    pub trait Float: Number + Neg<Output = Self> {}
+    pub trait AtomicNumber: Number {}
 
     /// The strides are signed, and wrap. The length of `data` means nothing.
     pub struct Grid<T, const N: usize> {

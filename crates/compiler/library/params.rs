@@ -13,6 +13,8 @@ impl<const N: usize> Index<N> {
 }
 
 impl<const N: usize> core::ops::Index<usize> for Index<N> {
+    type Output = usize;
+
     fn index(&self, axis: usize) -> &usize {
         &self.coords[axis]
     }
@@ -59,6 +61,8 @@ impl<T, const N: usize> Grid<T, N> {
 }
 
 impl<T, const N: usize> core::ops::Index<[usize; N]> for Grid<T, N> {
+    type Output = T;
+
     fn index(&self, at: [usize; N]) -> &T {
         let (offset, inside) = self.locate(at);
         in_bounds!(inside);
@@ -67,6 +71,8 @@ impl<T, const N: usize> core::ops::Index<[usize; N]> for Grid<T, N> {
 }
 
 impl<T, const N: usize> core::ops::Index<Index<N>> for Grid<T, N> {
+    type Output = T;
+
     fn index(&self, at: Index<N>) -> &T {
         &self[at.coords]
     }

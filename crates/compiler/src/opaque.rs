@@ -2,7 +2,9 @@
 
 use quote::format_ident;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Item, PathArguments, Type, TypeParamBound, parse_quote};
+use syn::{Item, Type, TypeParamBound, parse_quote};
+
+use crate::types::is_call;
 
 const PREFIX: &str = "__Impl";
 
@@ -31,9 +33,11 @@ struct Parameters<'g>(&'g mut syn::Generics);
 impl VisitMut for Parameters<'_> {
     fn visit_type_mut(&mut self, ty: &mut Type) {
         // The checker takes `impl Fn(..)` as it is.
-        let is_call = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.iter().any(|part| matches!(part.arguments, PathArguments::Parenthesized(_))));
+        let is_call =
+            |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if is_call(&bound.path));
         match ty {
             Type::ImplTrait(opaque) if !opaque.bounds.iter().any(is_call) => {
+                visit_mut::visit_type_impl_trait_mut(self, opaque);
                 let (name, bounds) = (format_ident!("{PREFIX}{}", self.0.params.len()), &opaque.bounds);
                 self.0.params.push(parse_quote!(#name: #bounds));
                 *ty = parse_quote!(#name);

@@ -17,6 +17,7 @@ use crate::reference::Notes;
 use crate::resolve::{Def, Items, Namespace, representation};
 use crate::scalar::Scalar;
 use crate::tokens;
+use crate::types::generic::Generic;
 use crate::types::tree::{Body, Instance};
 use crate::types::{Checker, Env, Head, Sort, Table, Ty};
 
@@ -54,13 +55,15 @@ pub struct Program<'a> {
     pub items: Items<'a>,
     /// Whether the module stands for a closure, and so has the traits around that in scope too.
     pub is_closure: bool,
-    /// Whether the module writes such a type, which the checker does not tell from a closure's.
-    pub has_function_pointer: bool,
     pub notes: RefCell<Notes>,
     pub copies: RefCell<Copies<'a>>,
     bodies: RefCell<HashMap<Instance, Rc<Body<'a>>>>,
     consts: RefCell<HashMap<Instance, Value<'a>>>,
     parts: RefCell<HashMap<Ty, Rc<[Ty]>>>,
+    /// What each `Head::Generic` is.
+    generics: RefCell<Vec<Generic>>,
+    /// The library's traits, by name.
+    standard_traits: HashMap<String, usize>,
     depth: Cell<usize>,
 }
 
@@ -83,16 +86,19 @@ impl<'a> Program<'a> {
         }
         let library = arena.files.alloc(syn::parse_str(&source).expect("the library is valid"));
         let items = Items::with_library(&library.items);
+        let names = items.traits.iter().map(|declared| declared.item.ident.to_string());
+        let standard_traits = names.zip(0..).collect();
         Self {
             arena,
             items,
             is_closure,
-            has_function_pointer: tokens::has_function_pointer(code),
             notes: <_>::default(),
             copies: <_>::default(),
             bodies: <_>::default(),
             consts: <_>::default(),
             parts: <_>::default(),
+            generics: <_>::default(),
+            standard_traits,
             depth: Cell::new(0),
         }
     }
@@ -131,9 +137,31 @@ impl<'a> Program<'a> {
         self.items.library(path, namespace).unwrap_or_else(|| panic!("the library has no {path}"))
     }
 
-    pub fn library_trait(&self, path: &str) -> usize {
-        let Def::Trait(id) = self.library(path, Namespace::Type) else { panic!("{path} is no trait") };
-        id
+    /// The library's trait of that name.
+    pub fn standard_trait(&self, name: &str) -> usize {
+        self.standard_traits[name]
+    }
+
+    /// The generic type with those arguments, of which the first is what it stands for.
+    pub fn generic(&self, generic: Generic, args: impl IntoIterator<Item = Ty>) -> Ty {
+        let mut all = self.generics.borrow_mut();
+        let id = all.iter().position(|known| *known == generic).unwrap_or_else(|| {
+            all.push(generic);
+            all.len() - 1
+        });
+        Ty::new(Head::Generic(id), args)
+    }
+
+    /// Whether a generic parameter of any function so far has that name, and may hide an item.
+    pub fn has_parameter(&self, name: &syn::Ident) -> bool {
+        self.generics.borrow().contains(&Generic::Parameter(name.clone()))
+    }
+
+    pub fn as_generic(&self, ty: &Ty) -> Option<Generic> {
+        match ty.head()? {
+            Head::Generic(id) => Some(self.generics.borrow()[id].clone()),
+            _ => None,
+        }
     }
 
     /// Whether this is the library's type of that name.
@@ -341,6 +369,13 @@ impl<'a> Program<'a> {
                 Head::Fn => {
                     format!("fn({}) -> {}", list(&args[..args.len() - 1]), list(&args[args.len() - 1..]))
                 }
+                Head::Generic(id) => match &self.generics.borrow()[id] {
+                    Generic::Parameter(name) if crate::opaque::is_name_of_opaque(name) => {
+                        "impl ..".to_owned()
+                    }
+                    Generic::Parameter(name) => name.to_string(),
+                    Generic::Projection(_, name) => format!("{}::{name}", list(&args[1..2])),
+                },
                 Head::Adt(_) if self.is_iterator(&table.shallow(ty)) => {
                     format!("impl Iterator<Item = {}>", list(&args))
                 }

@@ -27,16 +27,6 @@ pub fn find_mark(tokens: TokenStream, wanted: char) -> Option<TokenTree> {
     })
 }
 
-/// Whether a function pointer's type stands in them, which has no name after its `fn`.
-pub fn has_function_pointer(tokens: TokenStream) -> bool {
-    let tokens: Vec<_> = tokens.into_iter().collect();
-    (0..tokens.len()).any(|i| match &tokens[i..] {
-        [TokenTree::Group(group), ..] => has_function_pointer(group.stream()),
-        [TokenTree::Ident(word), TokenTree::Group(_), ..] => word == "fn",
-        _ => false,
-    })
-}
-
 /// The first place where that word starts a path.
 pub fn find_path_from(tokens: TokenStream, word: &str) -> Option<Ident> {
     let tokens: Vec<_> = tokens.into_iter().collect();
@@ -128,26 +118,45 @@ pub fn as_written(tokens: TokenStream) -> String {
 
 /// The last name in the path of each macro that the tokens call.
 pub fn macros_in(tokens: TokenStream) -> Vec<Ident> {
+    macro_paths(tokens).into_iter().filter_map(|mut path| path.pop()).collect()
+}
+
+/// The names in the path of each macro that the tokens call.
+pub fn macro_paths(tokens: TokenStream) -> Vec<Vec<Ident>> {
     let tokens: Vec<_> = tokens.into_iter().collect();
-    let is_keyword =
-        |word: &Ident| ["if", "while", "match", "return", "break", "in"].iter().any(|known| word == known);
-    let own = tokens.windows(3).filter_map(|call| match call {
-        [TokenTree::Ident(name), TokenTree::Punct(mark), TokenTree::Group(_)]
-            if mark.as_char() == '!' && !is_keyword(name) =>
-        {
-            Some(name.clone())
-        }
-        // A fragment of a `macro_rules!` can hold the name.
-        [TokenTree::Group(path), TokenTree::Punct(mark), TokenTree::Group(_)]
-            if mark.as_char() == '!' && path.delimiter() == proc_macro2::Delimiter::None =>
-        {
-            Some(Ident::new("_", path.span()))
+    let own = (0..tokens.len()).filter_map(|end| match &tokens[end..] {
+        [TokenTree::Punct(mark), TokenTree::Group(_), ..] if mark.as_char() == '!' => {
+            Some(path_at_end(&tokens[..end])).filter(|path| !path.is_empty())
         }
         _ => None,
     });
     let inner = tokens.iter().flat_map(|token| match token {
-        TokenTree::Group(group) => macros_in(group.stream()),
+        TokenTree::Group(group) => macro_paths(group.stream()),
         _ => Vec::new(),
     });
     own.chain(inner).collect()
+}
+
+/// The names of the path with which the tokens end.
+fn path_at_end(tokens: &[TokenTree]) -> Vec<Ident> {
+    let is_keyword =
+        |word: &Ident| ["if", "while", "match", "return", "break", "in"].iter().any(|known| word == known);
+    let last = match tokens.last() {
+        Some(TokenTree::Ident(name)) if !is_keyword(name) => name.clone(),
+        // A fragment of a `macro_rules!` can hold a path.
+        Some(TokenTree::Group(path)) if path.delimiter() == proc_macro2::Delimiter::None => {
+            Ident::new("_", path.span())
+        }
+        _ => return Vec::new(),
+    };
+    let mut path = match tokens {
+        [before @ .., TokenTree::Punct(a), TokenTree::Punct(b), _]
+            if a.as_char() == ':' && b.as_char() == ':' =>
+        {
+            path_at_end(before)
+        }
+        _ => Vec::new(),
+    };
+    path.push(last);
+    path
 }

@@ -197,8 +197,6 @@ impl<'a> Lowerer<'a, '_> {
             }
             Kind::Repeat(inner)
             | Kind::Unary(_, _, inner)
-            | Kind::InEitherOrder(inner)
-            | Kind::PlaceFirst(inner)
             | Kind::Cast(inner)
             | Kind::Labelled(_, inner)
             | Kind::Loop(inner)
@@ -302,11 +300,11 @@ impl<'a> Lowerer<'a, '_> {
     /// Whether taking a value of that type may move it. A `&mut` is borrowed anew, and no variable that holds one changes.
     fn is_moved(&self, ty: &Ty) -> Flow<bool> {
         let ty = self.resolve(ty);
-        let not_copy = self.frame.body.not_copy.as_ref();
+        let not_copy = &self.frame.body.not_copy;
         Ok(match ty.head() {
             Some(Head::RefMut) => false,
             // A generic parameter may stand for it.
-            Some(Head::Ref) => not_copy.is_none_or(|all| all.contains(&ty)),
+            Some(Head::Ref) => not_copy.contains(&ty),
             _ => {
                 // No bound that the checker follows says that an associated type is `Copy`.
                 let projects = |part: &Ty| {
@@ -314,7 +312,7 @@ impl<'a> Lowerer<'a, '_> {
                         matches!(part.head(), Some(Head::Adt(id)) if self.program.items.adts[id].has_projection()),
                     )
                 };
-                not_copy.is_none_or(|all| ty.contains(&|part| all.contains(part)))
+                ty.contains(&|part| not_copy.contains(part))
                     || !self.is_copy(&ty)?
                     || self.any_part(&ty, &projects)?
             }

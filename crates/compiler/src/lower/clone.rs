@@ -78,15 +78,14 @@ impl<'a> Lowerer<'a, '_> {
                  types are `Copy`; make it again",
             );
         }
-        let of = self.program.library_trait("core::clone::Clone");
+        let of = self.program.standard_trait("Clone");
         for id in users.into_iter().filter(|&id| !items.is_made_copy(id)) {
             let adt = &items.adts[id];
             let is_own = |other: &Impl<'_>| other.implements == Some(of) && items.copies_or_clones(other, id);
             if !derives(adt.attrs, "Clone") && !items.impls.iter().any(is_own) {
                 let fact =
                     Fact::NoImpl { ty: Ty::new(Head::Adt(id), params(adt.generics).map(|_| UNLEARNT)), of };
-                let claim = Claim { fact, span: adt.name.span(), scope: adt.scope, implemented: None };
-                self.program.notes.borrow_mut().claim(claim);
+                self.program.notes.borrow_mut().claim(Claim::new(fact, adt.name.span(), adt.scope));
             }
         }
         Ok(())
@@ -109,13 +108,22 @@ impl<'a> Lowerer<'a, '_> {
                 };
             };
             self.require_bounds_of_derive(ty, "Clone")?;
-            // The derive takes this short cut if it has seen `Copy` by then.
-            if deriving(adt.attrs, "Copy").is_some_and(|copy| copy <= clone)
-                && adt.generics.type_params().count() == 0
-            {
-                return Ok(true);
+            // A derive that has seen `Copy` takes a short cut.
+            if adt.generics.type_params().count() == 0 {
+                let copies =
+                    deriving(adt.attrs, "Copy") == Some(clone) || self.are_parts_cloned_by_copying(ty)?;
+                if !copies && self.program.items.has_clone_that_does_more() {
+                    // Which other attributes let it see that is up to rustc, so the type must not be `Copy` at all.
+                    let fact = Fact::NoImpl { ty: ty.clone(), of: self.program.standard_trait("Copy") };
+                    self.program.notes.borrow_mut().claim(Claim::new(fact, adt.name.span(), adt.scope));
+                }
+                return Ok(copies);
             }
         }
+        self.are_parts_cloned_by_copying(ty)
+    }
+
+    fn are_parts_cloned_by_copying(&self, ty: &Ty) -> Flow<bool> {
         let parts = if ty.array().is_some() { ty.args()[..1].into() } else { self.program.parts(ty)? };
         parts.iter().try_fold(true, |all, part| {
             Ok(all
@@ -149,7 +157,7 @@ impl<'a> Lowerer<'a, '_> {
                     ty.args().iter().try_fold(true, |all, arg| Ok::<_, Stop>(all && self.is_copy(arg)?))?;
                 all_arguments && (items.is_made_copy(id) || derives(adt.attrs, "Copy"))
             }
-            Some(Head::RefMut | Head::Slice | Head::Fn) => false,
+            Some(Head::RefMut | Head::Slice | Head::Fn | Head::Generic(_)) => false,
         };
         self.program.parts(ty)?.iter().try_fold(is_plain, |all, part| Ok(all && self.is_copy(part)?))
     }

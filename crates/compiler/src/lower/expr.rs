@@ -133,9 +133,9 @@ impl<'a> Lowerer<'a, '_> {
                     Value::Scalar(self.number(operand).map(|operand| self.ir.op(*op, [operand]))?)
                 }
             },
-            Kind::AssignOp(..) => self.compound_assignment(expr, false)?,
-            Kind::PlaceFirst(update) => self.compound_assignment(update, true)?,
-            Kind::InEitherOrder(update) => self.in_either_order(update)?,
+            Kind::AssignOp(operator, callee, place, value) => {
+                self.compound_assignment(*operator, *callee, place, value)?
+            }
             Kind::And(left, right) => Value::Scalar(
                 self.value(left)
                     .and_then(|left| self.and(left.atom(), |this| Ok(this.value(right)?.atom())))?,

@@ -45,11 +45,11 @@ pub fn kernel(
     let (mut args, mut elements) = (Vec::new(), Vec::new());
     for (param, (_, ty)) in params.iter().zip(&body.code.params) {
         let (value, element) =
-            lowerer.argument(param, &body.table.resolve(ty)).map_err(|stop| blame(&param.ty, stop))?;
+            lowerer.argument(param, &body.table.erased(ty)).map_err(|stop| blame(&param.ty, stop))?;
         args.push(value);
         elements.push(element);
     }
-    let returned = body.table.resolve(&body.code.value.ty);
+    let returned = body.table.erased(&body.code.value.ty);
     let optional = program.is(&returned, "Option");
     let stored = Some(if optional { returned.args()[0].clone() } else { returned })
         .filter(|ty| optional || *ty != Ty::unit());

@@ -157,11 +157,11 @@ impl<'a, 'p> Lowerer<'a, 'p> {
 
     /// A type of the current frame's tree.
     fn resolve(&self, ty: &Ty) -> Ty {
-        self.frame.body.table.resolve(ty)
+        self.frame.body.table.erased(ty)
     }
 
     fn show(&self, ty: &Ty) -> String {
-        self.program.show(&self.frame.body.table, ty)
+        self.program.show(&self.frame.body.table, &self.resolve(ty))
     }
 
     /// Lowers into a block of its own.

@@ -1,14 +1,14 @@
 //! Orders of evaluation that in Rust depend on whether a type is generic.
 //!
 //! On a generic type `+=` and `[]` are calls, which evaluate the place first. On numbers and arrays they are built in, and
-//! read it last. The checker sees instances, and cannot always tell which it is, so the order then must not show.
+//! read it last. An index is lowered as that of its instance, so there the order must not show.
 
 use std::collections::BTreeSet;
 
 use super::value::{Place, Value};
 use super::{Flow, Lowerer};
 use crate::ir::{Memory, Rhs, Slot, Stmt};
-use crate::types::tree::{EITHER_ORDER, Expr, Kind};
+use crate::types::tree::{Binary, Callee, Expr};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Storage {
@@ -45,35 +45,23 @@ impl Footprint {
 }
 
 impl<'a> Lowerer<'a, '_> {
-    pub(super) fn compound_assignment(&mut self, update: &Expr<'a>, is_generic: bool) -> Flow<Value<'a>> {
-        let Kind::AssignOp(operator, callee, place, value) = &update.kind else { unreachable!("it is one") };
-        if let Some(function) = self.callee(*callee) {
+    pub(super) fn compound_assignment(
+        &mut self,
+        operator: Binary,
+        callee: Callee,
+        place: &Expr<'a>,
+        value: &Expr<'a>,
+    ) -> Flow<Value<'a>> {
+        if let Some(function) = self.callee(callee) {
             let args = vec![self.place(place, true)?.borrow(), self.value(value)?];
             return self.call(&function, args);
         }
-        // Rust evaluates the right side first only where it is a primitive, and not a reference to one.
-        let is_call = is_generic || self.resolve(&value.ty).pointee().is_some();
+        // Rust evaluates the right side first only where it knows both for primitives.
+        let is_call =
+            [place, value].iter().any(|side| self.frame.body.table.shallow(&side.ty).scalar().is_none());
         let early = is_call.then(|| self.place(place, true)).transpose()?;
         let value = self.value(value).and_then(|value| self.number(value))?;
         let place = early.map_or_else(|| self.place(place, true), Ok)?;
-        self.update(operator.op, &place, value)
-    }
-
-    /// Lowers a `Kind::InEitherOrder`, unless one side changes what the other uses.
-    pub(super) fn in_either_order(&mut self, update: &Expr<'a>) -> Flow<Value<'a>> {
-        let Kind::AssignOp(operator, callee, place, value) = &update.kind else {
-            unreachable!("it holds one")
-        };
-        if self.frame.body.callee(*callee).is_some() || self.resolve(&value.ty).pointee().is_some() {
-            return self.value(update);
-        }
-        let (mut left, mut right) = (Footprint::default(), Footprint::default());
-        let value = self.visiting(|stmt| right.add(stmt), |this| this.value(value))?;
-        let value = self.number(value)?;
-        let place = self.visiting(|stmt| left.add(stmt), |this| this.place(place, true))?;
-        if left.disturbs(&right) || right.disturbs(&left) {
-            return self.error(EITHER_ORDER);
-        }
         self.update(operator.op, &place, value)
     }
 

@@ -11,17 +11,14 @@ use super::confirm::Writer;
 use crate::program::Program;
 use crate::resolve::{Def, MACROS, Namespace, Route, ScopeId};
 use crate::tokens::{is_rusts_math, mentions};
-use crate::types::Head;
 use crate::types::bounds::PRELUDE;
 use crate::types::claim::{Claim, Fact};
 
 /// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope. A type that the
 /// closure declares has no name there, and its claims are confirmed in the copy of the closure that stands there too.
 pub fn claim(program: &Program<'_>, root: ScopeId, claim: &Claim) -> Option<TokenStream> {
-    let is_affected = match &claim.fact {
-        Fact::NoMethod { receiver, .. } => receiver.head() != Some(Head::Slice),
-        fact => matches!(fact, Fact::Binds { .. } | Fact::OfPrimitive { .. }),
-    };
+    let is_affected =
+        matches!(claim.fact, Fact::NoMethod { .. } | Fact::Binds { .. } | Fact::OfPrimitive { .. });
     is_affected.then(|| Writer::new(program, root, claim.span).filling(true).claim(&claim.fact)).flatten()
 }
 

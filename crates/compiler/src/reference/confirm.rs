@@ -8,7 +8,7 @@
 //! as `_` while rustc looks for the item, which then finds it for any type in that place.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Error, Ident, Result};
 
 use super::spell::{Speller, ours};
@@ -22,26 +22,79 @@ use crate::types::{Head, Ty, params};
 pub(super) struct Writer<'p, 'a> {
     speller: Speller<'p, 'a>,
     span: Span,
+    /// Whether the check is a statement of a generic function, and not an item.
+    is_in_function: bool,
+}
+
+pub fn unnamed(span: Span) -> Error {
+    let message = "rustc cannot be asked what this means, since a type here is too private to be named, or its name \
+                   is hidden; move it out of its function, or make it `pub`";
+    Error::new(span, message)
+}
+
+/// Whether the claim holds without a check. The error is for one that can have none.
+fn is_settled(program: &Program<'_>, claim: &Claim) -> Result<bool> {
+    match &claim.fact {
+        Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => Ok(true),
+        Fact::OneImpl { ty, .. } if program.hides_a_name(ty) => {
+            let message = "rustc cannot be asked which impl this iterator or error has; write a function";
+            Err(Error::new(claim.span, message))
+        }
+        _ => Ok(false),
+    }
+}
+
+/// The statement for a claim about a generic function's types. `None` if it needs none.
+pub fn in_function(program: &Program<'_>, claim: &Claim) -> Result<Option<TokenStream>> {
+    if is_settled(program, claim)? {
+        return Ok(None);
+    }
+    let items = &program.items;
+    // The bounds that the probe of a trait repeats must mean here what they do where they are written.
+    if let Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } = claim.fact
+        && items.is_users_trait(of)
+    {
+        let (generics, clause) =
+            (&items.traits[of].item.generics, &items.traits[of].item.generics.where_clause);
+        let mut names = crate::tokens::names(quote!(#generics #clause));
+        names.retain(|name| !params(generics).any(|(param, _)| param == name));
+        if !items.agree_on(&names, items.traits[of].scope, claim.scope) {
+            let message =
+                "rustc cannot be asked what this means; import the traits that bound its trait's parameters";
+            return Err(Error::new(claim.span, message));
+        }
+    }
+    let writer = Writer { is_in_function: true, ..Writer::new(program, claim.scope, claim.span) };
+    writer.claim(&claim.fact).map(Some).ok_or_else(|| unnamed(claim.span))
+}
+
+/// The constant that `Fact::Offers` looks for.
+fn offered(owner: usize, span: Span) -> Ident {
+    format_ident!("KERNELS_TAKE_THE_IMPL_{owner}", span = span)
+}
+
+/// An impl beside an inherent one, which has a constant for just the same types.
+pub fn offer(program: &Program<'_>, owner: usize) -> TokenStream {
+    let syn::ItemImpl { generics, self_ty, .. } = program.items.impls[owner].item;
+    let (name, clause) = (offered(owner, Span::call_site()), &generics.where_clause);
+    quote! {
+        #[allow(dead_code, non_local_definitions, clippy::all, clippy::pedantic)]
+        impl #generics #self_ty #clause {
+            #[doc(hidden)]
+            pub const #name: () = ();
+        }
+    }
 }
 
 /// The item for a claim, and the scope where it goes. `None` if it needs none.
 pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId, TokenStream)>> {
     let items = &program.items;
-    match &claim.fact {
-        Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => return Ok(None),
-        // No method takes a slice by value.
-        Fact::NoMethod { receiver, .. } if receiver.head() == Some(Head::Slice) => return Ok(None),
-        Fact::OneImpl { ty, argument, .. }
-            if argument.iter().chain([ty]).any(|ty| program.hides_a_name(ty)) =>
-        {
-            let message = "rustc cannot be asked which impl this iterator or error has; write a function";
-            return Err(Error::new(claim.span, message));
-        }
-        // Every module that it could name has been seen, but not every crate.
-        Fact::OfPrimitive { scalar, .. } => {
-            return Ok(Some((claim.scope, super::names::is_no_crate(program, *scalar, claim.span))));
-        }
-        _ => {}
+    if is_settled(program, claim)? {
+        return Ok(None);
+    }
+    // Every module that it could name has been seen, but not every crate.
+    if let Fact::OfPrimitive { scalar, .. } = claim.fact {
+        return Ok(Some((claim.scope, super::names::is_no_crate(program, scalar, claim.span))));
     }
     let mut scopes = scopes_for(items, claim);
     scopes.retain(|&scope| !items.in_library(scope) && means_the_same_in(program, claim, scope));
@@ -57,12 +110,7 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
     // What is filled in is left open in the others, and would be another type in this one.
     let can_fill = !matches!(claim.fact, Fact::OneImpl { .. });
     let written = write(false).or_else(|| can_fill.then(|| write(true)).flatten());
-    if written.is_none() {
-        let message = "rustc cannot be asked what this means, since a type here is too private to be named; \
-                       move it out of its function, or make it `pub`";
-        return Err(Error::new(claim.span, message));
-    }
-    Ok(written)
+    written.map(Some).ok_or_else(|| unnamed(claim.span))
 }
 
 /// The scopes in which the claim could stand. A type can reach places where it has no name, and has one where it is declared.
@@ -170,7 +218,7 @@ fn fallback_constant(span: Span, name: impl ToTokens, target: TokenStream) -> To
 
 impl<'p, 'a> Writer<'p, 'a> {
     pub(super) fn new(program: &'p Program<'a>, from: ScopeId, span: Span) -> Self {
-        Self { speller: Speller::new(program, from), span: ours(&span) }
+        Self { speller: Speller::new(program, from), span: ours(&span), is_in_function: false }
     }
 
     pub(super) fn filling(self, fills: bool) -> Self {
@@ -178,14 +226,14 @@ impl<'p, 'a> Writer<'p, 'a> {
     }
 
     pub(super) fn item(&self, statements: TokenStream) -> TokenStream {
+        let check = match self.is_in_function {
+            true => quote_spanned!(self.span=> let _ = || { #statements };),
+            false => quote_spanned!(self.span=> const _: () = { fn __confirm() { #statements } };),
+        };
         quote_spanned! {self.span=>
             #[allow(dead_code, unused_imports, unused_variables, unused_braces, unreachable_pub, deprecated)]
             #[allow(nonstandard_style, unstable_name_collisions, clippy::all, clippy::pedantic, clippy::nursery)]
-            const _: () = {
-                fn __confirm() {
-                    #statements
-                }
-            };
+            #check
         }
     }
 
@@ -207,13 +255,13 @@ impl<'p, 'a> Writer<'p, 'a> {
                 self.no_item(ty, searched.as_ref(), name, *or_prelude)?
             }
             Fact::NoImpl { ty, of } => self.lacks(ty, self.implementors(*of)?)?,
-            Fact::OneImpl { ty, of, argument } => {
+            Fact::OneImpl { ty, of } => {
                 let (implementors, ty) = (self.implementors(*of)?, speller.ty(ty)?);
-                let args = match argument {
-                    Some(argument) => speller.ty(argument).map(|argument| quote!((*const #argument,)))?,
-                    None => quote!(_),
-                };
-                quote_spanned!(span=> #implementors let _ = __Probe::<#ty, #args>::ITEM;)
+                quote_spanned!(span=> #implementors let _ = __Probe::<#ty, _>::ITEM;)
+            }
+            Fact::Offers { ty, owner } => {
+                let (ty, name) = (speller.ty(ty)?, offered(*owner, span));
+                quote_spanned!(span=> let _ = <#ty>::#name;)
             }
             Fact::Lacks { ty, of: Unlisted::Deref } => self.lacks_trait(ty, quote!(::core::ops::Deref))?,
             Fact::Lacks { ty, of: Unlisted::Iterator } => {

@@ -2,12 +2,17 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::Ident;
+use syn::{Error, Ident, Result};
 
-use super::Kept;
 use super::confirm::fallback_method;
-use super::spell::{enclosed, ours};
+use super::spell::{Speller, enclosed, ours};
+use crate::closure::peel;
+use crate::program::Program;
 use crate::scalar::Scalar;
+use crate::types::confirmation::{Confirmation, Form};
+
+/// The most parameters of a function whose signature can be confirmed. The runtime has an impl for each count.
+const MAX_INPUTS: usize = 32;
 
 /// The receiver of a method that borrows an iterator, with a check that no method of that name takes it in an earlier way.
 pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
@@ -63,21 +68,65 @@ pub fn number(number: &syn::Expr, ty: Scalar) -> TokenStream {
     quote_spanned!(span=> #checked(#number, ::core::marker::PhantomData).0)
 }
 
-/// The value, with a check that rustc wants no other type of it. The arm that is never taken learns which
-/// type that is.
-pub fn kept(value: &syn::Expr, kept: Kept) -> TokenStream {
-    let (span, value) = (ours(value), crate::closure::peel(value));
-    let confirm = quote_spanned!(span=> ::parlane::__private::confirm);
-    let check = match kept {
-        Kept::Unknown => return quote_spanned!(span=> #confirm::unknown(#value)),
-        Kept::Shared => quote_spanned!(span=> kept_shared),
-        Kept::Mutable => quote_spanned!(span=> kept_mutable),
-        Kept::Value => quote_spanned!(span=> kept),
-    };
-    quote_spanned! {span=>
-        (match #confirm::#check(#value) {
-            #confirm::Kept::Given(__given) => __given,
-            #confirm::Kept::Wanted(__wanted) => __wanted,
-        })
+/// A `Confirmation`, with its type written.
+#[derive(Clone)]
+pub struct Typed {
+    form: Form,
+    ty: TokenStream,
+    /// For a signature, a tuple with a `_` for each of its types.
+    shape: TokenStream,
+}
+
+impl Typed {
+    /// The checks of one expression, innermost first.
+    pub fn all(program: &Program<'_>, checks: &[Confirmation], span: Span) -> Result<Vec<Self>> {
+        let mut all: Vec<Self> = Vec::new();
+        for Confirmation { form, ty, scope } in checks {
+            let speller = Speller::new(program, *scope).exactly();
+            let (ty, count) = match form {
+                Form::Signature => (speller.tuple(ty.args()), ty.args().len()),
+                _ => (speller.ty(ty), 0),
+            };
+            if count > MAX_INPUTS + 1 {
+                let message = format!("a generic function in a kernel has at most {MAX_INPUTS} parameters");
+                return Err(Error::new(span, message));
+            }
+            let (ty, blanks) = (ty.ok_or_else(|| super::confirm::unnamed(span))?, vec![quote!(_); count]);
+            // Instances can differ in what stands for a closure or an iterator.
+            if !all.iter().any(|other| other.form == *form && other.ty.to_string() == ty.to_string()) {
+                all.push(Self { form: form.clone(), ty, shape: quote!((#(#blanks,)*)) });
+            }
+        }
+        all.sort_by_key(|check| match check.form {
+            Form::Signature | Form::Own => 0,
+            Form::Coerced => 1,
+            Form::Local(_) => 2,
+        });
+        Ok(all)
+    }
+
+    /// The expression with the check. That waits for the type of its `0`, which rustc settles last of all.
+    pub fn around(&self, value: &syn::Expr) -> TokenStream {
+        let (span, value, Self { ty, shape, .. }) = (ours(value), peel(value), self);
+        let confirm = quote_spanned!(span=> ::parlane::__private::confirm);
+        match &self.form {
+            Form::Signature => quote_spanned!(span=> #confirm::called::<#ty, #shape, _, _>(#value, 0)),
+            // Unlike a call, a field passes on no expected type, and keeps `&None` a constant.
+            Form::Own => {
+                quote_spanned!(span=> #confirm::Own::<#ty, _, _>(#value, 0, ::core::marker::PhantomData).0)
+            }
+            Form::Coerced => quote_spanned!(span=> #confirm::typed::<#ty, _, _>(#value, 0)),
+            // Code after an endless loop can name a variable that has no value yet.
+            Form::Local(name) => quote_spanned! {span=>
+                ({
+                    #[allow(unreachable_code)]
+                    if false {
+                        loop {}
+                        #confirm::lent_as::<#ty, _, _>(&#name, 0);
+                    }
+                    (#value)
+                })
+            },
+        }
     }
 }

@@ -13,10 +13,11 @@ mod names;
 mod spell;
 mod unchecked;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use proc_macro2::TokenStream;
-use quote::format_ident;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lit, parse_quote};
 
@@ -27,17 +28,18 @@ use crate::resolve::{ScopeId, is_for_tests};
 use crate::scalar::Scalar;
 use crate::tokens::{is_math, mentions};
 use crate::types::claim::{Claim, Fact};
+use crate::types::confirmation::Confirmation;
 
 /// What type inference found, by the address of each piece of syntax.
 #[derive(Clone, Default)]
 pub struct Notes {
     literals: HashMap<usize, Scalar>,
-    /// The expressions that get a check of being a `usize`.
-    indices: HashSet<usize>,
     /// The receivers that get a check of being known as one of the floats, behind that many references.
     floats: HashMap<usize, usize>,
-    /// The values that get a check of not being coerced.
-    kept: HashMap<usize, BTreeSet<Kept>>,
+    /// The checks of types, each with the place that its errors point at.
+    confirmations: HashMap<usize, (Span, Vec<Confirmation>)>,
+    /// The same, once their types have been written.
+    typed: HashMap<usize, Vec<in_place::Typed>>,
     calls: HashMap<usize, Call>,
     /// A macro's arguments are checked as copies. These are the `pieces` of each.
     copies: HashMap<usize, Vec<Vec<usize>>>,
@@ -45,17 +47,19 @@ pub struct Notes {
     statements: HashMap<usize, usize>,
     reaches: HashMap<String, unchecked::Reach>,
     claims: Vec<Claim>,
-    claimed: HashSet<(ScopeId, Option<usize>, Fact)>,
+    claimed: HashSet<(ScopeId, Option<usize>, Option<Place>, Fact)>,
     /// The items that confirm the claims, by the place where they go.
     checks: HashMap<Place, TokenStream>,
 }
 
-/// A scope of the user's code.
+/// Where in the user's code a check can stand.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
+pub enum Place {
     Outermost,
     Module(usize),
     Block(usize),
+    /// The value of a constant.
+    Value(usize),
 }
 
 /// What a method call or a path turned out to name.
@@ -78,30 +82,18 @@ pub(crate) enum Call {
     Other,
 }
 
-/// How a value is checked for having the type that is wanted of it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Kept {
-    /// It is a reference, and may be borrowed again as a `&`.
-    Shared,
-    /// The same, as a `&mut`.
-    Mutable,
-    Value,
-    /// Its patterns give it a type.
-    Unknown,
-}
-
 impl Notes {
     /// Gives the other type, if another instance of the function found one.
     pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) -> Option<Scalar> {
         Some(*self.literals.entry(address(literal)).or_insert(ty)).filter(|&known| known != ty)
     }
 
-    pub(crate) fn keep(&mut self, value: &Expr, kept: Kept) {
-        self.kept.entry(address(value)).or_default().insert(kept);
-    }
-
-    pub(crate) fn check_indices(&mut self, indices: &[&Expr]) {
-        self.indices.extend(indices.iter().map(|&index| address(index)));
+    pub(crate) fn confirm(&mut self, value: &Expr, check: Confirmation) {
+        let (_, checks) =
+            self.confirmations.entry(address(value)).or_insert_with(|| (value.span(), Vec::new()));
+        if !checks.contains(&check) {
+            checks.push(check);
+        }
     }
 
     pub(crate) fn check_float(&mut self, receiver: &Expr, derefs: usize) {
@@ -114,7 +106,7 @@ impl Notes {
     }
 
     pub(crate) fn claim(&mut self, claim: Claim) {
-        if self.claimed.insert((claim.scope, claim.implemented, claim.fact.clone())) {
+        if self.claimed.insert((claim.scope, claim.implemented, claim.inside, claim.fact.clone())) {
             self.claims.push(claim);
         }
     }
@@ -132,9 +124,21 @@ impl Notes {
             let Expr::Macro(copy) = copy else { unreachable!("it was made one") };
             notes.statements.insert(at, address(&copy.mac));
         }
+        for (at, (span, checks)) in std::mem::take(&mut notes.confirmations) {
+            notes.typed.insert(at, in_place::Typed::all(program, &checks, span)?);
+        }
+        let mut offered = HashSet::new();
         for claim in notes.claims.clone() {
-            let Some((scope, check)) = confirm::in_module(program, &claim)? else { continue };
-            notes.add_check(program, scope, check);
+            if let Fact::Offers { owner, .. } = claim.fact
+                && offered.insert(owner)
+            {
+                notes.add_check(program, program.items.impls[owner].scope, confirm::offer(program, owner));
+            }
+            if let Some(place) = claim.inside {
+                notes.checks.entry(place).or_default().extend(confirm::in_function(program, &claim)?);
+            } else if let Some((scope, check)) = confirm::in_module(program, &claim)? {
+                notes.add_check(program, scope, check);
+            }
         }
         let names = crate::tokens::names(code);
         if program.items.has_foreign_derive {
@@ -164,14 +168,22 @@ impl Notes {
 
     /// For a closure's module: statements that confirm its meaning among the names around the closure.
     pub(crate) fn around(&self, program: &Program<'_>, root: ScopeId, code: TokenStream) -> TokenStream {
-        let claims = self.claims.iter().filter_map(|claim| around::claim(program, root, claim));
+        let claims = self
+            .claims
+            .iter()
+            .filter(|claim| claim.inside.is_none())
+            .filter_map(|claim| around::claim(program, root, claim));
         claims.chain([around::outer_names(program, root, code)]).collect()
     }
 
     /// Rewrites the items that were compiled. They must not have moved since.
     pub fn apply(self, items: &mut Vec<Item>) {
-        Rewriter { notes: self, originals: None, is_const: false, in_pattern: false }
-            .module(items, Place::Outermost);
+        let mut rewriter = Rewriter { notes: self, originals: None, is_const: false, in_pattern: false };
+        rewriter.module(items, Place::Outermost);
+        assert!(
+            rewriter.notes.typed.is_empty(),
+            "a check of a type has found no place; that is a bug in parlane"
+        );
     }
 }
 
@@ -212,6 +224,44 @@ impl Rewriter {
             use ::parlane::__private::in_module::*;
         };
         items.splice(..0, [imports].into_iter().chain(self.notes.checks.remove(&place).map(Item::Verbatim)));
+    }
+
+    /// Rewrites the parts of the expression, and then the call that it is.
+    fn rewrite(&mut self, expr: &mut Expr) {
+        let call = self.noted(expr).and_then(|at| self.notes.calls.get(&at)).copied();
+        let float = self.noted(expr).and_then(|at| self.notes.floats.get(&at)).copied();
+        visit_mut::visit_expr_mut(self, expr);
+        let rewritten = match (call, &mut *expr) {
+            (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
+            (Some(Call::UnstableSort), Expr::MethodCall(call)) => {
+                make_stable(&mut call.method);
+                None
+            }
+            (Some(Call::UnstableSort), Expr::Path(function)) => {
+                make_stable(&mut function.path.segments.last_mut().expect("a path has a segment").ident);
+                None
+            }
+            (Some(Call::BorrowsIterator), Expr::MethodCall(call)) => {
+                *call.receiver = Expr::Verbatim(in_place::borrowed_iterator(&call.receiver, &call.method));
+                None
+            }
+            (Some(Call::Clone { derefs, is_borrowed, is_contested }), Expr::MethodCall(call)) => {
+                Some(in_place::clone_in_full(call, derefs, is_borrowed, is_contested))
+            }
+            // A macro may put its argument in a closure, even in a constant.
+            (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
+                unchecked::method(call, &self.notes.reaches)
+            }
+            (None, Expr::Path(function)) => unchecked::path(function, self.is_const),
+            _ => None,
+        };
+        if let Some(tokens) = rewritten {
+            *expr = Expr::Verbatim(tokens);
+        }
+        // A constant can call no trait's method.
+        if let Some(derefs) = float.filter(|_| !self.is_const) {
+            *expr = Expr::Verbatim(in_place::known_float(expr, derefs));
+        }
     }
 
     fn with_const(&mut self, is_const: bool, visit: impl FnOnce(&mut Self)) {
@@ -295,51 +345,20 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Some(ty) = self.checked_type(expr) {
-            *expr = Expr::Verbatim(in_place::number(peel(expr), ty));
-            return;
+        let at = self.noted(expr);
+        let typed = at.and_then(|at| self.notes.typed.remove(&at)).unwrap_or_default();
+        let claims = at.and_then(|at| self.notes.checks.remove(&Place::Value(at)));
+        match self.checked_type(expr) {
+            Some(ty) => *expr = Expr::Verbatim(in_place::number(peel(expr), ty)),
+            None => self.rewrite(expr),
         }
-        let call = self.noted(expr).and_then(|at| self.notes.calls.get(&at)).copied();
-        let is_index = self.noted(expr).is_some_and(|at| self.notes.indices.contains(&at));
-        let float = self.noted(expr).and_then(|at| self.notes.floats.get(&at)).copied();
-        let kept = self.noted(expr).and_then(|at| self.notes.kept.get(&at)).cloned();
-        visit_mut::visit_expr_mut(self, expr);
-        let rewritten = match (call, &mut *expr) {
-            (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
-            (Some(Call::UnstableSort), Expr::MethodCall(call)) => {
-                make_stable(&mut call.method);
-                None
-            }
-            (Some(Call::UnstableSort), Expr::Path(function)) => {
-                make_stable(&mut function.path.segments.last_mut().expect("a path has a segment").ident);
-                None
-            }
-            (Some(Call::BorrowsIterator), Expr::MethodCall(call)) => {
-                *call.receiver = Expr::Verbatim(in_place::borrowed_iterator(&call.receiver, &call.method));
-                None
-            }
-            (Some(Call::Clone { derefs, is_borrowed, is_contested }), Expr::MethodCall(call)) => {
-                Some(in_place::clone_in_full(call, derefs, is_borrowed, is_contested))
-            }
-            // A macro may put its argument in a closure, even in a constant.
-            (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
-                unchecked::method(call, &self.notes.reaches)
-            }
-            (None, Expr::Path(function)) => unchecked::path(function, self.is_const),
-            _ => None,
-        };
-        if let Some(tokens) = rewritten {
-            *expr = Expr::Verbatim(tokens);
+        // In a pattern it has the type of the value.
+        for check in typed.iter().filter(|_| !self.in_pattern) {
+            *expr = Expr::Verbatim(check.around(expr));
         }
-        if is_index {
-            *expr = Expr::Verbatim(in_place::number(peel(expr), Scalar::Usize));
-        }
-        // A constant can call no trait's method.
-        if let Some(derefs) = float.filter(|_| !self.is_const) {
-            *expr = Expr::Verbatim(in_place::known_float(expr, derefs));
-        }
-        for kept in kept.into_iter().flatten() {
-            *expr = Expr::Verbatim(in_place::kept(expr, kept));
+        if let Some(claims) = claims {
+            let value = spell::enclosed(expr);
+            *expr = Expr::Verbatim(quote!({ #claims #value }));
         }
     }
 

@@ -6,7 +6,9 @@ use syn::spanned::Spanned;
 
 use crate::closure::peel;
 use crate::program::Program;
-use crate::resolve::{Def, Namespace, Route, ScopeId, has_bounds};
+use crate::resolve::{Def, Namespace, Route, ScopeId, has_bounds, text};
+use crate::types::bounds::Supplier;
+use crate::types::generic::Generic;
 use crate::types::guess::{HOLE, UNLEARNT};
 use crate::types::{Head, Ty};
 
@@ -32,13 +34,28 @@ pub struct Speller<'p, 'a> {
     fills: bool,
     /// Whether a stand-in, or a part without a name, is `_` inside another type.
     is_open: bool,
+    /// Whether only a stand-in may be `_`.
+    is_exact: bool,
     /// Whether no lifetime can be left out here, as in the result of a function pointer that has none to give it.
     is_static: bool,
 }
 
 impl<'p, 'a> Speller<'p, 'a> {
     pub fn new(program: &'p Program<'a>, from: ScopeId) -> Self {
-        Self { program, from, is_nested: false, fills: false, is_open: false, is_static: false }
+        Self {
+            program,
+            from,
+            is_nested: false,
+            fills: false,
+            is_open: false,
+            is_exact: false,
+            is_static: false,
+        }
+    }
+
+    /// For a check inside a function, which rustc holds to the type that it has inferred.
+    pub fn exactly(self) -> Self {
+        Self { is_open: true, is_exact: true, ..self }
     }
 
     pub fn nested(self) -> Self {
@@ -92,10 +109,8 @@ impl<'p, 'a> Speller<'p, 'a> {
                 let lifetimes = (0..self.lifetimes(ty)).filter_map(|_| lifetime.as_ref());
                 quote!(#path<#(#lifetimes,)* #args>)
             }
-            (Head::Tuple, _) => {
-                let parts = args.iter().map(|part| self.part(part)).collect::<Option<Vec<_>>>()?;
-                quote!((#(#parts,)*))
-            }
+            (Head::Generic(_), _) => self.generic(ty)?,
+            (Head::Tuple, _) => self.tuple(args)?,
             (Head::Array, [item, len]) => {
                 let (item, len) = (self.part(item)?, self.ty(len)?);
                 quote!([#item; #len])
@@ -115,10 +130,42 @@ impl<'p, 'a> Speller<'p, 'a> {
         })
     }
 
+    pub fn tuple(self, parts: &[Ty]) -> Option<TokenStream> {
+        let parts = parts.iter().map(|part| self.part(part)).collect::<Option<Vec<_>>>()?;
+        Some(quote!((#(#parts,)*)))
+    }
+
+    fn generic(self, ty: &Ty) -> Option<TokenStream> {
+        let items = &self.program.items;
+        let (of, name) = match self.program.as_generic(ty)? {
+            Generic::Parameter(name) => {
+                // An item of a block around the code may hide it.
+                let declares = |block| {
+                    let namespaces = [Namespace::Type, Namespace::Value];
+                    namespaces
+                        .into_iter()
+                        .any(|namespace| items.declared(block, &text(&name), namespace).is_some())
+                };
+                return (!items.blocks_around(self.from).any(declares)).then(|| quote!(#name));
+            }
+            Generic::Projection(of, name) => (of, name),
+        };
+        let closed = Self { is_open: false, fills: false, ..self };
+        let of = match of {
+            Supplier::Known(id) => {
+                let args = closed.arguments(&items.traits[id].item.generics, &ty.args()[2..])?;
+                self.trait_path(id).map(|path| quote!(#path<#args>))?
+            }
+            Supplier::Iterator => quote!(::core::iter::Iterator),
+            _ => quote!(::core::iter::IntoIterator),
+        };
+        closed.ty(&ty.args()[1]).map(|this| quote!(<#this as #of>::#name))
+    }
+
     /// A type inside another.
     fn part(self, ty: &Ty) -> Option<TokenStream> {
         let target = std::iter::successors(Some(ty), |ty| ty.pointee()).last()?;
-        if self.is_open && (self.program.is_stand_in(target) || self.lacks_name(target)) {
+        if self.is_open && (self.program.is_stand_in(target) || !self.is_exact && self.lacks_name(target)) {
             return Some(quote!(_));
         }
         self.ty(ty).or_else(|| self.fills.then(|| quote!(())))
@@ -168,15 +215,15 @@ impl<'p, 'a> Speller<'p, 'a> {
             modules.reverse();
             return (!modules.is_empty()).then(|| quote!(#(::#modules)*::#name));
         }
-        if !self.is_nested
-            && items.path(self.from, &Route::single(name), Namespace::Type).ok() == Some((def, 1))
-        {
+        let is_lone = !self.is_nested
+            && items.path(self.from, &Route::single(name), Namespace::Type).ok() == Some((def, 1));
+        if is_lone && !self.program.has_parameter(name) {
             return Some(quote!(#name));
         }
         let declared = items.is_visible(def, self.from).then(|| self.module(scope)).flatten();
         let module = declared
-            .or_else(|| items.modules_with(def, name, self.from).find_map(|scope| self.module(scope)))?;
-        Some(quote!(#module #name))
+            .or_else(|| items.modules_with(def, name, self.from).find_map(|scope| self.module(scope)));
+        module.map(|module| quote!(#module #name))
     }
 
     /// The path to one of the user's modules, with a `::` at its end.

@@ -93,7 +93,7 @@ fn reach_beside(program: &Program<'_>, id: usize, name: &Ident, notes: &mut Note
         floats.iter().flat_map(|float| [false, true].map(|mutable| float.clone().reference(mutable)));
     for receiver in references.flat_map(|reference| reference.receivers()) {
         let fact = Fact::NoMethod { receiver, name: name.clone(), contested: true };
-        notes.claim(Claim { fact, span: name.span(), scope: declared.scope, implemented: None });
+        notes.claim(Claim::new(fact, name.span(), declared.scope));
     }
     Reach::Referenced
 }

@@ -2,9 +2,9 @@
 
 use proc_macro2::TokenTree;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, Meta, MetaList, Result, Token};
+use syn::{Attribute, Error, Ident, Meta, MetaList, Result, Token};
 
-use super::{MACROS, text};
+use super::{MACROS, Route, text};
 use crate::tokens::mentions;
 
 /// Attributes that leave the meaning of the code as it is.
@@ -35,11 +35,18 @@ const DERIVES: [&str; 11] =
     ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd", "core", "std"];
 
 /// The macros that `reference` knows in code which no kernel reaches.
-pub const OF_HOST: [&str; 4] = ["format", "format_args", "stringify", "vectorized"];
+pub const OF_HOST: [&str; 5] = ["concat", "format", "format_args", "stringify", "vectorized"];
 
 /// Whether the compiler takes the name for a macro, an attribute or a derive without resolving it.
 pub fn is_trusted(name: &str) -> bool {
     [&MACROS[..], &OF_HOST, &HARMLESS, &TOOLS, &DERIVES].iter().any(|names| names.contains(&name))
+}
+
+/// Whether the path surely names one of the macros that the compiler knows.
+pub fn is_known_macro(path: &[Ident]) -> bool {
+    let (route, name) = (Route::single(&path[0]), text(&path[path.len() - 1]));
+    (path.len() == 1 || route.starts_in_known_crate())
+        && MACROS.iter().chain(&OF_HOST).any(|known| name == *known)
 }
 
 /// Refuses an attribute that could make rustc see other code than the compiler does.

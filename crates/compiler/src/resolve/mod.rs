@@ -16,7 +16,7 @@ use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident};
 
-pub use attributes::{OF_HOST, check_attribute, check_attribute_of_module, is_trusted};
+pub use attributes::{OF_HOST, check_attribute, check_attribute_of_module, is_known_macro, is_trusted};
 pub use lookup::{Absence, Namespace};
 pub use raw::{drop_raw_marks, without_raw_marks};
 pub use traits::{COMMON, COMMON_ITEMS};
@@ -198,15 +198,31 @@ pub struct Trait<'a> {
     pub item: &'a syn::ItemTrait,
 }
 
-impl Trait<'_> {
+impl<'a> Trait<'a> {
+    pub fn function(&self, name: &Ident) -> Option<&'a syn::Signature> {
+        self.item.items.iter().find_map(|item| match item {
+            syn::TraitItem::Fn(item) if item.sig.ident == *name => Some(&item.sig),
+            _ => None,
+        })
+    }
+
+    pub fn associated_type(&self, name: &Ident) -> Option<&'a syn::TraitItemType> {
+        self.item.items.iter().find_map(|item| match item {
+            syn::TraitItem::Type(item) if item.ident == *name => Some(item),
+            _ => None,
+        })
+    }
+
+    /// Whether it has a function or a constant of that name itself.
+    pub fn has_value(&self, name: &Ident) -> bool {
+        let is_it =
+            |item: &syn::TraitItem| matches!(item, syn::TraitItem::Const(item) if item.ident == *name);
+        self.function(name).is_some() || self.item.items.iter().any(is_it)
+    }
+
     /// Whether it has an item of that name itself, its supertraits apart.
     pub fn declares(&self, name: &Ident) -> bool {
-        self.item.items.iter().any(|item| match item {
-            syn::TraitItem::Fn(item) => item.sig.ident == *name,
-            syn::TraitItem::Const(item) => item.ident == *name,
-            syn::TraitItem::Type(item) => item.ident == *name,
-            _ => false,
-        })
+        self.has_value(name) || self.associated_type(name).is_some()
     }
 }
 

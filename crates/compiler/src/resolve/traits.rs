@@ -1,11 +1,9 @@
 //! Questions about traits: which are in scope, which follow from others, and what the user's `Clone`s do.
 
-use quote::{ToTokens, quote};
-use syn::{FnArg, Signature, TraitItem, TypeParamBound};
+use quote::ToTokens;
+use syn::TypeParamBound;
 
-use super::{
-    Def, Function, Impl, Import, Items, Namespace, Route, ScopeId, has_projection, is_impl_of, text,
-};
+use super::{Def, Impl, Import, Items, Namespace, Route, ScopeId, is_impl_of, text};
 
 /// The items that a bound such as `Number` gives, and that kernels lack.
 const ONLY_ON_THE_HOST: [&str; 7] =
@@ -81,34 +79,11 @@ impl Items<'_> {
         })
     }
 
-    /// Whether it is a method with type parameters, whose trait writes its bounds or its types in other words. rustc infers
-    /// a call from those, which may say more.
-    pub fn differs_from_declaration(&self, function: usize) -> bool {
-        let sig = self.functions[function].sig;
-        let words = |Signature { generics, inputs, output, .. }: &Signature| {
-            let types = inputs.iter().filter_map(|input| match input {
-                FnArg::Typed(typed) => Some(&typed.ty),
-                FnArg::Receiver(_) => None,
-            });
-            let clause = &generics.where_clause;
-            quote!(#generics #(#types)* #output #clause).to_string()
-        };
-        sig.generics.type_params().count() > 0
-            && self.declaration(function).is_some_and(|declared| words(declared) != words(sig))
-    }
-
-    /// Whether its trait may give the method an associated type of one of the method's own parameters.
-    pub fn is_declared_with_projection(&self, function: usize) -> bool {
-        self.declaration(function).is_some_and(|declared| has_projection(declared, &declared.generics))
-    }
-
-    /// A method's signature as its trait has it.
-    fn declaration(&self, function: usize) -> Option<&Signature> {
-        let Function { home, sig, .. } = self.functions[function];
-        self.traits[self.impls[home.owner?].implements?].item.items.iter().find_map(|member| match member {
-            TraitItem::Fn(declared) if declared.sig.ident == sig.ident => Some(&declared.sig),
-            _ => None,
-        })
+    /// Whether the library has only methods of that name.
+    pub fn is_method_in_library(&self, name: &syn::Ident) -> bool {
+        let all = self.associated.get(&text(name)).into_iter().flatten();
+        let mut own = all.filter(|&&(owner, _)| !self.is_users_impl(owner));
+        own.all(|&(_, def)| matches!(def, Def::Function(id) if self.functions[id].sig.receiver().is_some()))
     }
 
     /// Whether it implements Rust's `Copy` or `Clone` for that very struct or enum.
@@ -148,20 +123,6 @@ impl Items<'_> {
         impls.any(|&(owner, _)| !self.is_users_impl(owner))
             || (0..self.traits.len()).any(|id| !self.is_users_trait(id) && self.traits[id].declares(name))
             || ONLY_ON_THE_HOST.iter().any(|known| name == known)
-    }
-
-    /// Those traits, and all that they have as supertraits.
-    pub fn with_supertraits(&self, mut traits: Vec<usize>) -> Vec<usize> {
-        let mut next = 0;
-        while let Some(&id) = traits.get(next) {
-            for inherited in self.traits_in(self.traits[id].scope, &self.traits[id].item.supertraits) {
-                if !traits.contains(&inherited) {
-                    traits.push(inherited);
-                }
-            }
-            next += 1;
-        }
-        traits
     }
 
     /// The traits among those bounds that kernels know.

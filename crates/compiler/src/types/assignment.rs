@@ -29,14 +29,20 @@ fn refuse_rest(left: &syn::Expr) -> Result<()> {
     parts(left).into_iter().flatten().try_for_each(refuse_rest)
 }
 
-/// The places that the left side assigns to.
-fn leaves<'e, 'a>(left: &'e Expr<'a>) -> Vec<&'e Expr<'a>> {
+/// The variables that the left side assigns to as a whole.
+fn assigned(left: &Expr<'_>) -> Vec<usize> {
     match &left.kind {
-        Kind::Discard => Vec::new(),
-        Kind::Build { fields, .. } => fields.iter().flat_map(|(_, field)| leaves(field)).collect(),
-        Kind::Call(_, args) => args.iter().flat_map(leaves).collect(),
-        _ => vec![left],
+        Kind::Local(local) => vec![*local],
+        Kind::Build { fields, .. } => fields.iter().flat_map(|(_, field)| assigned(field)).collect(),
+        _ => Vec::new(),
     }
+}
+
+/// Whether the expression is the left side of an assignment that takes a value apart, or such a part of it.
+fn is_pattern_in(left: &syn::Expr, expr: &syn::Expr) -> bool {
+    let is_path = matches!(peel(left), syn::Expr::Path(_));
+    (is_path || parts(left).is_some()) && std::ptr::eq(peel(left), expr)
+        || parts(left).into_iter().flatten().any(|part| is_pattern_in(part, expr))
 }
 
 impl<'a> Checker<'a, '_> {
@@ -49,6 +55,12 @@ impl<'a> Checker<'a, '_> {
                 let value = self.coerced(&assign.right, &place.ty)?;
                 (place, value)
             };
+        // Nothing has confirmed the type of a variable that was declared without a value.
+        for local in assigned(&place) {
+            if self.untyped.contains(&local) {
+                self.confirm_local(&assign.right, local);
+            }
+        }
         Ok(self.node(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit()))
     }
 
@@ -57,26 +69,9 @@ impl<'a> Checker<'a, '_> {
     fn destructuring(&mut self, left: &'a syn::Expr, right: &'a syn::Expr) -> Result<(Expr<'a>, Expr<'a>)> {
         refuse_rest(left)?;
         let value = self.infer(right)?;
-        let place = self.matching(&value, |checker| {
-            let is_nested = parts(left).into_iter().flatten().any(|part| parts(part).is_some());
-            if parts(left).is_some() && checker.is_exposed(&value.ty)
-                || is_nested && !checker.open_parts(&value.ty).is_empty()
-            {
-                return Err(Error::new_spanned(right, "the type must be known here; add a type annotation"));
-            }
-            let place = checker.infer(left)?;
-            let all = leaves(&place).into_iter().chain([&value]);
-            let before: Vec<_> = all.flat_map(|part| checker.table.resolve(&part.ty).subtypes()).collect();
-            let with_open: Vec<_> =
-                before.into_iter().map(|part| (checker.open_parts(&part), part)).collect();
-            checker.unify(&place.ty, &value.ty)?;
-            for (open, part) in with_open {
-                if open.iter().any(|variable| checker.table.shallow(variable) != *variable) {
-                    checker.note_doubtful(Some(right), part);
-                }
-            }
-            Ok(place)
-        })?;
+        let place = self.infer(left)?;
+        self.drop_doubts(|expr| is_pattern_in(left, expr));
+        self.unify(&place.ty, &value.ty)?;
         Ok((place, value))
     }
 }

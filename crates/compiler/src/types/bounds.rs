@@ -1,20 +1,11 @@
-//! The bounds of the generic function that is being checked.
+//! Reads trait bounds.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::punctuated::Punctuated;
-use syn::visit::Visit;
-use syn::{Error, Result, Token, TypeParamBound};
+use syn::{Error, Ident, Result, TypeParamBound};
 
-use super::parameters::{angled, angled_types, is_on_a_parameter, whole_bounds};
+use super::parameters::{angled, angled_types, count_arguments, paths, supertraits};
 use super::{Checker, Env, Ty, params};
-use crate::resolve::{COMMON, Def, Home, Namespace, Route};
-use crate::tokens::{find_mark, mentions};
-
-pub(super) const FROM: &str = "core::convert::From";
-
-/// Bounds on associated types can lead on for ever. Real ones end far sooner.
-const MAX_BOUNDS: usize = 256;
+use crate::resolve::{COMMON, Def, Namespace, Route, text};
+use crate::tokens::mentions;
 
 /// The traits of Rust's prelude that the library lacks.
 pub const PRELUDE: [&str; 14] = [
@@ -34,263 +25,205 @@ pub const PRELUDE: [&str; 14] = [
     "Unpin",
 ];
 
-/// Stands for a type that the function knows only by its bounds, and whose instance the checker cannot work out, such
-/// as an iterator's item. Any type may be that one.
-pub(super) const HIDDEN: Ty = Ty::Const(i128::MAX);
-
-struct BoundLists<'a>(Vec<&'a Punctuated<TypeParamBound, Token![+]>>);
-
-impl<'a> Visit<'a> for BoundLists<'a> {
-    fn visit_constraint(&mut self, constraint: &'a syn::Constraint) {
-        self.0.push(&constraint.bounds);
-    }
-
-    fn visit_type_impl_trait(&mut self, opaque: &'a syn::TypeImplTrait) {
-        self.0.push(&opaque.bounds);
-    }
-}
-
-/// That a type, which the function knows only as a parameter, implements a trait.
+/// That a type implements a trait.
 #[derive(Clone, PartialEq)]
-pub(super) struct Bound {
-    pub on: Ty,
-    pub supplier: Supplier,
+pub struct Bound {
+    pub of: Supplier,
+    /// The type, and then the trait's arguments, if the checker knows the trait.
+    pub types: Vec<Ty>,
 }
 
-/// The traits that its own bounds give a type parameter.
-pub(super) struct OwnBounds<'a> {
-    /// `None` for `Self` in a trait.
-    pub name: Option<&'a syn::Ident>,
-    pub argument: Ty,
-    pub traits: Vec<usize>,
-}
-
+/// A trait, as far as the checker tells them apart.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Supplier {
+pub enum Supplier {
     /// A trait of the module or of the library.
     Known(usize),
-    /// One of Rust's own that the library lacks. On Rust's types its items agree with theirs.
-    Standard,
-    /// As `Standard`, for `Iterator` and its kin.
-    Iterating,
-    /// One of `COMMON`.
+    /// `Iterator`, or a trait that has it as a supertrait.
+    Iterator,
+    IntoIterator,
+    Into,
+    /// Another of `COMMON`.
     Common,
-    /// One from outside the module, which may have any item.
+    /// Another of Rust's own. On Rust's types its items agree with theirs.
+    Standard,
+    /// As `Standard`, with a type among its arguments for which the user may have given it to one of Rust's.
+    Overloaded,
+    /// One from outside the module, which may have any item and any supertrait.
     Foreign,
 }
 
+impl Supplier {
+    pub fn iterates(self) -> bool {
+        matches!(self, Self::Iterator | Self::IntoIterator)
+    }
+}
+
 impl<'a> Checker<'a, '_> {
-    /// Gathers the bounds that hold inside an item of the user's.
-    pub(super) fn gather_bounds(&mut self, home: Home, generics: Option<&'a syn::Generics>) {
-        let owner = home.owner.map(|owner| &self.program.items.impls[owner]);
-        let around = self.env.around(home.scope);
-        let inside = std::mem::replace(&mut self.env, around);
-        match (owner, self.env.self_ty.clone()) {
-            (Some(owner), Some(this)) if home.in_trait => {
-                let id = owner.implements.expect("the default is its trait's");
-                let traits = self.program.items.with_supertraits(vec![id]);
-                self.own_bounds.push(OwnBounds { name: None, argument: this.clone(), traits });
-                self.add_bound(this, Supplier::Known(id));
-                self.add_generics(&self.program.items.traits[id].item.generics);
-            }
-            (Some(owner), _) => self.add_generics(&owner.item.generics),
-            (None, _) => {}
-        }
-        self.env = inside;
-        generics.into_iter().for_each(|generics| self.add_generics(generics));
-    }
-
-    fn add_generics(&mut self, generics: &'a syn::Generics) {
-        let items = &self.program.items;
-        for param in generics.type_params() {
-            let Some(on) = self.local_type(&param.ident) else { continue };
-            self.add_list(&on, &param.bounds);
-            self.has_hidden_types |= on == HIDDEN;
-            let own = whole_bounds(generics).filter(|(name, _)| **name == param.ident);
-            let own = items.traits_in(self.env.scope, own.map(|(_, bound)| bound));
-            let traits = items.with_supertraits(own);
-            self.own_bounds.push(OwnBounds { name: Some(&param.ident), argument: on, traits });
-        }
-        for clause in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
-            if let syn::WherePredicate::Type(predicate) = clause {
-                let on = self.ty(&predicate.bounded_ty).unwrap_or(HIDDEN);
-                let is_parameter = |name: &syn::Ident| {
-                    name == "Self" && self.env.in_trait || self.param(name, Namespace::Type).is_some()
-                };
-                if !is_on_a_parameter(clause, &is_parameter) {
-                    self.has_other_bound = true;
-                    self.has_hidden_types |= find_mark(predicate.bounds.to_token_stream(), '=').is_some();
-                }
-                self.add_list(&on, &predicate.bounds);
-            }
-        }
-    }
-
-    fn add_list(&mut self, on: &Ty, list: impl IntoIterator<Item = &'a TypeParamBound>) {
-        for bound in list {
-            if let TypeParamBound::Trait(bound) = bound
-                && bound.path.segments.iter().all(|part| self.callable_bound(part).is_none())
-            {
-                let supplier = self.supplier(&bound.path);
-                self.add_bound(on.clone(), supplier);
-                self.add_arguments(on, supplier, &bound.path);
-                let own = if supplier == Supplier::Iterating { "Item" } else { "Output" };
-                let is_own = |argument: &syn::GenericArgument| match argument {
-                    syn::GenericArgument::AssocType(named) => named.ident == own,
-                    _ => false,
-                };
-                let mut arguments = bound.path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
-                let names_its_type =
-                    matches!(supplier, Supplier::Iterating | Supplier::Known(_)) && arguments.any(is_own);
-                self.has_hidden_types |= !names_its_type && self.has_unlisted_type(supplier);
-                self.add_hidden(|lists| lists.visit_path(&bound.path));
-            }
-        }
-    }
-
-    /// rustc passes over a clause that names no parameter, unless it has a lifetime. It then hides the
-    /// associated types and the other impls of a type that looks known in full.
-    pub(super) fn refuse_bounds_without_parameter(&self) -> Result<()> {
-        let this = self.env.owner.map(|owner| &self.program.items.impls[owner].item.self_ty);
-        let has_lifetime = |tokens: TokenStream| {
-            ['&', '\''].into_iter().any(|mark| find_mark(tokens.clone(), mark).is_some())
-        };
-        let hides_nothing = |bound: &TypeParamBound| match bound {
-            TypeParamBound::Trait(bound) => {
-                self.is_library_trait(&bound.path) && !self.has_unlisted_type(self.supplier(&bound.path))
-            }
-            _ => true,
-        };
-        let clauses =
-            self.env.generics.iter().flat_map(|all| &all.where_clause).flat_map(|all| &all.predicates);
-        for clause in clauses {
-            let syn::WherePredicate::Type(predicate) = clause else { continue };
-            let this = this.filter(|_| mentions(clause, &|name| name == "Self"));
-            let subject = &predicate.bounded_ty;
-            let arguments =
-                predicate.bounds.iter().filter_map(super::parameters::trait_name).flat_map(angled_types);
-            if has_lifetime(quote!(#clause #this))
-                && !mentions(&quote!(#subject #(#arguments)*), &|name| self.may_name_parameter(name))
-                && !predicate.bounds.iter().all(hides_nothing)
-            {
-                return Err(Error::new_spanned(
-                    clause,
-                    "in kernels a bound with a lifetime names a generic parameter too; leave it out",
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// Notes the types that a bound gives its trait.
-    fn add_arguments(&mut self, on: &Ty, supplier: Supplier, path: &'a syn::Path) {
-        let mut written = path.segments.last().into_iter().flat_map(angled_types);
-        let argument = written.next().map_or(on.clone(), |written| self.ty(written).unwrap_or(HIDDEN));
-        match supplier {
-            Supplier::Known(id) => self.bound_arguments.push((id, on.clone(), argument)),
-            _ if path.segments.last().is_some_and(|last| last.ident == "Into") => {
-                let from = self.program.library_trait(FROM);
-                self.bound_arguments.push((from, argument, on.clone()));
-            }
-            _ => {}
-        }
-    }
-
-    /// Whether the trait may have an associated type that the checker does not know of, such as `Item` or `Output`.
-    fn has_unlisted_type(&self, supplier: Supplier) -> bool {
-        match supplier {
-            Supplier::Known(id) => self.has_output(id),
-            Supplier::Common => false,
-            Supplier::Standard | Supplier::Iterating | Supplier::Foreign => true,
-        }
-    }
-
-    /// Adds the bounds of each `impl Trait` and `Name: Trait` in some syntax.
-    fn add_hidden(&mut self, visit: impl FnOnce(&mut BoundLists<'a>)) {
-        let mut lists = BoundLists(Vec::new());
-        visit(&mut lists);
-        for list in lists.0 {
-            self.has_hidden_types = true;
-            self.add_list(&HIDDEN, list);
-        }
-    }
-
     pub(super) fn supplier(&self, path: &syn::Path) -> Supplier {
         let (items, route) = (&self.program.items, Route::of(path));
-        match items.path(self.env.scope, &route, Namespace::Type) {
-            Ok((Def::Trait(id), _)) => Supplier::Known(id),
-            // A module can import only its own items, and those of the known crates.
-            _ if route.starts_in_known_crate()
-                || PRELUDE.iter().any(|name| route.names[0] == name)
-                || items.is_imported(self.env.scope, route.names[0]) =>
-            {
-                let last = route.names[route.names.len() - 1];
-                // With a type of the user's as its argument, the user may have implemented it for one of Rust's.
-                let is_primitive = |name: &syn::Ident| {
-                    let found = items.path(self.env.scope, &Route::single(name), Namespace::Type);
-                    matches!(found, Ok((Def::Primitive(_), _))) && !self.may_name_parameter(name)
-                };
-                let is_own = |ty: &syn::Type| mentions(ty, &|name| !is_primitive(name));
-                let may_be_users = path.segments.iter().flat_map(angled_types).any(is_own);
-                if items.is_renamed(last) {
-                    Supplier::Foreign
-                } else if COMMON.iter().any(|name| last == name) {
-                    Supplier::Common
-                } else if crate::resolve::text(last).ends_with("Iterator")
-                    && path.segments.iter().flat_map(angled_types).count() == 0
-                {
-                    Supplier::Iterating
-                } else if may_be_users && last != "TryFrom" && last != "TryInto" {
-                    Supplier::Foreign
-                } else {
-                    Supplier::Standard
-                }
-            }
-            _ => Supplier::Foreign,
+        if let Ok((Def::Trait(id), _)) = items.path(self.env.scope, &route, Namespace::Type) {
+            return Supplier::Known(id);
+        }
+        // A module can import only its own items, and those of the known crates.
+        let is_rusts = route.starts_in_known_crate()
+            || PRELUDE.iter().any(|name| route.names[0] == name)
+            || items.is_imported(self.env.scope, route.names[0]);
+        let last = route.names[route.names.len() - 1];
+        if !is_rusts || items.is_renamed(last) {
+            return Supplier::Foreign;
+        }
+        let is_primitive = |name: &Ident| {
+            let found = items.path(self.env.scope, &Route::single(name), Namespace::Type);
+            matches!(found, Ok((Def::Primitive(_), _))) && !self.may_name_parameter(name)
+        };
+        let mut arguments = path.segments.iter().flat_map(angled_types);
+        match text(last).as_str() {
+            "Iterator" | "DoubleEndedIterator" | "ExactSizeIterator" | "FusedIterator" => Supplier::Iterator,
+            "IntoIterator" => Supplier::IntoIterator,
+            "Into" => Supplier::Into,
+            name if COMMON.contains(&name) => Supplier::Common,
+            "TryFrom" | "TryInto" => Supplier::Standard,
+            _ if arguments.any(|ty| mentions(ty, &|name| !is_primitive(name))) => Supplier::Overloaded,
+            _ => Supplier::Standard,
         }
     }
 
-    /// Adds the bound, and those that follow from it.
-    fn add_bound(&mut self, on: Ty, supplier: Supplier) {
-        // Past the limit, any type may have any bound.
-        let (on, supplier) =
-            if self.bounds.len() < MAX_BOUNDS { (on, supplier) } else { (HIDDEN, Supplier::Foreign) };
-        let bound = Bound { on: on.clone(), supplier };
-        if self.bounds.contains(&bound) {
-            return;
+    /// Whether a bound of that trait can change the meaning of nothing but the items of Rust's own traits.
+    pub(super) fn is_harmless(&self, of: Supplier) -> bool {
+        let items = &self.program.items;
+        match of {
+            Supplier::Known(id) => {
+                !items.is_users_trait(id) && items.traits[id].item.generics.params.is_empty()
+            }
+            other => !matches!(other, Supplier::Overloaded | Supplier::Foreign),
         }
-        self.bounds.push(bound);
-        self.has_hidden_types |= on == HIDDEN;
-        let Supplier::Known(id) = supplier else { return };
+    }
+
+    /// The bound that the path puts on that type.
+    pub(super) fn bound(&mut self, on: &Ty, path: &'a syn::Path) -> Result<Bound> {
+        let (of, last) = (self.supplier(path), &path.segments[path.segments.len() - 1]);
+        let mut types = vec![on.clone()];
+        match of {
+            Supplier::Known(id) => types.extend(self.trait_arguments(id, on, last)?),
+            Supplier::Into => types.extend(angled_types(last).next().map(|to| self.ty(to)).transpose()?),
+            _ => {}
+        }
+        Ok(Bound { of, types })
+    }
+
+    /// The arguments that the segment gives a trait, and the defaults of the others.
+    pub(super) fn trait_arguments(
+        &mut self,
+        id: usize,
+        this: &Ty,
+        written: &'a syn::PathSegment,
+    ) -> Result<Vec<Ty>> {
+        let declared = &self.program.items.traits[id].item.generics;
+        let mut args = self.arguments(declared, angled(written))?;
+        let all = declared.params.iter().filter(|param| !matches!(param, syn::GenericParam::Lifetime(_)));
+        for (i, param) in all.enumerate().skip(count_arguments(written)) {
+            let inside = self.env_of_trait(id, this, &args[..i]);
+            args[i] = self.within(inside, |checker| checker.default_argument(param))?;
+        }
+        Ok(args)
+    }
+
+    fn default_argument(&mut self, param: &'a syn::GenericParam) -> Result<Ty> {
+        match param {
+            syn::GenericParam::Type(syn::TypeParam { default: Some((_, ty)), .. }) => self.ty(ty),
+            syn::GenericParam::Const(syn::ConstParam { default: Some((_, value)), ty, .. }) => {
+                self.const_argument(value, self.program.items.primitive(ty))
+            }
+            _ => Err(Error::new_spanned(param, "this parameter is given no argument")),
+        }
+    }
+
+    /// The names inside a trait's declaration.
+    pub(super) fn env_of_trait(&self, id: usize, this: &Ty, args: &[Ty]) -> Env<'a> {
         let declared = &self.program.items.traits[id];
-        let inside = Env { self_ty: Some(on.clone()), ..Env::new(declared.scope) };
-        let outer = std::mem::replace(&mut self.env, inside);
-        self.add_generics(&declared.item.generics);
-        // Their arguments are not known here, and their names hide other types.
-        if self.program.items.is_users_trait(id) {
-            self.env.params = params(&declared.item.generics).map(|(name, ty)| (name, HIDDEN, ty)).collect();
+        let named = params(&declared.item.generics).zip(args);
+        Env {
+            params: named.map(|((name, ty), arg)| (name, arg.clone(), ty)).collect(),
+            generics: vec![&declared.item.generics],
+            self_ty: Some(this.clone()),
+            in_trait: Some(id),
+            ..Env::new(declared.scope)
         }
-        self.add_list(&on, &declared.item.supertraits);
-        for item in &declared.item.items {
-            match item {
-                syn::TraitItem::Type(associated) => {
-                    let known = (on != HIDDEN).then(|| self.associated_type(&on, &associated.ident, id).ok());
-                    let ty = known.flatten().unwrap_or(HIDDEN);
-                    self.has_hidden_types |= ty == HIDDEN;
-                    self.projections.push(ty.clone());
-                    self.add_list(&ty, &associated.bounds);
-                }
-                syn::TraitItem::Fn(method) => {
-                    self.add_hidden(|lists| lists.visit_return_type(&method.sig.output))
-                }
-                _ => {}
-            }
-        }
-        self.env = outer;
     }
 
-    /// Whether the path names one of Rust's traits, or of parlane's, that the library has.
-    pub(super) fn is_library_trait(&self, path: &syn::Path) -> bool {
-        matches!(self.supplier(path), Supplier::Known(id) if !self.program.items.is_users_trait(id))
+    /// The bound on `Self` that the trait or the impl around the code stands for.
+    pub(super) fn own_bound(&mut self) -> Result<Option<Bound>> {
+        let (items, around) = (&self.program.items, self.env.around(self.env.home));
+        let Some(this) = self.env.self_ty.clone() else { return Ok(None) };
+        if let Some(id) = self.env.in_trait {
+            let types = [this].into_iter().chain(around.params.into_iter().map(|(_, arg, _)| arg)).collect();
+            return Ok(Some(Bound { of: Supplier::Known(id), types }));
+        }
+        let written = self.env.owner.and_then(|owner| items.impls[owner].item.trait_.as_ref());
+        written.map(|(path, _)| self.within(around, |checker| checker.bound(&this, path))).transpose()
+    }
+
+    /// Whether the trait itself has an associated type of that name.
+    pub(super) fn has_type(&self, of: Supplier, name: &Ident) -> bool {
+        match of {
+            Supplier::Known(id) => self.program.items.traits[id].associated_type(name).is_some(),
+            other => other.iterates() && name == "Item",
+        }
+    }
+
+    /// The first of those bounds on a type, or of their supertraits, that has an associated type of that name.
+    /// It reads the arguments of no other, since they may name that very type.
+    pub(super) fn first_with_type(
+        &mut self,
+        on: &Ty,
+        list: impl IntoIterator<Item = &'a TypeParamBound>,
+        name: &Ident,
+    ) -> Result<Option<Bound>> {
+        for path in paths(list) {
+            if self.leads_to_type(self.supplier(path), name)? {
+                let bound = self.bound(on, path)?;
+                return self.with_type(bound, name);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The bound, or that of a supertrait, which has an associated type of that name.
+    pub(super) fn with_type(&mut self, bound: Bound, name: &Ident) -> Result<Option<Bound>> {
+        match bound.of {
+            of if self.has_type(of, name) => Ok(Some(bound)),
+            Supplier::Known(id) => {
+                let (this, declared) = (&bound.types[0], self.program.items.traits[id].item);
+                let inside = self.env_of_trait(id, this, &bound.types[1..]);
+                self.within(inside, |checker| checker.first_with_type(this, supertraits(declared), name))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn leads_to_type(&mut self, of: Supplier, name: &Ident) -> Result<bool> {
+        let (false, Supplier::Known(id)) = (self.has_type(of, name), of) else {
+            return Ok(self.has_type(of, name));
+        };
+        let declared = &self.program.items.traits[id];
+        self.within(Env::new(declared.scope), |checker| {
+            paths(supertraits(declared.item)).try_fold(false, |found, path| {
+                Ok(found || checker.leads_to_type(checker.supplier(path), name)?)
+            })
+        })
+    }
+
+    pub(super) fn erased_bound(&self, Bound { of, types }: &Bound) -> Bound {
+        Bound { of: *of, types: types.iter().map(|ty| self.table.erased(ty)).collect() }
+    }
+
+    /// Makes the types of two bounds equal, or changes nothing. One may leave out the trait's arguments.
+    pub(super) fn unify_bounds(&mut self, a: &Bound, b: &Bound) -> bool {
+        let mark = self.table.mark();
+        let are_equal = a.of == b.of && a.types.iter().zip(&b.types).all(|(a, b)| self.table.unify(a, b));
+        if !are_equal {
+            self.table.undo(mark);
+        }
+        are_equal
     }
 }

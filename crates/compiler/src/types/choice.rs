@@ -5,8 +5,8 @@
 
 use syn::{Error, GenericArgument, Ident, Result};
 
+use super::bounds::{Bound, Supplier};
 use super::claim::{Fact, Unlisted};
-use super::opaque::Opaque;
 use super::parameters::angled;
 use super::select::{Found, is_floats};
 use super::{Checker, Ty, params};
@@ -38,20 +38,8 @@ pub(super) struct Search<'s> {
     /// The receivers that were tried in vain, in order.
     pub passed: &'s [Ty],
     pub chosen: &'s Ty,
-    /// Whether that is the receiver as it was given.
-    pub is_first_step: bool,
-    pub opaque: Option<Opaque>,
     /// For a path: its type before the search, with holes.
     pub of_path: Option<Ty>,
-}
-
-impl Search<'_> {
-    /// Whether the item is surely that of a generic parameter's own bound, which rustc prefers to those of
-    /// other traits.
-    pub fn is_bound(&self, this: &Ty, implements: Option<usize>) -> bool {
-        let mut opaque = self.opaque.iter();
-        opaque.any(|opaque| opaque.ty == *this && implements.is_some_and(|id| opaque.traits.contains(&id)))
-    }
 }
 
 impl Checker<'_, '_> {
@@ -60,29 +48,28 @@ impl Checker<'_, '_> {
             return Ok(());
         }
         let (items, name, span) = (&self.program.items, search.name, search.name.span());
-        let (owner, this) = (items.owner(found.0), self.self_type(found)?);
-        self.refuse_bounds(search, owner, &this)?;
-        let is_doubtful = self.is_special(search, found, &this)? || self.may_not_apply(search, owner, &this);
-        let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
-        if let Some(id) = implements.filter(|_| is_users) {
-            self.require_in_scope(search, id, &this)?;
+        let (owner, this) = (items.owner(found.def), self.self_type(found)?);
+        let implements = self.trait_of(found);
+        let is_users = match found.assumed {
+            Some(_) => implements.is_some_and(|id| items.is_users_trait(id)),
+            None => items.is_users_impl(owner),
+        };
+        self.claim_passed(search, is_users);
+        // On a parameter the items of its bounds come first, and a second one is an ambiguity.
+        if found.assumed.is_some() && self.is_parameter(&this) {
+            return self.claim_one_impl(name, found, this);
         }
-        let rivals = self.users_traits_with(name);
-        // With a type of the user's as their argument, Rust's traits that have these can be given to its own types.
-        let has_standard_rival = name == "as_ref"
-            || name == "as_mut"
-            || name == "contains" && items.may_import_unknown_trait_with(name);
-        let contested = is_users
-            || has_standard_rival
-            || self.is_users_type(&search.types[0])
-            || self.may_have_rival_in_module(name);
-        for receiver in search.passed.iter().cloned() {
-            self.claim(span, Fact::NoMethod { receiver, name: name.clone(), contested });
+        self.refuse_unknown_items(&self.self_types(search), name, is_users)?;
+        if let Some(id) = implements.filter(|_| is_users) {
+            self.require_in_scope(name, id)?;
         }
         let is_inherent = is_users && implements.is_none();
+        let is_doubtful = found.assumed.is_none() && self.may_not_apply(search, owner, &this);
         if is_doubtful {
             self.claim_not_in_scope(search, implements, &this)?;
             self.claim_nothing_later(search);
+        } else if is_users && found.assumed.is_none() {
+            self.claim_general(name, found, &this);
         }
         // The copy of a closure has parlane's traits in scope, where the user's own may have only another's.
         if self.program.is_closure && self.is_only_parlanes(&this, name) {
@@ -96,13 +83,63 @@ impl Checker<'_, '_> {
             let of_users_trait = implements.is_some_and(|id| items.is_users_trait(id));
             self.claim_no_item(&this, search.of_path.as_ref(), name, of_users_trait);
         }
-        // A bound can bring in a trait that is not in scope, so the others must not apply at all.
-        for &of in rivals.iter().filter(|&&id| Some(id) != implements) {
+        // The library's items stand for those of Rust's traits too, which need not be in scope.
+        for of in self.users_traits_with(name).into_iter().filter(|&id| !is_users && Some(id) != implements) {
             for ty in self.self_types(search).iter().flat_map(Ty::receivers) {
                 self.claim(span, Fact::NoImpl { ty, of });
             }
         }
         self.claim_one_impl(name, found, this)
+    }
+
+    fn trait_of(&self, found: &Found) -> Option<usize> {
+        match found.assumed {
+            Some(Bound { of: Supplier::Known(id), .. }) => Some(id),
+            _ => self.program.items.impls[self.program.items.owner(found.def)].implements,
+        }
+    }
+
+    /// Claims that the earlier steps of a method's search find none.
+    fn claim_passed(&mut self, &Search { name, types, passed, .. }: &Search<'_>, is_users: bool) {
+        let items = &self.program.items;
+        // With a type of the user's as their argument, Rust's traits that have these can be given to its own types.
+        let has_standard_rival = name == "as_ref"
+            || name == "as_mut"
+            || name == "contains" && items.may_import_unknown_trait_with(name);
+        let is_bounded = |ty: &Ty| {
+            self.peeled(ty).is_generic() || self.assumed.on(&self.table.resolve(ty)).next().is_some()
+        };
+        let contested = is_users
+            || has_standard_rival
+            || self.is_users_type(&types[0])
+            || self.may_have_rival_in_module(name)
+            || self.assumed.is_incomplete
+            || passed.iter().any(is_bounded);
+        for receiver in passed {
+            // No value of such a type can be named, and a method that takes one cannot be called.
+            let receiver =
+                if self.may_be_unsized(receiver) { self.table.erased(receiver) } else { receiver.clone() };
+            self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested });
+        }
+    }
+
+    /// rustc passes over an impl whose bounds the generic function does not imply, even if this instance meets
+    /// them. This claims that it does imply them.
+    fn claim_general(&mut self, name: &Ident, found: &Found, this: &Ty) {
+        let (items, owner) = (&self.program.items, self.program.items.owner(found.def));
+        let has_unsized = |arg: &Ty| self.table.resolve(arg).contains(&|part| self.may_be_unsized(part));
+        // rustc itself confirms a `clone`.
+        let is_clone = items.impls[owner].implements == Some(self.program.standard_trait("Clone"));
+        if !self.assumed.generics.is_empty()
+            && (items.impls[owner].has_bounds() || found.args.iter().any(has_unsized))
+            && !(is_clone && name == "clone")
+        {
+            let fact = match items.impls[owner].implements {
+                Some(of) => Fact::OneImpl { ty: this.clone(), of },
+                None => Fact::Offers { ty: this.clone(), owner },
+            };
+            self.claim(name.span(), fact);
+        }
     }
 
     /// The types whose items the search has met. A method that takes a reference belongs to the type behind
@@ -128,18 +165,16 @@ impl Checker<'_, '_> {
         let items = &self.program.items;
         items.impls[owner].has_bounds()
             && items.is_users_impl(owner)
-            && (self.table.resolve(this).contains(&|part| self.program.is_stand_in(part))
-                || search.of_path.is_none() && !self.open_parts(this).is_empty())
+            && (self.holds_stand_in(this) || search.of_path.is_none() && self.is_open(this))
     }
 
     /// Claims that no other step of a method's search finds one.
-    fn claim_nothing_later(&mut self, Search { name, types, chosen, opaque, of_path, .. }: &Search<'_>) {
+    fn claim_nothing_later(&mut self, Search { name, types, chosen, of_path, .. }: &Search<'_>) {
         if of_path.is_some() {
             return;
         }
         let (first, chosen) = (self.table.resolve(&types[0]), self.table.resolve(chosen));
-        let reach = opaque.as_ref().map_or(usize::MAX, |opaque| opaque.depth + 1);
-        let all = first.behind().take(reach).flat_map(|ty| ty.receivers());
+        let all = first.behind().flat_map(|ty| ty.receivers());
         for receiver in all.skip_while(|receiver| *receiver != chosen).filter(|receiver| *receiver != chosen)
         {
             self.claim(name.span(), Fact::NoMethod { receiver, name: (*name).clone(), contested: true });
@@ -155,7 +190,12 @@ impl Checker<'_, '_> {
         let (items, name) = (&self.program.items, search.name);
         // Some that the library lacks, such as `Borrow`, hold for every type.
         if OF_PRELUDE.iter().any(|known| name == known) || items.may_import_unknown_trait_with(name) {
-            return Err(self.passed_over(name, this));
+            let message = format!(
+                "Rust may pass over the `{name}` that `{}` has, for one that other types have too; rename one, or \
+                 call it as `Trait::{name}` or `Type::{name}`",
+                self.show(this)
+            );
+            return Err(Error::new(name.span(), message));
         }
         let receiver = self.table.resolve(search.chosen);
         let behind = receiver.pointee().filter(|_| search.of_path.is_none());
@@ -176,51 +216,33 @@ impl Checker<'_, '_> {
     }
 
     /// The trait of the impl around the code needs no import.
-    fn has_in_scope(&self, id: usize) -> bool {
+    pub(super) fn has_in_scope(&self, id: usize) -> bool {
         self.implemented_trait() == Some(id) || self.program.items.has_in_scope(self.env.scope, id)
     }
 
-    /// The items of a trait that is not in scope exist only for a generic parameter with that bound. Where
-    /// the checker cannot tell that parameter from the type that it stands for, a method's name must have no
-    /// other meaning.
-    fn require_in_scope(&mut self, search: &Search<'_>, id: usize, this: &Ty) -> Result<()> {
-        let (items, name) = (&self.program.items, search.name);
-        if !items.is_visible(Def::Trait(id), self.env.scope) {
-            let message = format!(
-                "`{}` has a `{name}` for this type, but is private; rename that",
-                items.traits[id].item.ident
-            );
-            return Err(Error::new(name.span(), message));
-        }
-        if self.has_in_scope(id) || search.is_bound(&self.table.resolve(this), Some(id)) {
+    /// Refuses the item of a trait that rustc does not see here.
+    fn require_in_scope(&self, name: &Ident, id: usize) -> Result<()> {
+        let items = &self.program.items;
+        let flaw = if !items.is_visible(Def::Trait(id), self.env.scope) {
+            "is private; rename that"
+        } else if !self.has_in_scope(id) {
+            "is not in scope; import it, or rename that"
+        } else {
             return Ok(());
-        }
-        if !self.has_bound(this, id) || search.of_path.is_some() {
-            let of = &items.traits[id].item.ident;
-            let message = format!(
-                "`{of}` has a `{name}` for this type, but is not in scope; import it, or rename that"
-            );
-            return Err(Error::new(name.span(), message));
-        }
-        let types: Vec<_> = self.table.resolve(&search.types[0]).behind().collect();
-        for receiver in types.iter().flat_map(Ty::receivers) {
-            self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested: true });
-        }
-        self.claim(name.span(), Fact::Lacks { ty: self.peeled(this), of: Unlisted::Deref });
-        Ok(())
+        };
+        let of = &items.traits[id].item.ident;
+        Err(Error::new(name.span(), format!("`{of}` has a `{name}` for this type, but {flaw}")))
     }
 
     /// Where an item is found by its name, the arguments of its trait play no part in choosing the impl. So there must be
     /// no other impl, or the values must settle each of those arguments.
-    pub(super) fn claim_one_impl(&mut self, name: &Ident, (def, args): &Found, ty: Ty) -> Result<()> {
-        let (items, owner) = (&self.program.items, self.program.items.owner(*def));
+    pub(super) fn claim_one_impl(&mut self, name: &Ident, found: &Found, ty: Ty) -> Result<()> {
+        let items = &self.program.items;
         let is_generic = |&of: &usize| params(&items.traits[of].item.generics).count() > 0;
-        let (item, implements) = (items.impls[owner].item, items.impls[owner].implements);
-        let Some(of) =
-            implements.filter(is_generic).filter(|_| items.is_users_impl(owner) || !self.in_library())
-        else {
+        let Some(of) = self.trait_of(found).filter(is_generic).filter(|_| !self.in_library()) else {
             return Ok(());
         };
+        let item = items.impls[items.owner(found.def)].item;
         // With a parameter that its type does not settle, an impl stands for many.
         let is_free = |word: &Ident| {
             params(&item.generics).any(|(param, _)| param == word)
@@ -228,8 +250,8 @@ impl Checker<'_, '_> {
         };
         let written = item.trait_.iter().filter_map(|(path, _)| angled(path.segments.last()?));
         let written: Vec<_> = written.flat_map(|list| &list.args).collect();
-        if !written.iter().any(|argument| mentions(argument, &is_free)) {
-            self.claim(name.span(), Fact::OneImpl { ty, of, argument: None });
+        if found.assumed.is_some() || !written.iter().any(|argument| mentions(argument, &is_free)) {
+            self.claim(name.span(), Fact::OneImpl { ty, of });
             return Ok(());
         }
         let mut names = Vec::new();
@@ -241,15 +263,11 @@ impl Checker<'_, '_> {
             }
             other => matches!(other, GenericArgument::Lifetime(_)),
         });
-        if !takes_any
-            || names.len() < params(&items.traits[of].item.generics).count()
-            || matches!(def, Def::Alias(_))
-        {
+        if !takes_any || names.len() < params(&items.traits[of].item.generics).count() {
             let message = "Rust may choose another impl here by the trait's arguments, which kernels do not \
                            infer; use the operator, or write a function";
             return Err(Error::new(name.span(), message));
         }
-        self.needed.push((self.source, args.clone()));
         Ok(())
     }
 }

@@ -7,10 +7,10 @@
 use proc_macro2::Span;
 use syn::Ident;
 
-use super::guess::{HOLE, UNLEARNT};
+use super::guess::HOLE;
 use super::special::RESUMABLE;
-use super::{Checker, Head, Table, Ty};
-use crate::reference::Call;
+use super::{Checker, Head, Ty};
+use crate::reference::{Call, Place};
 use crate::resolve::ScopeId;
 use crate::scalar::Scalar;
 
@@ -22,6 +22,15 @@ pub struct Claim {
     pub scope: ScopeId,
     /// The trait of the impl around that, if only this puts it in scope, and it may have the method in question.
     pub implemented: Option<usize>,
+    /// Where it must stand in a generic function, to be about that function's types and bounds.
+    pub inside: Option<Place>,
+}
+
+impl Claim {
+    /// One that is about no generic function, nor about the impl around it.
+    pub fn new(fact: Fact, span: Span, scope: ScopeId) -> Self {
+        Self { fact, span, scope, implemented: None, inside: None }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -35,9 +44,8 @@ pub enum Fact {
     NoItem { ty: Ty, searched: Option<Ty>, name: Ident, or_prelude: bool },
     /// The type does not implement that trait, with any arguments.
     NoImpl { ty: Ty, of: usize },
-    /// One impl of that trait fits the type and the argument, if one is given, whatever their `HOLE`s and the trait's
-    /// other arguments are.
-    OneImpl { ty: Ty, of: usize, argument: Option<Ty> },
+    /// One impl of that trait fits the type, whatever its `HOLE`s and the trait's arguments are.
+    OneImpl { ty: Ty, of: usize },
     /// The type does not implement that trait.
     Lacks { ty: Ty, of: Unlisted },
     /// That struct or enum does not implement `Drop`.
@@ -46,6 +54,8 @@ pub enum Fact {
     OfPrimitive { scalar: Scalar, name: Ident, ty: Ty },
     /// These arguments meet the bounds of that impl. Coherence then rules out any other.
     Applies { owner: usize, args: Vec<Ty> },
+    /// The generic function's bounds imply those of that inherent impl, for this type.
+    Offers { ty: Ty, owner: usize },
     /// This `into_iter` takes an array by value, as it does from edition 2021 on.
     TakesArray(Ident),
     /// In a pattern the name is no constant, and so binds. `contested` is as for `NoMethod`.
@@ -67,27 +77,32 @@ impl Fact {
             | Self::NoItem { ty, .. }
             | Self::NoImpl { ty, .. }
             | Self::OneImpl { ty, .. }
+            | Self::Offers { ty, .. }
             | Self::Lacks { ty, .. } => Some(ty),
             _ => None,
         }
     }
 
-    /// Replaces the variables in its types, and says whether all were known.
-    fn resolve(&mut self, table: &Table) -> bool {
-        let types = match self {
+    /// Whether it can be about generic types. The others are about the types that those stand for.
+    fn can_be_generic(&self) -> bool {
+        matches!(
+            self,
+            Self::NoMethod { .. } | Self::NoImpl { .. } | Self::OneImpl { .. } | Self::Offers { .. }
+        )
+    }
+
+    fn types_mut(&mut self) -> Vec<&mut Ty> {
+        match self {
+            Self::NoItem { ty, searched, .. } => [ty].into_iter().chain(searched).collect(),
             Self::NoMethod { receiver: ty, .. }
-            | Self::NoItem { ty, .. }
             | Self::NoImpl { ty, .. }
             | Self::Lacks { ty, .. }
+            | Self::OneImpl { ty, .. }
+            | Self::Offers { ty, .. }
             | Self::OfPrimitive { ty, .. } => vec![ty],
-            Self::OneImpl { ty, argument, .. } => [ty].into_iter().chain(argument).collect(),
             Self::Applies { args, .. } => args.iter_mut().collect(),
             Self::Binds { .. } | Self::NoDestructor(_) | Self::TakesArray(_) => Vec::new(),
-        };
-        types.into_iter().all(|ty| {
-            *ty = table.resolve(ty);
-            !ty.contains(&|inner| matches!(inner, Ty::Var(_)))
-        })
+        }
     }
 }
 
@@ -96,15 +111,36 @@ impl Checker<'_, '_> {
         self.claim_in(self.env.scope, span, fact);
     }
 
-    pub(super) fn claim_in(&mut self, scope: ScopeId, span: Span, mut fact: Fact) {
+    pub(super) fn claim_in(&mut self, scope: ScopeId, span: Span, fact: Fact) {
         let items = &self.program.items;
         let implemented = self.implemented_trait().filter(|&id| {
             matches!(&fact, Fact::NoMethod { name, .. } if items.traits[id].declares(name))
                 && !items.has_in_scope(scope, id)
         });
-        let is_known = fact.resolve(&self.table);
-        let claim = Claim { fact, span, scope, implemented };
-        if is_known { self.program.notes.borrow_mut().claim(claim) } else { self.open_claims.push(claim) }
+        self.pass_on(Claim { fact, span, scope, implemented, inside: self.inside });
+    }
+
+    /// Hands the claim to the notes, once its types are known.
+    fn pass_on(&mut self, mut claim: Claim) {
+        let can_be_generic = claim.fact.can_be_generic() && !self.assumed.generics.is_empty();
+        let mut types = claim.fact.types_mut();
+        if !types.iter().all(|ty| self.table.is_known(ty)) {
+            return self.open_claims.push(claim);
+        }
+        // A bound on a type such as `u8` has a say in it too.
+        let is_bounded =
+            |ty: &Ty| self.assumed.bounds.iter().any(|bound| ty.contains(&|part| *part == bound.types[0]));
+        let mut resolved = types.iter().map(|ty| self.table.resolve(ty));
+        let is_generic = can_be_generic && resolved.any(|ty| ty.holds_generic() || is_bounded(&ty));
+        for ty in &mut types {
+            **ty =
+                if is_generic { self.table.resolve(ty).without_instances() } else { self.table.erased(ty) };
+        }
+        match is_generic {
+            true => claim.implemented = None,
+            false => claim.inside = None,
+        }
+        self.program.notes.borrow_mut().claim(claim);
     }
 
     /// The trait of the impl around the code. It is in scope there without an import.
@@ -112,23 +148,9 @@ impl Checker<'_, '_> {
         self.env.owner.and_then(|owner| self.program.items.impls[owner].implements)
     }
 
-    /// Before the variables that are left become `()`. rustc may settle one by the very item that a claim
-    /// denies.
-    pub(super) fn widen_claims(&mut self) {
-        for Claim { fact, .. } in &mut self.open_claims {
-            if let Fact::NoMethod { receiver: ty, .. } | Fact::NoItem { ty, .. } | Fact::NoImpl { ty, .. } =
-                fact
-            {
-                *ty = self.table.resolve(ty).replaced(&|part| matches!(part, Ty::Var(_)).then_some(UNLEARNT));
-            }
-        }
-    }
-
     /// Passes on the claims that waited for types.
     pub(super) fn close_claims(&mut self) {
-        for Claim { fact, span, scope, .. } in std::mem::take(&mut self.open_claims) {
-            self.claim_in(scope, span, fact);
-        }
+        std::mem::take(&mut self.open_claims).into_iter().for_each(|claim| self.pass_on(claim));
     }
 
     pub(super) fn is_users_type(&self, ty: &Ty) -> bool {
@@ -162,7 +184,7 @@ impl Checker<'_, '_> {
         name: &Ident,
         of_users_trait: bool,
     ) {
-        if of_users_trait || self.is_users_type(this) {
+        if (of_users_trait || self.is_users_type(this)) && !self.peeled(this).is_generic() {
             let (ty, or_prelude) = (self.peeled(this), of_users_trait);
             let searched = searched.map(|ty| self.peeled(ty)).filter(|ty| ty.contains(&|part| *part == HOLE));
             self.claim(name.span(), Fact::NoItem { ty, searched, name: name.clone(), or_prelude });

@@ -4,12 +4,20 @@
 
 use syn::{Error, Result};
 
-use super::bounds::FROM;
 use super::expectation::Expect;
 use super::path::hygiene_error;
 use super::tree::{Arm, Closure, Expr, Kind, Pat, Stmt, Target};
 use super::{Binding, Checker, Enclosing, Sort, Ty};
-use crate::tokens::differ_in_hygiene;
+use crate::copies::address;
+use crate::reference::Place;
+use crate::tokens::{differ_in_hygiene, mentions};
+
+/// A block without any such word ends.
+fn may_not_end(word: &syn::Ident) -> bool {
+    let words =
+        ["break", "continue", "loop", "match", "panic", "return", "todo", "unimplemented", "unreachable"];
+    words.iter().any(|known| word == known)
+}
 
 /// What stands before an arm's `=>`, with the guard still to be checked.
 pub(super) struct ArmHead<'a> {
@@ -36,9 +44,8 @@ impl<'a> Checker<'a, '_> {
                 let inner = if is_known || matches!(expect, Expect::CastTo(_)) { expect } else { &Expect::Nothing };
                 self.breakable(block.label.as_ref(), ty.clone(), None, |checker| {
                     let value = checker.statements(&block.block, |checker, tail| {
-                        let start = checker.start();
                         let value = checker.expr(tail, inner)?;
-                        checker.coerce_at(value, &ty, Some(tail), start, is_known)
+                        checker.coerce_at(value, &ty, Some(tail))
                     })?;
                     checker.unify(&ty, &value.ty).map(|()| value)
                 })
@@ -57,16 +64,15 @@ impl<'a> Checker<'a, '_> {
             }
             E::Let(test) => {
                 let value = self.infer(&test.expr)?;
-                let pat = self.matching(&value, |checker| checker.pattern(&test.pat, &value.ty))?;
+                let pat = self.pattern(&test.pat, &value.ty)?;
                 Ok(self.node(Kind::Let(Box::new(pat), Box::new(value)), Ty::BOOL))
             }
             E::Match(choice) => {
                 let (value, ty) = (self.infer(&choice.expr)?, self.expected(expect));
                 let mut join = self.join(ty);
                 // rustc learns from all the patterns before it looks at any arm.
-                let heads: Vec<_> = self.matching(&value, |checker| {
-                    choice.arms.iter().map(|arm| checker.arm_head(&arm.pat, &value.ty)).collect()
-                })?;
+                let heads = choice.arms.iter().map(|arm| self.arm_head(&arm.pat, &value.ty));
+                let heads = heads.collect::<Result<Vec<_>>>()?;
                 let arms = heads.into_iter().zip(&choice.arms);
                 let arms = arms.map(|(head, arm)| self.arm(head, |checker| checker.branch(&mut join, &arm.body)));
                 let mut arms = arms.collect::<Result<Vec<_>>>()?;
@@ -112,7 +118,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn never(&mut self, kind: Kind<'a>) -> Expr<'a> {
-        let ty = self.table.blank();
+        let ty = self.fresh();
         self.node(kind, ty)
     }
 
@@ -128,7 +134,9 @@ impl<'a> Checker<'a, '_> {
         tail: impl FnOnce(&mut Self, &'a syn::Expr) -> Result<Expr<'a>>,
     ) -> Result<Expr<'a>> {
         self.scoped(|checker| {
-            checker.env.scope = checker.program.items.block_scope(block).unwrap_or(checker.env.scope);
+            if let Some(scope) = checker.program.items.block_scope(block) {
+                (checker.env.scope, checker.inside) = (scope, Some(Place::Block(address(block))));
+            }
             let (rest, last) = match block.stmts.split_last() {
                 Some((syn::Stmt::Expr(last, None), rest)) => (rest, Some(last)),
                 Some((syn::Stmt::Macro(last @ syn::StmtMacro { semi_token: None, .. }), rest)) => {
@@ -156,11 +164,12 @@ impl<'a> Checker<'a, '_> {
                     ty: value.ty.clone(),
                     ..checker.node(Kind::Block(stmts, Some(Box::new(value))), Ty::BOOL)
                 },
-                None => {
+                None if checker.in_library() || mentions(block, &may_not_end) => {
                     let value = checker.never(Kind::Block(stmts, None));
-                    checker.valueless.push((block, value.ty.clone()));
+                    checker.valueless.push(value.ty.clone());
                     value
                 }
+                None => checker.node(Kind::Block(stmts, None), Ty::unit()),
             })
         })
     }
@@ -175,13 +184,15 @@ impl<'a> Checker<'a, '_> {
             None => self.infer(&init.expr),
         });
         let value = value.transpose()?;
-        let (pat, bindings) = match (written, &value) {
-            (None, Some(value)) => self.matching(value, |checker| checker.pattern_apart(pat, &value.ty))?,
-            (written, _) => {
-                let ty = written.unwrap_or_else(|| self.table.blank());
-                self.pattern_apart(pat, &ty)?
-            }
-        };
+        if let Some((init, ty)) = local.init.as_ref().zip(written.as_ref())
+            && self.may_follow_from_bounds(ty)
+        {
+            self.confirm_coerced(&init.expr, ty, true);
+        }
+        let ty = written.or(value.as_ref().map(|value| value.ty.clone())).unwrap_or_else(|| self.fresh());
+        let is_untyped = value.is_none() && self.is_open(&ty);
+        let (pat, bindings) = self.pattern_apart(pat, &ty)?;
+        self.untyped.extend(bindings.iter().map(|binding| binding.local).filter(|_| is_untyped));
         let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
         let otherwise = otherwise.map(|(_, block)| self.infer(block)).transpose()?;
         self.visible.extend(bindings);
@@ -230,8 +241,6 @@ impl<'a> Checker<'a, '_> {
         self.unify(&given, &value.ty)?;
         let Enclosing { exit, ref ty, .. } = self.enclosing[0];
         let fits = self.table.unify(ty, &returned);
-        let errors =
-            self.before(&[&returned, &given].map(|whole| whole.args()[whole.args().len() - 1].clone()));
         if !fits || is_result && !self.table.unify(&given.args()[1], &returned.args()[1]) {
             let wanted = if is_result {
                 "a `Result` with the same error; `.ok()?` gives `None`"
@@ -242,7 +251,6 @@ impl<'a> Checker<'a, '_> {
         }
         if is_result {
             self.selections.push((self.source, vec![given.args()[1].clone(); 2]));
-            self.claim_guesses(self.program.library_trait(FROM), &errors);
         }
         // A pattern for the variant's field of that type, if it has one, and the field's value.
         let mut variant = |index, field: Option<&Ty>| -> Result<_> {

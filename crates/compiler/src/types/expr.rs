@@ -2,11 +2,9 @@
 
 use syn::{Error, Result};
 
-use super::claim::Fact;
 use super::expectation::Expect;
 use super::path::Named;
-use super::question::Builtin;
-use super::tree::{Expr, Instance, Kind};
+use super::tree::{Expr, Kind};
 use super::{Checker, Head, MAX_NESTING, Sort, Ty};
 use crate::ir::Op;
 use crate::resolve::Namespace;
@@ -40,15 +38,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The place behind all references.
-    fn behind_references(&mut self, expr: &'a syn::Expr) -> Result<(Expr<'a>, Ty)> {
+    pub(super) fn behind_references(&mut self, expr: &'a syn::Expr) -> Result<(Expr<'a>, Ty)> {
         let mut value = self.infer(expr)?;
         loop {
             match self.known(&value.ty)? {
                 ty if ty.pointee().is_some() => value = self.deref(value)?,
-                ty => {
-                    self.claim_no_deref(&ty);
-                    return Ok((value, ty));
-                }
+                ty => return Ok((value, ty)),
             }
         }
     }
@@ -63,17 +58,6 @@ impl<'a> Checker<'a, '_> {
         self.nesting += 1;
         let outer = self.source.replace(expr);
         let result = self.dispatch(expr, expect);
-        // What never gives a value has a variable too, which nothing else sees.
-        if let Ok(value) = &result
-            && !matches!(value.kind, Kind::Block(..) | Kind::Break(..) | Kind::Require(..))
-        {
-            self.steerables.extend(self.steerable(&value.ty));
-        }
-        if let Ok(value) = &result
-            && !value.may_stay_blank(matches!(expect, Expect::Call))
-        {
-            self.table.expose(&value.ty);
-        }
         self.source = outer;
         self.nesting -= 1;
         result
@@ -86,16 +70,15 @@ impl<'a> Checker<'a, '_> {
                 self.expr(expr, expect)
             }
             E::Lit(literal) => self.literal(&literal.lit, expect),
-            E::Path(path) => self.path_expr(path),
+            E::Path(path) => self.path_expr(path, expect),
             E::Binary(binary) => self.binary(binary),
             E::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => {
                 self.infer(expr).and_then(|value| self.deref(value))
             }
             E::Unary(unary) => {
                 let hint = if matches!(expect, Expect::CastTo(_)) { expect } else { &Expect::Nothing };
-                let start = self.start();
                 let operand = self.expr(&unary.expr, hint)?;
-                self.note_operand(&operand, start);
+                self.note_operand(&operand);
                 self.unary(if matches!(unary.op, syn::UnOp::Neg(_)) { Op::Neg } else { Op::Not }, operand)
             }
             E::Reference(reference) => {
@@ -111,7 +94,9 @@ impl<'a> Checker<'a, '_> {
             E::Cast(cast) => {
                 let ty = self.ty(&cast.ty)?;
                 let value = self.expr(&cast.expr, &Expect::CastTo(ty.clone()))?;
-                Ok(self.node(Kind::Cast(Box::new(value)), ty))
+                let value = self.node(Kind::Cast(Box::new(value)), ty);
+                self.confirm_if_open(&value);
+                Ok(value)
             }
             E::Assign(assign) => self.assignment(assign),
             E::Infer(_) => Ok(Expr { ty: self.fresh(), ..self.node(Kind::Discard, Ty::BOOL) }),
@@ -121,7 +106,7 @@ impl<'a> Checker<'a, '_> {
                 let expected = Some(self.expected(expect))
                     .filter(|ty| ty.head() == Some(Head::Tuple) && ty.args().len() == tuple.elems.len());
                 let ty = expected
-                    .unwrap_or_else(|| Ty::new(Head::Tuple, tuple.elems.iter().map(|_| self.table.blank())));
+                    .unwrap_or_else(|| Ty::new(Head::Tuple, tuple.elems.iter().map(|_| self.fresh())));
                 self.build(ty.clone(), 0, tuple.elems.iter().zip(ty.args()).enumerate(), None)
             }
             E::Array(array) => {
@@ -132,12 +117,20 @@ impl<'a> Checker<'a, '_> {
                 let element = self.joined(join, &mut values)?;
                 let ty = Ty::new(Head::Array, [element, Ty::Const(values.len() as i128)]);
                 let fields = values.into_iter().enumerate().collect();
-                Ok(self.node(Kind::Build { variant: 0, fields, base: None }, ty))
+                let value = self.node(Kind::Build { variant: 0, fields, base: None }, ty);
+                if array.elems.is_empty() {
+                    self.confirm_built(&value, expect);
+                }
+                Ok(value)
             }
             E::Repeat(repeat) => {
                 let element = self.expected_element(expect);
                 let (value, ty) = (self.coerced(&repeat.expr, &element)?, self.array(element, &repeat.len)?);
-                Ok(self.node(Kind::Repeat(Box::new(value)), ty))
+                let value = self.node(Kind::Repeat(Box::new(value)), ty);
+                if matches!(*repeat.len, E::Infer(_)) {
+                    self.confirm_built(&value, expect);
+                }
+                Ok(value)
             }
             E::Struct(literal) => self.struct_literal(literal, expect),
             E::Range(range) => self.range(range),
@@ -157,7 +150,7 @@ impl<'a> Checker<'a, '_> {
     fn expected_element(&mut self, expect: &Expect) -> Ty {
         match self.expected(expect) {
             Ty::App(Head::Array, args) => args[0].clone(),
-            _ => self.table.blank(),
+            _ => self.fresh(),
         }
     }
 
@@ -220,7 +213,9 @@ impl<'a> Checker<'a, '_> {
             Ok((index, (&field.expr, &types[index])))
         };
         let fields = literal.fields.iter().map(field).collect::<Result<Vec<_>>>()?;
-        self.build(ty, variant, fields.into_iter(), literal.rest.as_deref())
+        let value = self.build(ty, variant, fields.into_iter(), literal.rest.as_deref())?;
+        self.confirm_built(&value, expect);
+        Ok(value)
     }
 
     fn range(&mut self, range: &'a syn::ExprRange) -> Result<Expr<'a>> {
@@ -246,73 +241,5 @@ impl<'a> Checker<'a, '_> {
         };
         let field_ty = self.fields(&ty, 0)?.swap_remove(index);
         Ok(self.node(Kind::Field(Box::new(base), index), field_ty))
-    }
-
-    fn index(&mut self, expr: &'a syn::ExprIndex) -> Result<Expr<'a>> {
-        let (mut base, ty) = self.behind_references(&expr.expr)?;
-        let index = self.infer(&expr.index)?;
-        if !self.open_parts(&index.ty).is_empty() {
-            self.solve()?;
-        }
-        // rustc asks each reference for an `Index` before it looks behind it.
-        let mut inner = &base;
-        while let Kind::Deref(reference) = &inner.kind
-            && (self.is_users_type(&ty) || self.is_users_type(&index.ty))
-        {
-            let of = self.program.library_trait("core::ops::Index");
-            self.claim(self.span(), Fact::NoImpl { ty: reference.ty.clone(), of });
-            inner = reference;
-        }
-        if matches!(ty.head(), Some(Head::Array | Head::Slice)) {
-            if self.table.sort(&index.ty) == Some(Sort::Any) {
-                self.indices.push(&expr.index);
-            }
-            if self.table.unify(&Ty::USIZE, &index.ty) {
-                return Ok(self.node(Kind::Index(Box::new(base), Box::new(index)), ty.args()[0].clone()));
-            }
-            if self.table.is_scalar(&index.ty) {
-                return Err(Error::new_spanned(&expr.index, "an index is a `usize`; write `as usize`"));
-            }
-            self.range_of_indices(&index.ty);
-            if ty.head() == Some(Head::Array) {
-                base = self.step(base)?;
-            }
-        }
-        // rustc may find an impl for such an index at an earlier step.
-        if !self.open_parts(&index.ty).is_empty() && !self.in_library() {
-            return Err(Error::new_spanned(
-                &expr.index,
-                "the type must be known here; add a type annotation",
-            ));
-        }
-        // rustc coerces an index to the type that the one impl takes.
-        if self.may_choose_sooner([&ty, &index.ty]) {
-            self.note_doubtful(index.source, index.ty.clone());
-        }
-        let (operands, element) = (vec![base.ty.clone(), index.ty.clone()], self.fresh());
-        let read = self.ask("Index", operands.clone(), element.clone().reference(false), Builtin::Never)?;
-        let items = &self.program.items;
-        let is_librarys = |read: &Instance| items.in_library(items.functions[read.id].home.scope);
-        if self.is_users_type(&index.ty) && self.callees[read].as_ref().is_some_and(is_librarys) {
-            let message =
-                "there is no `impl Index` for this index that kernels can see; write one in the module";
-            return Err(Error::new_spanned(&expr.index, message));
-        }
-        let writable = |checker: &mut Self, owner, _| {
-            // The library's impl for slices takes any index, and stands only for ranges.
-            let is_meant = checker.program.items.is_users_impl(owner) || !checker.is_users_type(&operands[1]);
-            Ok(is_meant && checker.implements(owner, "IndexMut", &operands[0], Some(&operands[1]))?)
-        };
-        let write = match self.candidates("index_mut", &writable)?.is_empty() {
-            true => None,
-            false => Some(self.ask(
-                "IndexMut",
-                operands.clone(),
-                element.clone().reference(true),
-                Builtin::Never,
-            )?),
-        };
-        Ok(self
-            .node(Kind::CustomIndex { base: Box::new(base), index: Box::new(index), read, write }, element))
     }
 }

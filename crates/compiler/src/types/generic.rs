@@ -1,129 +1,143 @@
-//! Refuses a name that a generic function could find elsewhere than its instance does.
+//! The types that a generic function knows only by their bounds.
 //!
-//! Each instance is checked with its types filled in, and finds their own items. rustc checks the function once,
-//! and on a type parameter finds the items of its bounds first. It never finds an impl that holds for some
-//! instances only.
+//! rustc checks a generic function once. To it a parameter is a type of its own, which has the items of its
+//! bounds and equals no other, whatever it stands for. The checker takes it so too, and thereby finds the names
+//! that rustc does. It checks each instance apart all the same, so every such type carries the one that it
+//! stands for. `Table::erased` gives that, for choosing the code that runs.
 
-use syn::{Error, Result};
+use std::mem;
 
-use super::bounds::{Bound, HIDDEN, Supplier};
-use super::choice::Search;
-use super::select::Found;
-use super::{Checker, Ty};
-use crate::resolve::COMMON_ITEMS;
+use syn::{Ident, Result};
 
-const CLONE: &str = "core::clone::Clone";
+use super::assumption::Assumptions;
+use super::bounds::{Bound, Supplier};
+use super::{Checker, Head, Ty, params};
+
+/// A bound can name an associated type that a later one gives, so they are read until nothing changes.
+const MAX_READINGS: usize = 8;
+
+/// What a `Head::Generic` is in the user's code.
+#[derive(Clone, PartialEq)]
+pub enum Generic {
+    /// A type or const parameter, or `Self` in a trait.
+    Parameter(Ident),
+    /// An associated type of that trait. The type's further arguments are `Self` and the trait's own.
+    Projection(Supplier, Ident),
+}
 
 impl Checker<'_, '_> {
-    /// Refuses the item of that impl, for that type, if a bound may give the name another meaning.
-    pub(super) fn refuse_bounds(&mut self, search: &Search<'_>, owner: usize, this: &Ty) -> Result<()> {
-        let (items, this) = (&self.program.items, self.table.resolve(this));
-        let (implements, is_users) = (items.impls[owner].implements, items.is_users_impl(owner));
-        let is_choice = |bound: &Bound| {
-            (bound.on == this || bound.on == HIDDEN)
-                && Some(bound.supplier) == implements.map(Supplier::Known)
-        };
-        // At one step of the search a rival is an ambiguity, and at an earlier one it wins.
-        let is_contested = search.is_first_step && search.is_bound(&this, implements);
-        let competes = |bound: &Bound| match bound.supplier {
-            Supplier::Known(id) if items.sorts_numbers(id) => {
-                is_users && !is_contested && items.numbers_may_have(search.name)
+    /// Makes the arguments of the user's item generic, and reads its bounds.
+    pub(super) fn enter_generic(&mut self) -> Result<()> {
+        if !self.env.params.is_empty() || self.env.in_trait.is_some() {
+            let parameters = self.make_generic();
+            self.assume_bounds(&parameters)?;
+        }
+        self.refuse_bounds_without_parameter()
+    }
+
+    /// Gives the parameters as generic types.
+    fn make_generic(&mut self) -> Vec<Ty> {
+        let mut parameters = Vec::new();
+        for (name, arg, _) in &mut self.env.params {
+            *arg = self.program.generic(Generic::Parameter((*name).clone()), [arg.clone()]);
+            parameters.push(arg.clone());
+        }
+        if let Some(this) = self.env.self_ty.as_mut().filter(|_| self.env.in_trait.is_some()) {
+            let name = Ident::from(<syn::Token![Self]>::default());
+            *this = self.program.generic(Generic::Parameter(name), [this.clone()]);
+            parameters.push(this.clone());
+        }
+        parameters
+    }
+
+    fn assume_bounds(&mut self, parameters: &[Ty]) -> Result<()> {
+        self.assumed.generics = parameters.to_vec();
+        let mut earlier = None;
+        for _ in 0..MAX_READINGS {
+            self.read_self()?;
+            let projections = self.projections;
+            let read = self.read_bounds(parameters.to_vec());
+            let is_same = earlier.as_ref() == Some(&read);
+            if !is_same {
+                // What could not be read may be readable next time.
+                self.assumed = Assumptions { is_incomplete: false, ..read.clone() };
             }
-            Supplier::Known(id) => {
-                (is_users || items.is_users_trait(id))
-                    && items.traits[id].declares(search.name)
-                    && !is_choice(bound)
+            if is_same || !self.name_closures()? && self.projections == projections {
+                self.assumed.is_incomplete |= read.is_incomplete;
+                return Ok(());
             }
-            Supplier::Standard | Supplier::Iterating => is_users && !is_contested,
-            Supplier::Common => is_users && COMMON_ITEMS.iter().any(|name| search.name == name),
-            Supplier::Foreign => !is_contested,
-        };
-        let searched = self.self_types(search);
-        if !is_users && search.name == "into_iter" {
-            self.refuse_other_into_iter(search, &searched)?;
+            earlier = Some(read);
         }
-        let is_searched = |bound: &&Bound| bound.on == HIDDEN || searched.contains(&bound.on);
-        let rival = self.bounds.iter().filter(is_searched).find(|bound| competes(bound));
-        rival.map_or(Ok(()), |bound| Err(self.bound_error(bound, &this, search.name)))
+        Err(syn::Error::new_spanned(self.env.generics[0], "these bounds are defined in terms of each other"))
     }
 
-    /// The library has `into_iter` for references to arrays and to options too. Generic code has it only
-    /// where a bound says so, which may be at another step of the search.
-    fn refuse_other_into_iter(&self, search: &Search<'_>, searched: &[Ty]) -> Result<()> {
-        let may_differ = |bound: &&Bound| match bound.supplier {
-            Supplier::Known(_) | Supplier::Common => false,
-            Supplier::Iterating if search.is_first_step && bound.on == searched[0] => false,
-            _ => bound.on == HIDDEN || searched.iter().flat_map(Ty::receivers).any(|ty| ty == bound.on),
-        };
-        let message =
-            "in generic code Rust may call `into_iter` on another reference here; write a `for` loop";
-        self.bounds.iter().find(may_differ).map_or(Ok(()), |_| Err(Error::new(search.name.span(), message)))
-    }
-
-    /// As `refuse_bounds`, for an item of Rust's that is found without a search.
-    pub(super) fn refuse_users_bounds(&self, ty: &Ty, name: &syn::Ident) -> Result<()> {
-        let own = self.table.bounds_if_opaque(ty).unwrap_or_default();
-        let (items, ty) = (&self.program.items, self.table.resolve(ty));
-        let is_searched = |bound: &&Bound| bound.on == HIDDEN || ty.behind().any(|ty| ty == bound.on);
-        // Beside a bound such as `Default`, which has the name itself, a rival is an ambiguity.
-        let is_contested = own.iter().any(|&id| items.traits[id].declares(name));
-        let competes = |bound: &&Bound| match bound.supplier {
-            Supplier::Known(id) => items.is_users_trait(id) && items.traits[id].declares(name),
-            supplier => supplier == Supplier::Foreign && !is_contested,
-        };
-        let rival = self.bounds.iter().filter(is_searched).find(competes);
-        rival.map_or(Ok(()), |bound| Err(self.bound_error(bound, &ty, name)))
-    }
-
-    fn bound_error(&self, bound: &Bound, this: &Ty, name: &syn::Ident) -> Error {
-        let message = format!(
-            "a bound on `{}` may give `{name}` another meaning here; write the bound's trait and its impl in \
-             the module, and name the item in full: `<T as Trait>::{name}`",
-            self.show(if bound.on == HIDDEN { this } else { &bound.on }),
-        );
-        Error::new(name.span(), message)
-    }
-
-    /// Whether the user's impl may fit this instance alone, so that rustc may pass over its item.
-    pub(super) fn is_special(&mut self, search: &Search<'_>, found: &Found, this: &Ty) -> Result<bool> {
-        let owner = self.program.items.owner(found.0);
-        let (implements, this) = (self.program.items.impls[owner].implements, self.table.resolve(this));
-        if !self.program.items.is_users_impl(owner)
-            || self.is_written_in_full()
-            || search.is_bound(&this, implements)
-            // rustc itself confirms a `clone`.
-            || search.name == "clone" && implements == Some(self.program.library_trait(CLONE))
-        {
-            return Ok(false);
+    /// Reads the impl's type again, with the parameters as they now are.
+    fn read_self(&mut self) -> Result<()> {
+        if let (Some(owner), None) = (self.env.owner, self.env.in_trait) {
+            let owner = &self.program.items.impls[owner];
+            let header = self.env.around(owner.scope);
+            self.env.self_ty = Some(self.within(header, |checker| checker.ty(&owner.item.self_ty))?);
         }
-        // An opaque reference has nothing behind it.
-        let was_passed = |ty: &Ty| {
-            let ty = self.table.resolve(ty);
-            self.may_be_generic(&ty) && !this.contains(&|part| *part == ty)
-        };
-        if search.opaque.is_none() && search.types.iter().any(was_passed) {
-            return Ok(true);
+        Ok(())
+    }
+
+    /// Gives each parameter with a bound such as `Fn(T)` the type of a closure, unless it has a bound with
+    /// items that a closure lacks. Says whether it found one.
+    fn name_closures(&mut self) -> Result<bool> {
+        let mut has_found = false;
+        for (parameter, signature) in mem::take(&mut self.assumed.callables) {
+            let is_plain = |bound: &Bound| bound.types[0] != parameter || self.is_harmless(bound.of);
+            let position = self.env.params.iter().position(|(_, arg, _)| *arg == parameter);
+            match position.filter(|_| self.assumed.bounds.iter().all(is_plain)) {
+                Some(i) => {
+                    let instance = self.table.erased(&parameter);
+                    self.require_instance(&signature, &self.peeled(&instance))?;
+                    let called = |part: &Ty| (part.head() == Some(Head::Fn)).then(|| signature.clone());
+                    self.env.params[i].1 = instance.replaced(&called);
+                    has_found = true;
+                }
+                None => self.assumed.callables.push((parameter, signature)),
+            }
         }
-        self.is_general(owner, &found.1).map(|is_general| !is_general)
+        Ok(has_found)
     }
 
-    pub(super) fn passed_over(&self, name: &syn::Ident, this: &Ty) -> Error {
-        let message = format!(
-            "in generic code Rust may pass over the `{name}` that `{}` has, for one that other types have too; \
-             rename one, or call it as `Trait::{name}` or `Type::{name}`",
-            self.show(this)
-        );
-        Error::new(name.span(), message)
+    fn read_bounds(&mut self, generics: Vec<Ty>) -> Assumptions {
+        let mut read = Assumptions { generics, ..Assumptions::default() };
+        if let Ok(Some(own)) = self.own_bound().map(|own| own.filter(|_| self.env.in_trait.is_some())) {
+            self.assume_bound(&mut read, own);
+        }
+        for (env, generics) in self.env.each_generics() {
+            let outer = mem::replace(&mut self.env, env);
+            self.assume_generics(&mut read, generics);
+            self.env = outer;
+        }
+        read
     }
 
-    /// Whether the user's code calls `Clone`'s method. The library has that for every type, and where Rust does not know a
-    /// type to be `Clone`, it clones the reference instead.
-    pub(super) fn may_be_another_clone(&self, function: usize) -> bool {
-        let items = &self.program.items;
-        let is_clone =
-            |owner: usize| items.impls[owner].implements == Some(self.program.library_trait(CLONE));
-        items.functions[function].sig.ident == "clone"
-            && items.functions[function].home.owner.is_some_and(is_clone)
-            && !self.in_library()
+    /// Requires a type of the generic function to stand for that one. Lowering counts on it, so it is not left
+    /// to rustc.
+    pub(super) fn require_instance(&mut self, ty: &Ty, instance: &Ty) -> Result<()> {
+        self.unify(&self.table.erased(ty), &self.table.erased(instance))
+    }
+
+    /// Whether it is a generic parameter, on which rustc prefers the items of bounds to those of other traits.
+    pub(super) fn is_parameter(&self, ty: &Ty) -> bool {
+        matches!(self.program.as_generic(&self.table.shallow(ty)), Some(Generic::Parameter(_)))
+    }
+
+    /// Whether a type that is written with this name may be, or hold, a generic parameter.
+    pub(super) fn may_name_parameter(&self, name: &Ident) -> bool {
+        let is_generic = |owner: usize| params(&self.program.items.impls[owner].item.generics).count() > 0;
+        self.env.params.iter().any(|(param, ..)| name == *param)
+            || name == "Self" && (self.env.in_trait.is_some() || self.env.owner.is_some_and(is_generic))
+    }
+
+    /// What the generic types without the bound `Copy` stand for. rustc takes those for moved.
+    pub(super) fn instances_without_copy(&self) -> Vec<Ty> {
+        let copy = Supplier::Known(self.program.standard_trait("Copy"));
+        let lacks_it = |ty: &&Ty| self.assumed.on(ty).all(|bound| bound.of != copy);
+        let instances = self.assumed.generics.iter().filter(lacks_it).map(|ty| self.table.erased(ty));
+        instances.filter(|ty| !matches!(ty, Ty::Const(_))).collect()
     }
 }

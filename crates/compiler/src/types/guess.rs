@@ -1,7 +1,6 @@
-//! Types that the checker settles because only one in sight fits.
+//! The parts of a type in a path that the checker settles because only one impl in sight fits, as in `Pair::ZERO`.
 //!
-//! rustc does the same, but sees more impls. It also learns types from bounds and from the messages of assertions, and
-//! may so take one of those others. So it is asked to infer the type again from all the impls, with no such help.
+//! rustc does the same, but sees more impls. So it is asked to infer the type again from all of them.
 
 use super::claim::Fact;
 use super::{Checker, Sort, Ty};
@@ -12,28 +11,27 @@ pub const HOLE: Ty = Ty::Const(i128::MAX - 1);
 /// In a claim, stands for a part that the checker never learns, and that may be any type.
 pub const UNLEARNT: Ty = Ty::Const(i128::MAX - 2);
 
-/// Some types, as they were before an impl was chosen for them.
+/// A type, as it was before an impl was chosen for it.
 pub(super) struct Before {
-    types: Vec<Ty>,
-    /// The variables in those, but for numbers, whose literals have checks.
+    ty: Ty,
+    /// The variables in it, but for numbers, whose literals have checks.
     unknown: Vec<Ty>,
 }
 
 impl Checker<'_, '_> {
-    pub(super) fn before(&self, types: &[Ty]) -> Before {
-        let types: Vec<_> = types.iter().map(|ty| self.table.resolve(ty)).collect();
+    pub(super) fn before(&self, ty: &Ty) -> Before {
         let mut unknown = Vec::new();
-        for part in types.iter().flat_map(|ty| self.open_parts(ty)) {
+        for part in self.open_parts(ty) {
             if !unknown.contains(&part) {
                 unknown.push(part);
             }
         }
-        Before { types, unknown }
+        Before { ty: self.table.resolve(ty), unknown }
     }
 
-    /// The types, with a `HOLE` for each part that the choice has settled. Where it has only tied parts
-    /// together, it is not known which will settle the others, so the types come once for each.
-    pub(super) fn guesses(&self, Before { types, unknown }: &Before) -> Vec<Vec<Ty>> {
+    /// The type, with a `HOLE` for each part that the choice has settled. Where it has only tied parts
+    /// together, it is not known which will settle the others, so the type comes once for each.
+    pub(super) fn guesses(&self, Before { ty, unknown }: &Before) -> Vec<Ty> {
         let is_tied = |variable: &Ty| {
             let others = unknown.iter().filter(|other| *other != variable);
             others
@@ -43,8 +41,7 @@ impl Checker<'_, '_> {
         let is_changed = |part: &&Ty| self.table.sort(part) != Some(Sort::Any) || is_tied(part);
         let changed: Vec<_> = unknown.iter().filter(is_changed).collect();
         let with_holes = |kept: Option<&Ty>| {
-            let hole = |part: &Ty| (changed.contains(&part) && Some(part) != kept).then_some(HOLE);
-            types.iter().map(|ty| ty.replaced(&hole)).collect()
+            ty.replaced(&|part| (changed.contains(&part) && Some(part) != kept).then_some(HOLE))
         };
         let tied: Vec<_> =
             changed.iter().filter(|part| is_tied(part)).map(|part| with_holes(Some(part))).collect();
@@ -59,14 +56,10 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// After the choice of an impl of that trait for `Self`, and perhaps the trait's argument.
+    /// After the choice of an impl of that trait.
     pub(super) fn claim_guesses(&mut self, of: usize, before: &Before) {
-        if self.in_library() {
-            return;
-        }
-        for types in self.guesses(before) {
-            let (ty, argument) = (types[0].clone(), types.get(1).cloned());
-            self.claim(self.span(), Fact::OneImpl { ty, of, argument });
+        for ty in self.guesses(before) {
+            self.claim(self.span(), Fact::OneImpl { ty, of });
         }
     }
 }

@@ -6,7 +6,6 @@ use std::mem;
 
 use syn::Result;
 
-use super::coercion::Start;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Sort, Ty};
 
@@ -15,18 +14,12 @@ pub(super) struct Join {
     pub ty: Ty,
     is_expected: bool,
     is_weakened: bool,
-    start: Start,
 }
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn join(&mut self, expected: Ty) -> Join {
         let is_expected = self.table.sort(&expected) != Some(Sort::Any);
-        Join {
-            ty: if is_expected { expected } else { self.table.blank() },
-            is_expected,
-            is_weakened: false,
-            start: self.start(),
-        }
+        Join { ty: if is_expected { expected } else { self.fresh() }, is_expected, is_weakened: false }
     }
 
     /// rustc expects nothing of a branch for those that came before.
@@ -34,14 +27,13 @@ impl<'a> Checker<'a, '_> {
         if join.is_expected {
             return self.coerced(expr, &join.ty);
         }
-        let start = self.start();
         let value = self.infer(expr)?;
         if let Ty::App(Head::RefMut, target) = self.table.shallow(&join.ty)
             && self.table.shallow(&value.ty).head() == Some(Head::Ref)
         {
             (join.ty, join.is_weakened) = (target[0].clone().reference(false), true);
         }
-        self.coerce_at(value, &join.ty, Some(expr), start, false)
+        self.coerce_at(value, &join.ty, Some(expr))
     }
 
     /// Of an element it does expect the first one's type.
@@ -63,7 +55,7 @@ impl<'a> Checker<'a, '_> {
     {
         for branch in branches {
             let (source, value) = (branch.source, mem::replace(branch, self.node(Kind::Discard, Ty::BOOL)));
-            *branch = self.coerce_at(value, &join.ty, source, join.start, false)?;
+            *branch = self.coerce_at(value, &join.ty, source)?;
         }
         Ok(join.ty)
     }

@@ -4,11 +4,11 @@ use quote::ToTokens;
 use syn::{Error, Result, Token};
 
 use super::tree::{Arm, Binary, Expr, Kind, Pat, Stmt};
-use super::{Checker, Sort, Ty};
+use super::{Checker, Ty};
 use crate::copies::matches_arguments;
 use crate::ir::{Fault, Op};
-use crate::resolve::{is_trusted, standard_name, text};
-use crate::tokens::{macros_in, mentions};
+use crate::resolve::{is_known_macro, standard_name, text};
+use crate::tokens::{macro_paths, macros_in, mentions};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn macro_call(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
@@ -22,30 +22,9 @@ impl<'a> Checker<'a, '_> {
         if named.is_empty() {
             return Ok(value);
         }
-        if let Some(&open) = named
-            .iter()
-            .find(|&&local| self.table.sort(&self.peeled(&self.locals[local].ty)) == Some(Sort::Any))
-        {
-            return Err(self.untyped(open, invocation));
-        }
         self.uses.extend(&named);
-        self.named_by_macros.extend(named.iter().map(|&local| (local, invocation)));
         let (ty, named) = (value.ty.clone(), Stmt::Expr(self.node(Kind::Named(named), Ty::unit())));
         Ok(self.node(Kind::Block(vec![named], Some(Box::new(value))), ty))
-    }
-
-    /// rustc infers types from what is never evaluated too, so a type that is still open may have been settled there.
-    pub(super) fn refuse_open_types(&self) -> Result<()> {
-        let is_open = |ty: &Ty| self.table.resolve(ty).contains(&|part| matches!(part, Ty::Var(_)));
-        match self.named_by_macros.iter().find(|(local, _)| is_open(&self.locals[*local].ty)) {
-            Some(&(local, invocation)) => Err(self.untyped(local, invocation)),
-            None => Ok(()),
-        }
-    }
-
-    fn untyped(&self, local: usize, invocation: &syn::Macro) -> Error {
-        let message = format!("kernels infer no types from this; give `{}` a type", self.locals[local].name);
-        Error::new_spanned(invocation, message)
     }
 
     fn evaluated_part(&mut self, invocation: &'a syn::Macro) -> Result<Expr<'a>> {
@@ -58,11 +37,9 @@ impl<'a> Checker<'a, '_> {
                     return Err(Error::new_spanned(invocation, "this macro needs more arguments"));
                 }
                 args.iter().skip(count).try_for_each(refuse_leaving)?;
-                // The format string comes first, and a macro there gives a literal.
-                args.iter()
-                    .skip(count + 1)
-                    .filter(|_| !name.starts_with("debug"))
-                    .try_for_each(refuse_unknown_macros)?;
+                // Before further arguments there stands a format string, and a macro there gives a literal.
+                let message = args.iter().skip(count + usize::from(args.len() > count + 1));
+                message.filter(|_| !name.starts_with("debug")).try_for_each(refuse_unknown_macros)?;
                 Ok(args.into_iter().take(count).collect())
             })
         };
@@ -70,7 +47,7 @@ impl<'a> Checker<'a, '_> {
             "assert" => {
                 // Rust takes any type whose `!` gives a `bool`.
                 let condition = self.infer(leading(1)?[0])?;
-                self.require_later(&condition.ty, &Ty::BOOL)?;
+                self.unify(&Ty::BOOL, &condition.ty)?;
                 (Fault::Assertion, condition)
             }
             "in_bounds" if self.in_library() => {
@@ -80,7 +57,8 @@ impl<'a> Checker<'a, '_> {
                 let args = leading(2)?;
                 let (left, right) = (self.infer(args[0])?, self.infer(args[1])?);
                 // Both call `eq`, even where the type has an `ne` of its own.
-                let equal = self.operate(Binary { op: Op::Eq, swapped: false }, "", false, left, right)?;
+                let equal =
+                    self.operate(Binary { op: Op::Eq, swapped: false }, "PartialEq", false, left, right)?;
                 (Fault::Assertion, if name == "assert_eq" { equal } else { self.unary(Op::Not, equal)? })
             }
             "panic" | "unreachable" | "todo" | "unimplemented" => {
@@ -92,9 +70,8 @@ impl<'a> Checker<'a, '_> {
             // Kernels have release semantics in every build.
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
                 leading(0)?;
-                // A macro in it may hide a `break`, whose value tells rustc a loop's type.
                 if !macros_in(invocation.tokens.clone()).is_empty() {
-                    self.enclosing.iter().for_each(|enclosing| self.table.expose(&enclosing.ty));
+                    self.note_hidden_exit();
                 }
                 return Ok(self.node(Kind::Block(Vec::new(), None), Ty::unit()));
             }
@@ -125,7 +102,7 @@ impl<'a> Checker<'a, '_> {
         let arguments = self.program.arguments(invocation, |input| Ok(vec![matches_arguments(input)?]))?;
         let syn::Expr::Let(test) = arguments[0] else { unreachable!("they are parsed as one") };
         let value = self.infer(&test.expr)?;
-        let head = self.matching(&value, |checker| checker.arm_head(&test.pat, &value.ty))?;
+        let head = self.arm_head(&test.pat, &value.ty)?;
         let yes = self.arm(head, |checker| Ok(checker.node(Kind::Int(1), Ty::BOOL)))?;
         let no = Arm { pat: Pat::Wild, guard: None, value: self.node(Kind::Int(0), Ty::BOOL) };
         Ok(self.node(Kind::Match(Box::new(value), vec![yes, no]), Ty::BOOL))
@@ -146,7 +123,7 @@ fn refuse_leaving(message: &syn::Expr) -> Result<()> {
 
 /// Such a macro could hide what `refuse_leaving` looks for.
 fn refuse_unknown_macros(message: &syn::Expr) -> Result<()> {
-    let unknown = macros_in(message.to_token_stream()).into_iter().find(|name| !is_trusted(&text(name)));
+    let unknown = macro_paths(message.to_token_stream()).into_iter().find(|path| !is_known_macro(path));
     let refusal = "kernels cannot see what this macro does in a message; leave it out";
-    unknown.map_or(Ok(()), |name| Err(Error::new(name.span(), refusal)))
+    unknown.map_or(Ok(()), |path| Err(Error::new(path[path.len() - 1].span(), refusal)))
 }

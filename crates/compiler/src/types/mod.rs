@@ -1,25 +1,29 @@
 //! Type inference. It turns the syntax of one instance of a function into a typed tree.
 //!
-//! Generic functions are checked once for each set of arguments, so there are no trait bounds to
-//! solve: rustc checks those in the user's own copy. For the same reason this pass may accept what
-//! is not Rust. What it must never do is give valid Rust another meaning: `claim` says how that is ruled out.
+//! It may accept what is not Rust, since rustc checks the user's own copy. What it must never do is give valid
+//! Rust another meaning. `generic` says how it sees a generic function as rustc does, `confirmation` how rustc
+//! confirms its types, and `claim` how rustc confirms what its names mean.
 
 mod assignment;
+mod assumption;
 pub mod bounds;
 mod call;
 mod choice;
 pub mod claim;
 mod coercion;
+pub mod confirmation;
 mod control;
+mod declared;
 mod expectation;
 mod expr;
-mod general;
-mod generic;
+pub mod generic;
 pub mod guess;
-mod instance;
+mod index;
+mod iteration;
 mod join;
 mod macros;
-mod opaque;
+mod method;
+mod operation;
 mod operator;
 mod parameters;
 mod path;
@@ -32,7 +36,6 @@ mod stand_in;
 mod syntax;
 pub mod tree;
 mod ty;
-mod uninferred;
 mod written;
 
 use std::collections::HashMap;
@@ -42,19 +45,22 @@ use std::rc::Rc;
 use quote::ToTokens;
 use syn::{Error, Result};
 
-pub use self::parameters::params;
+use self::assumption::Assumptions;
+pub use self::parameters::{is_call, params};
 use self::question::Pending;
 use self::tree::{Body, Closure, Expr, Instance, Kind, Local, Pat, Target};
 pub use self::ty::{Head, Sort, Table, Ty};
 use crate::copies::address;
 use crate::program::Program;
-use crate::reference::{Call, Kept};
+use crate::reference::{Call, Place};
 use crate::resolve::{Home, LIBRARY, ScopeId, text};
 use crate::scalar::Scalar;
 use crate::tokens::mentions;
 
 /// The most expressions that can lie inside each other in one function.
 const MAX_NESTING: usize = 256;
+
+const UNKNOWN_TYPE: &str = "the type must be known here; add a type annotation";
 
 /// What the names of types mean at one place.
 #[derive(Clone)]
@@ -71,10 +77,11 @@ pub struct Env<'a> {
     self_ty: Option<Ty>,
     /// As in `Home`.
     owner: Option<usize>,
-    in_trait: bool,
+    /// The trait whose declaration, or whose default, the code lies in.
+    in_trait: Option<usize>,
 }
 
-impl Env<'_> {
+impl<'a> Env<'a> {
     pub fn new(scope: ScopeId) -> Self {
         Self {
             scope,
@@ -84,7 +91,7 @@ impl Env<'_> {
             own: None,
             self_ty: None,
             owner: None,
-            in_trait: false,
+            in_trait: None,
         }
     }
 
@@ -97,6 +104,16 @@ impl Env<'_> {
             outer.generics.retain(|generics| !std::ptr::eq(*generics, own));
         }
         outer
+    }
+
+    /// Each list of generic parameters, with the names that its bounds see.
+    fn each_generics(&self) -> Vec<(Self, &'a syn::Generics)> {
+        let names =
+            |generics: &'a syn::Generics| match self.own.is_some_and(|own| std::ptr::eq(own, generics)) {
+                true => Self { scope: self.home, ..self.clone() },
+                false => self.around(self.home),
+            };
+        self.generics.iter().map(|&generics| (names(generics), generics)).collect()
     }
 }
 
@@ -137,41 +154,24 @@ pub struct Checker<'a, 'p> {
     pending: Vec<Pending<'a>>,
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
-    /// The values whose types only patterns have given.
-    matched: Vec<&'a syn::Expr>,
-    /// The indices that are taken to be a `usize`, where Rust has other kinds too. rustc is asked to confirm that.
-    indices: Vec<&'a syn::Expr>,
-    /// The locals that macros name, each with the call.
-    named_by_macros: Vec<(usize, &'a syn::Macro)>,
-    bounds: Vec<bounds::Bound>,
-    /// For each of those whose trait takes a type: the trait, `Self` and that type.
-    bound_arguments: Vec<(usize, Ty, Ty)>,
-    sites: Vec<coercion::Site<'a>>,
-    operands: Vec<coercion::Operand<'a>>,
+    assumed: Assumptions,
+    /// How many associated types have been asked for.
+    projections: usize,
+    /// Where a check can stand that names the function's generic types.
+    inside: Option<Place>,
+    doubts: Vec<confirmation::Doubt<'a>>,
+    /// The locals that were declared without a value, and without all of their type.
+    untyped: Vec<usize>,
+    /// The types that rustc may coerce otherwise if they hold a reference, each with the error for that.
+    coercible: Vec<(Option<&'a syn::Expr>, Ty, &'static str)>,
     /// The types by which each operator, comparison and conversion has chosen its impl.
     selections: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
     /// The user's impls that were chosen before all their arguments were known.
     open_impls: Vec<(Option<&'a syn::Expr>, usize, Vec<Ty>)>,
-    /// How many values have been coerced.
-    coercions: usize,
-    /// The calls in which an expected type may have coerced an argument, each with its type.
-    steered_calls: Vec<(Option<&'a syn::Expr>, Ty)>,
-    /// The types of which an associated type was asked.
-    projected: Vec<Ty>,
-    steerables: Vec<expectation::Steerable<'a>>,
-    /// The generic arguments of the items that have bounds.
-    bounded: Vec<Ty>,
-    /// The associated types that those bounds give.
-    projections: Vec<Ty>,
-    /// Whether they give any that the checker cannot work out.
-    has_hidden_types: bool,
-    /// Whether one is on another type than a parameter.
-    has_other_bound: bool,
-    own_bounds: Vec<bounds::OwnBounds<'a>>,
-    /// The blocks without a value, each with its type, which is `()` unless it never ends.
-    valueless: Vec<(&'a syn::Block, Ty)>,
-    /// The arguments of impls and of types that cannot stay unknown, each with the expression that needs them.
-    needed: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
+    /// The types of the blocks without a value, which are `()` unless the block never ends.
+    valueless: Vec<Ty>,
+    /// The generic arguments that cannot stay unknown, each with the expression that needs it.
+    needed: Vec<(Option<&'a syn::Expr>, Ty)>,
     /// What the calls name. They are noted only once the whole body has passed, since a function that fails may have
     /// other names in scope.
     calls: Vec<(&'a syn::Expr, Call)>,
@@ -200,24 +200,14 @@ impl<'a, 'p> Checker<'a, 'p> {
             signatures: Vec::new(),
             pending: Vec::new(),
             literals: Vec::new(),
-            matched: Vec::new(),
-            indices: Vec::new(),
-            named_by_macros: Vec::new(),
-            bounds: Vec::new(),
-            bound_arguments: Vec::new(),
-            sites: Vec::new(),
-            operands: Vec::new(),
+            assumed: Assumptions::default(),
+            projections: 0,
+            inside: None,
+            doubts: Vec::new(),
+            untyped: Vec::new(),
+            coercible: Vec::new(),
             selections: Vec::new(),
             open_impls: Vec::new(),
-            coercions: 0,
-            steered_calls: Vec::new(),
-            projected: Vec::new(),
-            steerables: Vec::new(),
-            bounded: Vec::new(),
-            projections: Vec::new(),
-            has_hidden_types: false,
-            has_other_bound: false,
-            own_bounds: Vec::new(),
             valueless: Vec::new(),
             needed: Vec::new(),
             calls: Vec::new(),
@@ -243,8 +233,7 @@ impl<'a, 'p> Checker<'a, 'p> {
         let mut checker = Self::new(program, Env::new(home.scope));
         checker.env = checker.env_of(home, generics, args)?;
         if !checker.in_library() {
-            checker.gather_bounds(home, generics);
-            checker.refuse_bounds_without_parameter()?;
+            checker.enter_generic()?;
         }
         Ok(checker)
     }
@@ -259,9 +248,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             ));
         }
         let mut checker = Self::inside(program, function.home, Some(&sig.generics), &instance.args)?;
-        if !checker.in_library() {
-            checker.mark_parameters(&sig.generics)?;
-        }
+        checker.inside = Some(Place::Block(address(function.block)));
         let (inputs, output) = checker.signature(sig)?;
         let mut params = Vec::new();
         for (input, ty) in sig.inputs.iter().zip(inputs) {
@@ -281,6 +268,7 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     /// The body of a constant, as a function without parameters.
     pub fn constant(mut self, value: &'a syn::Expr, ty: Ty) -> Result<Body<'a>> {
+        self.inside = Some(Place::Value(address(value)));
         let code = self.callable(Vec::new(), ty.clone(), false, |checker| checker.coerced(value, &ty))?;
         self.finish(code)
     }
@@ -299,15 +287,13 @@ impl<'a, 'p> Checker<'a, 'p> {
             return Err(Error::new_spanned(value, message));
         }
         self.solve()?;
-        let is_open = |ty: &Ty| self.table.resolve(ty).contains(&|part| matches!(part, Ty::Var(_)));
-        if self.bounded.iter().any(is_open) {
+        if self.needed.iter().any(|(_, arg)| !self.table.is_known(arg)) {
             return Err(Error::new_spanned(
                 value,
                 "a bound may type a literal here; give it a suffix, as in `2u8`",
             ));
         }
-        self.refuse_open_types()?;
-        if !self.matched.is_empty() || !self.kept_values()?.is_empty() {
+        if !self.confirmations()?.is_empty() {
             return Err(Error::new_spanned(
                 value,
                 "rustc cannot be asked for the types here; put this in a `const`",
@@ -350,18 +336,15 @@ impl<'a, 'p> Checker<'a, 'p> {
     }
 
     fn finish(mut self, code: Rc<Closure<'a>>) -> Result<Body<'a>> {
-        self.settle_returned_totals(&code.value.ty)?;
         self.settle()?;
         self.check_signatures()?;
         self.close_claims();
         self.note_calls()?;
         let in_library = self.in_library();
         if !in_library {
-            let matched = self.matched.iter().map(|&value| (value, Kept::Unknown));
-            for (value, kept) in self.kept_values()?.into_iter().chain(matched) {
-                self.program.notes.borrow_mut().keep(value, kept);
+            for (source, check) in self.confirmations()? {
+                self.program.notes.borrow_mut().confirm(source, check);
             }
-            self.program.notes.borrow_mut().check_indices(&self.indices);
             for (literal, ty) in &self.literals {
                 let ty = self.table.resolve(ty).scalar().unwrap_or(Scalar::I32);
                 if let Some(other) = self.program.notes.borrow_mut().literal(literal, ty) {
@@ -372,8 +355,8 @@ impl<'a, 'p> Checker<'a, 'p> {
                 }
             }
         }
-        let not_copy = self.arguments_without_copy();
-        let is_generic = self.is_generic();
+        let not_copy = self.instances_without_copy();
+        let is_generic = !self.assumed.generics.is_empty();
         let Self { locals, callees, table, .. } = self;
         Ok(Body { code, locals, callees, table, in_library, is_generic, not_copy })
     }
@@ -409,9 +392,6 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     fn declare(&mut self, name: Option<&syn::Ident>, ty: Ty, mutable: bool) -> usize {
         let local = self.locals.len();
-        if name.is_some() {
-            self.table.expose(&ty);
-        }
         self.locals.push(Local { name: name.map(text).unwrap_or_default(), ty, mutable });
         self.visible.extend(name.map(|name| Binding { name: name.clone(), local, scope: self.env.scope }));
         local
@@ -427,10 +407,10 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     /// Runs `check`, and then forgets the locals that it declared.
     fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (visible, scope) = (self.visible.len(), self.env.scope);
+        let (visible, scope, inside) = (self.visible.len(), self.env.scope, self.inside);
         let result = check(self);
         self.visible.truncate(visible);
-        self.env.scope = scope;
+        (self.env.scope, self.inside) = (scope, inside);
         result
     }
 
@@ -462,13 +442,25 @@ impl<'a, 'p> Checker<'a, 'p> {
         )))
     }
 
+    /// The variables in the type, but for those of literals.
+    fn open_parts(&self, ty: &Ty) -> Vec<Ty> {
+        let is_open = |part: &Ty| self.table.sort(part) == Some(Sort::Any);
+        self.table.resolve(ty).subtypes().into_iter().filter(is_open).collect()
+    }
+
+    /// Whether it has any `open_parts`.
+    fn is_open(&self, ty: &Ty) -> bool {
+        self.table.sort(ty) == Some(Sort::Any)
+            || self.table.shallow(ty).args().iter().any(|part| self.is_open(part))
+    }
+
     /// The type, whose outermost part must be known by now.
     fn known(&mut self, ty: &Ty) -> Result<Ty> {
         if self.table.sort(ty).is_some() {
             self.solve()?;
         }
         match self.table.sort(ty) {
-            Some(Sort::Any) => Err(self.error("the type must be known here; add a type annotation")),
+            Some(Sort::Any) => Err(self.error(UNKNOWN_TYPE)),
             _ => Ok(self.table.shallow(ty)),
         }
     }

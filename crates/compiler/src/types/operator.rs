@@ -1,11 +1,10 @@
-//! The expressions with an operator. Which impl each takes is left to `question`.
+//! The expressions with an operator. Which impl each takes is left to `operation`.
 
 use syn::{BinOp, Result};
 
-use super::question::Builtin;
-use super::syntax;
-use super::tree::{Binary, EITHER_ORDER, Expr, Kind};
-use super::{Checker, Sort, Ty};
+use super::operation::Builtin;
+use super::tree::{Binary, Expr, Kind};
+use super::{Checker, Ty};
 use crate::ir::Op;
 
 /// The operator, the name of its trait, and whether it assigns.
@@ -14,10 +13,10 @@ fn classify(op: &BinOp) -> Option<(Binary, &'static str, bool)> {
         ($($plain:ident $assign:ident $op:ident),*) => {
             match op {
                 $(BinOp::$plain(_) => (Op::$op, stringify!($plain), false), BinOp::$assign(_) => (Op::$op, stringify!($assign), true),)*
-                BinOp::Eq(_) => (Op::Eq, "", false),
-                BinOp::Ne(_) => (Op::Ne, "", false),
-                BinOp::Lt(_) | BinOp::Gt(_) => (Op::Lt, "", false),
-                BinOp::Le(_) | BinOp::Ge(_) => (Op::Le, "", false),
+                BinOp::Eq(_) => (Op::Eq, "PartialEq", false),
+                BinOp::Ne(_) => (Op::Ne, "PartialEq", false),
+                BinOp::Lt(_) | BinOp::Gt(_) => (Op::Lt, "PartialOrd", false),
+                BinOp::Le(_) | BinOp::Ge(_) => (Op::Le, "PartialOrd", false),
                 _ => return None,
             }
         };
@@ -43,27 +42,8 @@ impl<'a> Checker<'a, '_> {
                 Ty::BOOL,
             ));
         };
-        let (left, start) = (self.infer(&binary.left)?, self.start());
-        let right = self.infer(&binary.right)?;
-        self.note_right_operand(&left.ty, &right, start);
-        if assigns && [&left.ty, &right.ty].iter().any(|ty| self.table.bounds_if_opaque(ty).is_some()) {
-            let whole = self.operate(operator, name, assigns, left, right)?;
-            return Ok(self.node(Kind::PlaceFirst(Box::new(whole)), Ty::unit()));
-        }
-        let may_be_generic = |ty: &Ty| {
-            self.table.sort(ty) == Some(Sort::Any) || self.table.is_scalar(ty) && self.may_be_generic(ty)
-        };
-        let is_open = assigns
-            && self.is_generic()
-            && self.table.shallow(&right.ty).pointee().is_none()
-            && [&left.ty, &right.ty].into_iter().any(may_be_generic);
-        let may_leave = syntax::is_computed(&binary.left) && syntax::exit(&binary.right).is_some()
-            || syntax::exit(&binary.left).is_some();
-        if is_open && may_leave {
-            return Err(self.error(EITHER_ORDER));
-        }
-        let whole = self.operate(operator, name, assigns, left, right)?;
-        Ok(if is_open { self.node(Kind::InEitherOrder(Box::new(whole)), Ty::unit()) } else { whole })
+        let (left, right) = (self.infer(&binary.left)?, self.infer(&binary.right)?);
+        self.operate(operator, name, assigns, left, right)
     }
 
     pub(super) fn operate(

@@ -1,8 +1,10 @@
 //! Reads the syntax of generic parameters, their bounds and their arguments.
 
+use proc_macro2::TokenStream;
 use syn::{GenericArgument, GenericParam, PathArguments, Type, TypeParamBound};
 
-use crate::tokens::mentions;
+use super::{Head, Ty};
+use crate::tokens::{find_mark, mentions};
 
 /// The type and const parameters, which are those that take an argument here.
 pub fn params(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, Option<&Type>)> {
@@ -13,54 +15,91 @@ pub fn params(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, Op
     })
 }
 
-/// The last name of each trait bound on a type parameter.
-pub fn bounds(generics: &syn::Generics) -> Vec<(&syn::Ident, &syn::PathSegment)> {
-    whole_bounds(generics).filter_map(|(name, bound)| Some((name, trait_name(bound)?))).collect()
+/// The `where` clauses that bound a type.
+pub fn clauses(generics: &syn::Generics) -> impl Iterator<Item = &syn::PredicateType> {
+    generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|predicate| match predicate
+    {
+        syn::WherePredicate::Type(clause) => Some(clause),
+        _ => None,
+    })
 }
 
-/// Each bound on a type parameter, from its declaration or from `where`.
-pub fn whole_bounds(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, &TypeParamBound)> {
-    let declared = generics.type_params().map(|param| (&param.ident, &param.bounds));
-    let clauses =
-        generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(|predicate| {
-            match predicate {
-                syn::WherePredicate::Type(syn::PredicateType {
-                    bounded_ty: Type::Path(path),
-                    bounds,
-                    ..
-                }) => Some((path.path.get_ident()?, bounds)),
-                _ => None,
-            }
-        });
-    declared.chain(clauses).flat_map(|(name, bounds)| bounds.iter().map(move |bound| (name, bound)))
-}
-
-/// Whether the clause bounds a lifetime, or a lone name that passes the test.
-pub fn is_on_a_parameter(clause: &syn::WherePredicate, is_parameter: &impl Fn(&syn::Ident) -> bool) -> bool {
-    match clause {
-        syn::WherePredicate::Type(syn::PredicateType { bounded_ty, .. }) => {
-            matches!(bounded_ty, Type::Path(ty) if ty.path.get_ident().is_some_and(is_parameter))
-        }
-        _ => true,
+/// The type that the clause bounds, if it is a lone name.
+fn subject(clause: &syn::PredicateType) -> Option<&syn::Ident> {
+    match &clause.bounded_ty {
+        Type::Path(ty) => ty.path.get_ident().filter(|_| ty.qself.is_none()),
+        _ => None,
     }
 }
 
-/// Whether rustc may learn that parameter from a bound on another type. Its own tell nothing while it is
-/// unknown.
-pub fn follows_a_bound(all: &[&syn::Generics], param: &syn::Ident) -> bool {
-    let names_it = |word: &syn::Ident| word == param || word == "Self";
-    let is_parameter = |name: &syn::Ident| all.iter().flat_map(|all| params(all)).any(|(own, _)| own == name);
-    let mut clauses = all.iter().flat_map(|all| &all.where_clause).flat_map(|clause| &clause.predicates);
-    let mut bounds = all.iter().flat_map(|generics| bounds(generics));
-    bounds.any(|(on, bound)| on != param && mentions(angled(bound), &names_it))
-        || clauses.any(|clause| !is_on_a_parameter(clause, &is_parameter) && mentions(clause, &names_it))
+/// Each bound on a lone name, from its declaration or from `where`.
+pub fn whole_bounds(generics: &syn::Generics) -> impl Iterator<Item = (&syn::Ident, &TypeParamBound)> {
+    let declared = generics.type_params().map(|param| (&param.ident, &param.bounds));
+    let others = clauses(generics).filter_map(|clause| Some((subject(clause)?, &clause.bounds)));
+    declared.chain(others).flat_map(|(name, bounds)| bounds.iter().map(move |bound| (name, bound)))
 }
 
-/// Whether the parameter has the bound `?Sized`.
-pub fn is_relaxed(generics: &syn::Generics, param: &syn::Ident) -> bool {
-    whole_bounds(generics).any(|(on, bound)| {
-        on == param && matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_some())
+pub fn bounds_of<'a>(
+    generics: &'a syn::Generics,
+    param: &syn::Ident,
+) -> impl Iterator<Item = &'a TypeParamBound> {
+    whole_bounds(generics).filter(move |(on, _)| *on == param).map(|(_, bound)| bound)
+}
+
+pub fn supertraits(declared: &syn::ItemTrait) -> impl Iterator<Item = &TypeParamBound> {
+    let others = whole_bounds(&declared.generics).filter(|(on, _)| *on == "Self");
+    declared.supertraits.iter().chain(others.map(|(_, bound)| bound))
+}
+
+/// The traits that the bounds ask for.
+pub fn paths<'a>(
+    bounds: impl IntoIterator<Item = &'a TypeParamBound>,
+) -> impl Iterator<Item = &'a syn::Path> {
+    bounds.into_iter().filter_map(|bound| match bound {
+        TypeParamBound::Trait(bound) if bound.maybe.is_none() => Some(&bound.path),
+        _ => None,
     })
+}
+
+/// Whether each clause bounds one of their own parameters.
+pub fn bound_only_parameters(generics: &syn::Generics) -> bool {
+    let is_own = |name: &syn::Ident| generics.type_params().any(|param| param.ident == *name);
+    clauses(generics).all(|clause| subject(clause).is_some_and(is_own))
+}
+
+/// Whether rustc may learn a parameter from a bound on another type. Its own tell nothing while it is unknown.
+pub fn follows_a_bound(generics: &syn::Generics) -> bool {
+    let names_another = |(on, bound): (&syn::Ident, &TypeParamBound)| {
+        mentions(bound, &|word| {
+            word == "Self" || word != on && params(generics).any(|(param, _)| param == word)
+        })
+    };
+    !bound_only_parameters(generics) || whole_bounds(generics).any(names_another)
+}
+
+/// Whether it is `?Sized`.
+pub fn relaxes(bound: &TypeParamBound) -> bool {
+    matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_some())
+}
+
+pub fn is_relaxed(generics: &syn::Generics, param: &syn::Ident) -> bool {
+    bounds_of(generics, param).any(relaxes)
+}
+
+/// Whether they have a lifetime, which may be left out.
+pub fn has_lifetime(tokens: TokenStream) -> bool {
+    ['&', '\''].into_iter().any(|mark| find_mark(tokens.clone(), mark).is_some())
+}
+
+/// Whether a slice is an argument anywhere in the type, other than that of a reference.
+pub fn holds_slice(ty: &Ty) -> bool {
+    let has_one = |part: &Ty| part.args().iter().any(|inner| inner.head() == Some(Head::Slice));
+    ty.contains(&|part| part.pointee().is_none() && has_one(part))
+}
+
+/// Whether it is a bound such as `Fn(T)`.
+pub fn is_call(path: &syn::Path) -> bool {
+    path.segments.iter().any(|part| matches!(part.arguments, PathArguments::Parenthesized(_)))
 }
 
 pub fn trait_name(bound: &TypeParamBound) -> Option<&syn::PathSegment> {
@@ -72,8 +111,13 @@ pub fn trait_name(bound: &TypeParamBound) -> Option<&syn::PathSegment> {
 
 /// How many types and constants the segment lists.
 pub fn count_arguments(segment: &syn::PathSegment) -> usize {
-    let written = angled(segment).into_iter().flat_map(|list| &list.args);
-    written.filter(|arg| !matches!(arg, GenericArgument::Lifetime(_))).count()
+    given(angled(segment)).count()
+}
+
+/// The types and constants in the list.
+pub fn given(list: Option<&syn::AngleBracketedGenericArguments>) -> impl Iterator<Item = &GenericArgument> {
+    let written = list.into_iter().flat_map(|list| &list.args);
+    written.filter(|arg| matches!(arg, GenericArgument::Type(_) | GenericArgument::Const(_)))
 }
 
 /// The types that an impl gives its trait as arguments.

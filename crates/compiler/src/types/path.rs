@@ -2,14 +2,18 @@
 
 use syn::{Error, Result};
 
-use super::bounds::FROM;
+use super::bounds::{Bound, Supplier};
 use super::claim::Fact;
-use super::parameters::{angled, angled_types, count_arguments};
-use super::question::Builtin;
+use super::expectation::Expect;
+use super::operation::Builtin;
+use super::parameters::{angled, count_arguments};
+use super::select::Found;
 use super::tree::{Expr, Instance, Kind, Pat};
+use super::written::unless_unknown;
 use super::{Checker, Env, Head, Ty};
+use crate::reference::Call;
 use crate::resolve::{Def, Namespace, Route, Variant, attribute, text};
-use crate::tokens::{differ_in_hygiene, mentions};
+use crate::tokens::differ_in_hygiene;
 
 /// The functions of Rust's prelude that the library's lacks.
 const ONLY_IN_RUSTS_PRELUDE: [&str; 4] = ["align_of", "align_of_val", "drop", "size_of_val"];
@@ -28,17 +32,24 @@ pub(super) fn hygiene_error(name: &syn::Ident) -> Error {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn path_expr(&mut self, path: &'a syn::ExprPath) -> Result<Expr<'a>> {
+    pub(super) fn path_expr(&mut self, path: &'a syn::ExprPath, expect: &Expect) -> Result<Expr<'a>> {
         if let Some(name) = path.path.get_ident().filter(|_| path.qself.is_none())
             && let Some(local) = self.local(name)?
         {
             self.uses.push(local);
             return Ok(self.node(Kind::Local(local), self.locals[local].ty.clone()));
         }
-        match self.named(path.qself.as_ref(), &path.path, Namespace::Value)? {
-            Named::Value(value) => Ok(value),
-            Named::Variant(ty, variant) => self.constructor(ty, variant),
+        let value = match self.named(path.qself.as_ref(), &path.path, Namespace::Value)? {
+            Named::Value(value) => value,
+            Named::Variant(ty, variant) => self.constructor(ty, variant)?,
+        };
+        match value.kind {
+            Kind::Function(_) | Kind::Closure(_) if matches!(expect, Expect::Call) => {}
+            Kind::Function(_) | Kind::Closure(_) => self.confirm_signature(&value),
+            Kind::Build { .. } => self.confirm_built(&value, expect),
+            _ => self.confirm_if_open(&value),
         }
+        Ok(value)
     }
 
     /// The innermost local of that name, unless an item of a block further in hides it.
@@ -93,18 +104,17 @@ impl<'a> Checker<'a, '_> {
         let names = &route.names;
         if let Some(qself) = qself {
             let ty = self.type_path(Some(qself), path, count - 1)?;
-            let of_trait = self.qualifying_trait(qself, path)?.filter(|_| qself.position == count - 1);
-            return match of_trait {
-                Some(id) if id == self.program.library_trait(FROM) => {
-                    self.named_from(&segments[count - 2], ty)
+            return match self.qualifying_trait(qself, path)?.filter(|_| qself.position == count - 1) {
+                Some(id) => {
+                    let bound = self.open_bound(id, ty, &segments[count - 2])?;
+                    self.member_of_trait(bound, last)
                 }
-                Some(_) => self.member(ty, last, of_trait),
-                None => self.variant_or_member(ty, Some(qself), path, namespace),
+                None => self.variant_or_member(ty, last, namespace),
             };
         }
         if let Some((value, Some(ty))) = path.get_ident().and_then(|name| self.param(name, Namespace::Value))
         {
-            let Ty::Const(value) = self.table.shallow(&self.unless_hidden(value, names[0])?) else {
+            let Ty::Const(value) = self.table.erased(&unless_unknown(value, names[0])?) else {
                 return Err(self.error("the value of this parameter is not known"));
             };
             let ty = self.within(Env::new(self.env.home), |checker| checker.ty(ty))?;
@@ -114,10 +124,10 @@ impl<'a> Checker<'a, '_> {
         let is_type = count > 1 || namespace == Namespace::Type || names[0] == "Self";
         if let Some(ty) = self.local_type(names[0]).filter(|_| is_type && path.leading_colon.is_none()) {
             return match count {
-                1 => Ok(Named::Variant(self.unless_hidden(ty, names[0])?, 0)),
+                1 => Ok(Named::Variant(unless_unknown(ty, names[0])?, 0)),
                 _ => self
                     .type_path(None, path, count - 1)
-                    .and_then(|ty| self.variant_or_member(ty, None, path, namespace)),
+                    .and_then(|ty| self.variant_or_member(ty, last, namespace)),
             };
         }
         if let ["Vec" | "Box" | "String" | "i128" | "u128"] = [text(names[0]).as_str()]
@@ -134,21 +144,13 @@ impl<'a> Checker<'a, '_> {
         match items.path(self.env.scope, &route, namespace)? {
             (Def::Trait(id), used) if used + 1 == count => {
                 let ty = self.fresh();
-                match text(&last.ident).as_str() {
-                    "from" if id == self.program.library_trait(FROM) => {
-                        self.named_from(&segments[count - 2], ty)
-                    }
-                    "default" if !items.is_users_trait(id) => self.member(ty, last, Some(id)),
-                    _ => Err(Error::new_spanned(
-                        path,
-                        format!("name the type, as in `Type::{}`, or call it as a method", last.ident),
-                    )),
-                }
+                let bound = self.open_bound(id, ty, &segments[count - 2])?;
+                self.member_of_trait(bound, last)
             }
             (def, used) if used < count => {
                 let named = self
                     .type_path(None, path, count - 1)
-                    .and_then(|ty| self.variant_or_member(ty, None, path, namespace))?;
+                    .and_then(|ty| self.variant_or_member(ty, last, namespace))?;
                 if let (Def::Primitive(scalar), 2, Named::Value(value)) = (def, count, &named)
                     && !self.in_library()
                 {
@@ -168,93 +170,117 @@ impl<'a> Checker<'a, '_> {
                 Ok(Named::Variant(Ty::new(Head::Adt(adt), args), variant))
             }
             (def @ (Def::Adt(_) | Def::Alias(_)), _) => Ok(Named::Variant(self.type_of(def, last)?, 0)),
-            (def, _) => self.item(def, Vec::new(), last),
+            (def, _) => self.item(Found { def, args: Vec::new(), assumed: None }, last).map(Named::Value),
         }
     }
 
-    /// What the last name of the path means, where the rest is that type.
+    /// What the last name of a path means, where the rest is that type.
     fn variant_or_member(
         &mut self,
         ty: Ty,
-        qself: Option<&syn::QSelf>,
-        path: &'a syn::Path,
+        last: &'a syn::PathSegment,
         namespace: Namespace,
     ) -> Result<Named<'a>> {
-        let (items, last) = (&self.program.items, &path.segments[path.segments.len() - 1]);
-        let name = &last.ident;
+        let items = &self.program.items;
         let variants = self.program.as_enum(&self.table.shallow(&ty)).map(|adt| &items.adts[adt].variants);
-        let is_it = |variant: &Variant<'_>| variant.name == name && variant.is_in(namespace);
-        let Some(variant) = variants.and_then(|all| all.iter().position(is_it)) else {
-            return self.member(ty, last, None);
-        };
-        // A generic parameter has no variants, whatever it stands for.
-        let is_generic = |word: &syn::Ident| self.may_name_parameter(word);
-        if self.may_be_generic(&ty)
-            && (mentions(path, &is_generic) || qself.is_some_and(|qself| mentions(&qself.ty, &is_generic)))
-            && (items.associated.contains_key(&text(name))
-                || items.traits.iter().any(|any| any.declares(name))
-                || self.may_have_unknown_bound(&ty))
-        {
-            let message =
-                format!("`{name}` may be a variant here, or a trait's item; write `<T as Trait>::{name}`");
-            return Err(Error::new(name.span(), message));
+        let is_it = |variant: &Variant<'_>| *variant.name == last.ident && variant.is_in(namespace);
+        match variants.and_then(|all| all.iter().position(is_it)) {
+            Some(variant) => Ok(Named::Variant(ty, variant)),
+            None => self.member(ty, last).map(Named::Value),
         }
-        Ok(Named::Variant(ty, variant))
     }
 
     /// `Type::name`, where that is no variant.
-    pub(super) fn member(
-        &mut self,
-        ty: Ty,
-        segment: &'a syn::PathSegment,
-        of_trait: Option<usize>,
-    ) -> Result<Named<'a>> {
-        let name = &segment.ident;
-        let items = &self.program.items;
+    fn member(&mut self, ty: Ty, segment: &'a syn::PathSegment) -> Result<Expr<'a>> {
+        let (items, name) = (&self.program.items, &segment.ident);
         // The impls of these two are chosen later, by types that may not be known yet.
-        let is_own =
-            |checker: &mut Self, owner: usize, _| Ok(!items.is_standard_impl(owner) && checker.is_self(&ty));
-        let is_standard = (name == "from" || name == "default")
-            && match of_trait {
-                Some(id) => !items.is_users_trait(id),
-                None => self.table.sort(&ty).is_some() || self.candidates(&text(name), &is_own)?.is_empty(),
+        let standard = [("from", "From"), ("default", "Default")].into_iter().find(|(item, _)| name == item);
+        if let Some((_, of)) = standard {
+            let is_own = |checker: &mut Self, owner: usize, _| {
+                Ok(!items.is_standard_impl(owner) && checker.is_self(&ty))
             };
-        if is_standard {
-            if of_trait.is_none() {
-                self.claim_standard(&ty, name)?;
+            let is_assumed = |&id: &usize| self.has_bound(&ty, Supplier::Known(id));
+            let has_own = self.users_traits_with(name).iter().any(is_assumed)
+                || self.table.sort(&ty).is_none() && !self.candidates(&text(name), &is_own)?.is_empty();
+            if !has_own {
+                let of = Supplier::Known(self.program.standard_trait(of));
+                self.claim_standard(&ty, name, of)?;
+                let types = [ty].into_iter().chain((name == "from").then(|| self.fresh())).collect();
+                return self.standard_function(Bound { of, types });
             }
-            if name == "from" {
-                let from = self.source_in_bound(&ty).unwrap_or_else(|| self.fresh());
-                return self.conversion(from, ty).map(Named::Value);
-            }
-            let Def::Function(id) = self.program.library("support::default", Namespace::Value) else {
-                unreachable!("it is a function")
-            };
-            let function = self.function_value(id, Vec::new(), None)?;
-            return self.unify(&function.ty, &Ty::new(Head::Fn, [ty])).map(|()| Named::Value(function));
         }
-        match self.associated(&ty, name, of_trait)? {
-            Some((def, args)) => self.item(def, args, segment),
-            None => Err(Error::new(
-                name.span(),
-                format!(
-                    "`{}` has no `{name}` in kernels; parlane's docs/language.md lists what it has",
-                    self.show(&ty)
-                ),
-            )),
-        }
+        let found = self.associated(&ty, name, None)?.ok_or_else(|| self.no_such_member(&ty, name))?;
+        self.item(found, segment)
     }
 
-    /// Claims that the type has the name only from the standard trait that has it.
-    pub(super) fn claim_standard(&mut self, ty: &Ty, name: &syn::Ident) -> Result<()> {
-        if self.in_library() {
+    /// The bound that a path names with that segment. As in any expression, the arguments that it leaves out are
+    /// inferred, and have no defaults.
+    pub(super) fn open_bound(&mut self, id: usize, this: Ty, written: &'a syn::PathSegment) -> Result<Bound> {
+        let args = match count_arguments(written) {
+            0 => self.arguments(&self.program.items.traits[id].item.generics, None)?,
+            _ => self.trait_arguments(id, &this, written)?,
+        };
+        Ok(Bound { of: Supplier::Known(id), types: [this].into_iter().chain(args).collect() })
+    }
+
+    /// `<Type as Trait>::name`, or `Trait::name`.
+    pub(super) fn member_of_trait(
+        &mut self,
+        bound: Bound,
+        segment: &'a syn::PathSegment,
+    ) -> Result<Named<'a>> {
+        let (items, name) = (&self.program.items, &segment.ident);
+        let Supplier::Known(id) = bound.of else { unreachable!("a path has named it") };
+        if ["From", "Default"].iter().any(|of| id == self.program.standard_trait(of)) {
+            return self.standard_function(bound).map(Named::Value);
+        }
+        if items.traits[id].function(name).is_some() {
+            self.calls.extend(self.source.map(|source| (source, Call::Other)));
+            return self.trait_function(bound, segment).map(Named::Value);
+        }
+        let this = bound.types[0].clone();
+        let found =
+            self.associated(&this, name, Some(&bound))?.ok_or_else(|| self.no_such_member(&this, name))?;
+        self.item(found, segment).map(Named::Value)
+    }
+
+    fn no_such_member(&self, ty: &Ty, name: &syn::Ident) -> Error {
+        let ty = self.show(ty);
+        let message =
+            format!("`{ty}` has no `{name}` in kernels; parlane's docs/language.md lists what it has");
+        Error::new(name.span(), message)
+    }
+
+    /// `From::from` or `Default::default`.
+    fn standard_function(&mut self, bound: Bound) -> Result<Expr<'a>> {
+        let this = bound.types[0].clone();
+        if bound.of == Supplier::Known(self.program.standard_trait("From")) {
+            // rustc takes the argument's type from a bound, if there is just one.
+            if let [only] = &self.assumed_like(&bound)[..]
+                && !self.is_open(&this)
+            {
+                self.unify_bounds(only, &bound);
+            }
+            return self.conversion(bound.types[1].clone(), this);
+        }
+        let Def::Function(id) = self.program.library("support::default", Namespace::Value) else {
+            unreachable!("it is a function")
+        };
+        let function = self.function_value(id, Vec::new(), None)?;
+        self.unify(&function.ty, &Ty::new(Head::Fn, [this])).map(|()| function)
+    }
+
+    /// Claims that the type has the name only from that standard trait.
+    pub(super) fn claim_standard(&mut self, ty: &Ty, name: &syn::Ident, of: Supplier) -> Result<()> {
+        // Beside a parameter's bound of that trait, a rival is an ambiguity.
+        if self.in_library() || self.is_parameter(ty) && self.has_bound(ty, of) {
             return Ok(());
         }
         self.claim_no_item(ty, Some(&self.with_holes(ty)), name, false);
         for of in self.users_traits_with(name) {
             self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of });
         }
-        self.refuse_users_bounds(ty, name)
+        self.refuse_unknown_items(&[ty.clone(), self.peeled(ty)], name, false)
     }
 
     /// The trait in `<Type as Trait>::name`.
@@ -272,63 +298,59 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// `from`, where a path names its trait with that segment.
-    fn named_from(&mut self, of_trait: &'a syn::PathSegment, to: Ty) -> Result<Named<'a>> {
-        let written = angled_types(of_trait).next();
-        let from = if let Some(written) = written { self.ty(written)? } else { self.fresh() };
-        self.conversion(from, to).map(Named::Value)
-    }
-
     /// `From::from`, as a function.
     pub(super) fn conversion(&mut self, from: Ty, to: Ty) -> Result<Expr<'a>> {
         let callee = self.ask("From", vec![to.clone(), from.clone()], to.clone(), Builtin::Never)?;
         Ok(self.node(Kind::Function(callee), Ty::new(Head::Fn, [from, to])))
     }
 
-    /// A function or a constant, with the arguments of its `impl`.
-    fn item(&mut self, def: Def, args: Vec<Ty>, segment: &'a syn::PathSegment) -> Result<Named<'a>> {
+    /// A function or a constant that a path names.
+    fn item(&mut self, found: Found, segment: &'a syn::PathSegment) -> Result<Expr<'a>> {
         let items = &self.program.items;
-        match def {
-            Def::Function(id)
-                if self.program.is_closure && attribute(items.functions[id].attrs, "kernel").is_some() =>
-            {
+        if let Def::Function(id) = found.def {
+            if self.program.is_closure && attribute(items.functions[id].attrs, "kernel").is_some() {
                 let message =
                     "a closure in `vectorized!` sees only parlane's prelude; use a `#[kernels]` module";
-                Err(Error::new_spanned(segment, message))
+                return Err(Error::new_spanned(segment, message));
             }
-            Def::Function(id) => {
-                if items.in_library(items.functions[id].home.scope) {
-                    self.refuse_other_generics(id, angled(segment))?;
-                }
-                self.note_call(id, 0);
-                self.function_value(id, args, angled(segment)).map(Named::Value)
+            if items.in_library(items.functions[id].home.scope) {
+                self.refuse_other_generics(id, angled(segment))?;
             }
-            Def::Const(id) => {
-                let env = self.env_of(items.consts[id].home, None, &args)?;
-                let ty = self.within(env, |checker| checker.ty(items.consts[id].ty))?;
-                if !items.in_library(items.consts[id].home.scope) {
-                    self.expose_bounded(items.consts[id].home.owner, None, &args);
-                }
-                self.needed.push((self.source, args.clone()));
-                Ok(Named::Value(self.node(Kind::Const(Instance { id, args }), ty)))
-            }
-            _ => Err(Error::new_spanned(segment, "expected a value")),
+            self.note_call(id, 0);
+        }
+        self.value_of(found, &segment.ident, angled(segment))
+    }
+
+    /// The function or the constant that was found, with the generic arguments that are written for it.
+    pub(super) fn value_of(
+        &mut self,
+        found: Found,
+        name: &syn::Ident,
+        written: Option<&'a syn::AngleBracketedGenericArguments>,
+    ) -> Result<Expr<'a>> {
+        match (found.assumed.clone(), found.def) {
+            (Some(bound), _) => self.assumed_value(bound, found, name, written),
+            (None, Def::Function(id)) => self.function_value(id, found.args, written),
+            (None, Def::Const(id)) => self.constant_value(id, found.args),
+            _ => Err(Error::new(name.span(), "expected a value")),
         }
     }
 
-    pub(super) fn function_value(
+    pub(super) fn constant_value(&mut self, id: usize, args: Vec<Ty>) -> Result<Expr<'a>> {
+        let constant = &self.program.items.consts[id];
+        let env = self.env_of(constant.home, None, &args)?;
+        let ty = self.within(env, |checker| checker.ty(constant.ty))?;
+        self.need(&args);
+        Ok(self.node(Kind::Const(Instance { id, args }), ty))
+    }
+
+    fn function_value(
         &mut self,
         id: usize,
         args: Vec<Ty>,
         written: Option<&'a syn::AngleBracketedGenericArguments>,
     ) -> Result<Expr<'a>> {
         let (instance, ty) = self.instantiate(id, args, written)?;
-        // An argument that stayed open would become `()`, for which the user can have impls that the library
-        // calls.
-        let function = &self.program.items.functions[id];
-        if self.program.items.in_library(function.home.scope) && !self.in_library() {
-            self.needed.push((self.source, instance.args.clone()));
-        }
         self.callees.push(Some(instance));
         Ok(self.node(Kind::Function(self.callees.len() - 1), ty))
     }

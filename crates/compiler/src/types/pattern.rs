@@ -6,7 +6,7 @@ use super::claim::Fact;
 use super::expectation::Expect;
 use super::path::{Named, hygiene_error};
 use super::tree::{Binary, Expr, Pat};
-use super::{Binding, Checker, Head, Sort, Ty};
+use super::{Binding, Checker, Head, Ty};
 use crate::ir::Op;
 use crate::resolve::{Def, Namespace, Route};
 use crate::tokens::differ_in_hygiene;
@@ -75,50 +75,10 @@ impl<'a> Checker<'a, '_> {
                         let mode = Some(head == Head::RefMut && mode != Some(false));
                         Ok(Pat::Deref(Box::new(self.pat(pat, &inner[0], mode, first)?)))
                     }
-                    ty if self.cannot_settle(pat, &ty) => {
-                        let shape = self.shape_of(&ty)?;
-                        let checked = self.structure(pat, &shape, mode, first)?;
-                        // A constant looks through no reference.
-                        if matches!((pat, &checked), (P::Ident(_) | P::Path(_), Pat::Compare(_))) {
-                            self.fit(pat, &shape, &ty)?;
-                        }
-                        Ok(checked)
-                    }
                     ty => self.structure(pat, &ty, mode, first),
                 }
             }
         }
-    }
-
-    /// Whether the type is unknown, and must come from elsewhere than the pattern. rustc may know it for a
-    /// reference, which the pattern looks through. And a literal in a pattern has no room for a check of its
-    /// type.
-    fn cannot_settle(&self, pat: &syn::Pat, ty: &Ty) -> bool {
-        self.table.sort(ty) == Some(Sort::Any)
-            && !self.in_library()
-            && (!self.table.is_blank(ty) || matches!(pat, syn::Pat::Lit(_) | syn::Pat::Range(_)))
-    }
-
-    /// Checks the patterns for a value. They may settle the type of a result such as that of `into`, which is
-    /// then hidden from rustc until it has seen them too.
-    pub(super) fn matching<T>(
-        &mut self,
-        value: &Expr<'a>,
-        patterns: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        if self.table.sort(&value.ty) == Some(Sort::Any) {
-            self.solve()?;
-        }
-        let Some(source) = value.source.filter(|_| self.is_exposed(&value.ty) && !value.is_place()) else {
-            return patterns(self);
-        };
-        self.table.make_blank(&value.ty);
-        let checked = patterns(self)?;
-        self.table.expose(&value.ty);
-        if self.table.sort(&value.ty) != Some(Sort::Any) && !self.in_library() {
-            self.matched.push(source);
-        }
-        Ok(checked)
     }
 
     fn fit(&mut self, pat: &syn::Pat, found: &Ty, expected: &Ty) -> Result<()> {

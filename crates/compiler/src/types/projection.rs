@@ -1,10 +1,14 @@
 //! Associated types.
 
-use syn::{Error, Result};
+use syn::{Error, GenericArgument, Ident, Result};
 
-use super::parameters::{angled_types, count_arguments, whole_bounds};
-use super::{Checker, Sort, Ty, params};
-use crate::resolve::{Alias, Def, Namespace, text};
+use super::assumption::Assumptions;
+use super::bounds::{Bound, Supplier};
+use super::generic::Generic;
+use super::parameters::{angled, bounds_of, clauses, count_arguments, paths};
+use super::tree::Kind;
+use super::{Checker, Head, Ty, params};
+use crate::resolve::{Alias, Def, text};
 
 impl<'a, 'p> Checker<'a, 'p> {
     /// The type that the first `count` segments of a path name.
@@ -15,9 +19,9 @@ impl<'a, 'p> Checker<'a, 'p> {
         count: usize,
     ) -> Result<Ty> {
         let segments: Vec<_> = path.segments.iter().take(count).collect();
-        let (ty, used, of_trait) = match qself {
-            Some(qself) => (self.ty(&qself.ty)?, qself.position, self.qualifying_trait(qself, path)?),
-            None => self.leading_type(path, count).map(|(ty, used)| (ty, used, None))?,
+        let (ty, used) = match qself {
+            Some(qself) => (self.ty(&qself.ty)?, qself.position),
+            None => self.leading_type(path, count)?,
         };
         let name = match segments[used..] {
             [] => return Ok(ty),
@@ -28,9 +32,10 @@ impl<'a, 'p> Checker<'a, 'p> {
             }
             [.., last] => return Err(self.no_such_type(&ty, &last.ident)),
         };
-        if let Some(id) = of_trait {
-            self.check_trait_argument(&ty, id, segments[used - 1])?;
-            return self.associated_type(&ty, name, id);
+        if let Some(id) = qself.map(|qself| self.qualifying_trait(qself, path)).transpose()?.flatten() {
+            let args = self.trait_arguments(id, &ty, segments[used - 1])?;
+            let types = [ty].into_iter().chain(args).collect();
+            return self.project(Bound { of: Supplier::Known(id), types }, name);
         }
         if self.in_library() && (name == "Unsigned" || name == "Signed") {
             return Ok(self.twin(&ty, name == "Signed"));
@@ -41,87 +46,189 @@ impl<'a, 'p> Checker<'a, 'p> {
             None => Some(&segments[0].ident),
         };
         let parameter = parameter.filter(|parameter| self.local_type(parameter).is_some());
-        if let Some(Alias { home, ty, .. }) =
-            self.own_type(name).filter(|_| parameter.is_some_and(|own| own == "Self"))
-        {
-            let own = self.within(self.env.around(home.scope), |checker| checker.ty(ty))?;
-            // A bound can give rustc another type here, which has no parameter's mark.
-            let is_bound = self.implemented_trait().is_some_and(|id| self.may_have_bound_of(id));
-            return Ok(if is_bound { self.table.resolve(&own) } else { own });
-        }
-        match parameter.and_then(|parameter| self.supplier_of(parameter, name)) {
-            Some(id) => self.associated_type(&ty, name, id),
+        match parameter.map(|parameter| self.supplier_of(parameter, &ty, name)).transpose()?.flatten() {
+            Some(bound) => match self.own_type(name).filter(|_| parameter.is_some_and(|own| own == "Self")) {
+                Some(&Alias { home, ty, .. }) if self.assumed_like(&bound).is_empty() => {
+                    self.within(self.env.around(home.scope), |checker| checker.ty(ty))
+                }
+                _ => self.project(bound, name),
+            },
             None => Err(self.no_such_type(&ty, name)),
         }
     }
 
-    /// The trait among the bounds of that parameter, or of `Self`, that has a type of that name. If one that kernels do
-    /// not know has it too, rustc refuses the path.
-    fn supplier_of(&self, parameter: &syn::Ident, name: &syn::Ident) -> Option<usize> {
-        let items = &self.program.items;
-        let mut traits = Vec::from_iter(self.implemented_trait().filter(|_| parameter == "Self"));
-        // In an impl, rustc looks for a type of `Self` in no `where` clause.
-        for generics in self.env.generics.iter().filter(|_| parameter != "Self" || self.env.in_trait) {
-            let own = whole_bounds(generics).filter(|(on, _)| *on == parameter);
-            traits.extend(items.traits_in(self.env.home, own.map(|(_, bound)| bound)));
+    /// The bound on that parameter, or on `Self`, that has a type of that name. If another has it too, rustc
+    /// refuses the path.
+    fn supplier_of(&mut self, parameter: &Ident, ty: &Ty, name: &Ident) -> Result<Option<Bound>> {
+        if parameter == "Self" {
+            let own = self.own_bound()?.map(|own| self.with_type(own, name)).transpose()?.flatten();
+            // In an impl, rustc looks for a type of `Self` in no `where` clause.
+            if own.is_some() || self.env.in_trait.is_none() {
+                return Ok(own);
+            }
         }
-        let has_it = |&id: &usize| items.traits[id].declares(name) || name == "Output" && self.has_output(id);
-        items.with_supertraits(traits).into_iter().find(has_it)
+        for (env, generics) in self.env.each_generics() {
+            let list = bounds_of(generics, parameter);
+            if let Some(found) = self.within(env, |checker| checker.first_with_type(ty, list, name))? {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
     }
 
-    /// Whether it is the trait of an operator with a result. The library does not list that type.
-    pub(super) fn has_output(&self, id: usize) -> bool {
-        let items = &self.program.items;
-        let name = text(&items.traits[id].item.ident);
-        items.library(&format!("core::ops::{name}"), Namespace::Type) == Some(Def::Trait(id))
-            && !name.ends_with("Assign")
-            && name != "IndexMut"
-    }
-
-    /// In `<Type as Mul<Other>>::Output` the impl that is found by name must be that for `Other`.
-    fn check_trait_argument(&mut self, ty: &Ty, id: usize, written: &'a syn::PathSegment) -> Result<()> {
-        let items = &self.program.items;
-        if items.is_users_trait(id) {
-            return Ok(());
-        }
-        let argument = match angled_types(written).next() {
-            Some(argument) => self.ty(argument)?,
-            None => ty.clone(),
-        };
-        let name = text(&items.traits[id].item.ident);
-        let fits = |checker: &mut Self, owner, _| checker.implements(owner, &name, ty, Some(&argument));
-        if self.candidates("Output", &fits)?.is_empty() {
-            return Err(Error::new_spanned(written, "kernels see no such impl; write the type itself"));
-        }
-        Ok(())
-    }
-
-    /// `Self::Output` means this impl's, though the type may have many. A trait's default lacks the impl's parameters.
-    fn own_type(&self, name: &syn::Ident) -> Option<&'p Alias<'a>> {
-        let (items, owner) = (&self.program.items, self.env.owner.filter(|_| !self.env.in_trait)?);
+    /// The impl's own type of that name. A trait's default lacks the impl's parameters.
+    fn own_type(&self, name: &Ident) -> Option<&'p Alias<'a>> {
+        let (items, owner) = (&self.program.items, self.env.owner.filter(|_| self.env.in_trait.is_none())?);
         items.associated.get(&text(name))?.iter().find_map(|&(other, def)| match def {
             Def::Alias(alias) if other == owner => Some(&items.aliases[alias]),
             _ => None,
         })
     }
 
-    pub(super) fn associated_type(&mut self, of: &Ty, name: &syn::Ident, of_trait: usize) -> Result<Ty> {
-        let items = &self.program.items;
-        // A call's arguments have yet to say which impl it is.
-        if self.reads_callee && self.table.sort(of) == Some(Sort::Any) {
-            return self.project_later(of, name, of_trait);
-        }
-        self.projected.push(of.clone());
-        match self.associated(of, name, Some(of_trait))? {
-            Some((Def::Alias(alias), args)) if params(items.aliases[alias].generics).count() == 0 => {
-                let env = self.env_of(items.aliases[alias].home, None, &args)?;
-                self.within(env, |checker| checker.ty(items.aliases[alias].ty))
-            }
-            _ => Err(self.no_such_type(of, name)),
+    /// The bound's associated type of that name.
+    pub(super) fn project(&mut self, bound: Bound, name: &Ident) -> Result<Ty> {
+        self.projections += 1;
+        match self.projected(&bound, name)? {
+            Some(ty) => Ok(ty),
+            // A call's arguments have yet to say which impl it is.
+            None if self.reads_callee => self.project_later(bound, name),
+            None => Err(Error::new(name.span(), "kernels must know whose type this is; write it in full")),
         }
     }
 
-    fn no_such_type(&self, of: &Ty, name: &syn::Ident) -> Error {
+    /// `None` while the bound's types do not say which it is.
+    pub(super) fn projected(&mut self, bound: &Bound, name: &Ident) -> Result<Option<Ty>> {
+        if bound.types.iter().any(|ty| self.is_open(ty)) {
+            return Ok(None);
+        }
+        // An iterator is its own `IntoIterator`.
+        let iterator = Bound { of: Supplier::Iterator, ..bound.clone() };
+        let mut assumed = self.assumed_like(bound);
+        if assumed.is_empty() && bound.of == Supplier::IntoIterator {
+            assumed = self.assumed_like(&iterator);
+        }
+        match &assumed[..] {
+            [] => self.type_of_impl(bound, name),
+            [only] => {
+                self.unify_bounds(&Bound { of: only.of, ..bound.clone() }, only);
+                self.assumed_type(only, name).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The type that an assumed bound gives. Unless it says which that is, it is a generic one.
+    fn assumed_type(&mut self, bound: &Bound, name: &Ident) -> Result<Ty> {
+        let mut bindings = self.assumed.bindings.iter();
+        if let Some((.., ty)) = bindings.find(|(owner, given, _)| owner == bound && given == name) {
+            return Ok(ty.clone());
+        }
+        if self.assumed.is_incomplete {
+            let message = "a bound that kernels cannot read may give this type; name it in the bound, as in \
+                           `Output = T`";
+            return Err(Error::new(name.span(), message));
+        }
+        let instance = self.type_of_impl(&self.erased_bound(bound), name)?;
+        let instance = self.table.erased(&instance.ok_or_else(|| self.no_such_type(&bound.types[0], name))?);
+        let args = [instance].into_iter().chain(bound.types.iter().cloned());
+        let ty = self.program.generic(Generic::Projection(bound.of, name.clone()), args);
+        if self.assumed.generics.contains(&ty) {
+            return Ok(ty);
+        }
+        self.assumed.generics.push(ty.clone());
+        let mut more = Assumptions::default();
+        match bound.of {
+            Supplier::Known(id) => {
+                let declared = self.program.items.traits[id].associated_type(name);
+                let inside = self.env_of_trait(id, &bound.types[0], &bound.types[1..]);
+                self.within(inside, |checker| {
+                    declared
+                        .into_iter()
+                        .for_each(|declared| checker.assume_declared(&mut more, &ty, declared));
+                    Ok(())
+                })?;
+            }
+            _ => self.assume_sized(&mut more, &ty),
+        }
+        self.assumed.extend(more);
+        Ok(ty)
+    }
+
+    /// The type that an impl gives, which may be one that the language has built in.
+    fn type_of_impl(&mut self, bound: &Bound, name: &Ident) -> Result<Option<Ty>> {
+        let (items, this) = (&self.program.items, &bound.types[0]);
+        let Supplier::Known(id) = bound.of else {
+            let values = self.node(Kind::Block(Vec::new(), None), this.clone());
+            return self.looped(values).map(|(_, item)| Some(item));
+        };
+        if let Some(output) = self.builtin_output(id, &bound.types).filter(|_| name == "Output") {
+            return Ok(Some(output));
+        }
+        let fits = |checker: &mut Self, owner, _| checker.implements(owner, bound);
+        let found = match self.candidates(&text(name), &fits)?[..] {
+            [] => return Err(self.no_such_type(this, name)),
+            [only] => self.commit(only, &fits)?,
+            _ => return Ok(None),
+        };
+        match found.def {
+            Def::Alias(alias) if params(items.aliases[alias].generics).count() == 0 => {
+                let env = self.env_of(items.aliases[alias].home, None, &found.args)?;
+                self.within(env, |checker| checker.ty(items.aliases[alias].ty)).map(Some)
+            }
+            _ => Err(self.no_such_type(this, name)),
+        }
+    }
+
+    /// The `Output` of an operator on numbers, or of an index into an array or a slice.
+    fn builtin_output(&mut self, id: usize, types: &[Ty]) -> Option<Ty> {
+        if id == self.program.standard_trait("Index") {
+            let Ty::App(Head::Array | Head::Slice, args) = self.table.shallow(&types[0]) else { return None };
+            let (element, index) = (args[0].clone(), &types[1]);
+            return match self.table.unify(index, &Ty::USIZE) {
+                true => Some(element),
+                false => (!self.is_users_type(index)).then(|| Ty::new(Head::Slice, [element])),
+            };
+        }
+        let are_numbers = types.iter().all(|ty| self.table.is_scalar(&self.peeled(ty)));
+        (are_numbers && !self.program.items.is_users_trait(id)).then(|| self.peeled(&types[0]))
+    }
+
+    /// Among a callee's names: infers the parameters that its bounds give, such as `T` in `I: Iterator<Item = T>`
+    /// and the type of each closure.
+    pub(super) fn apply_bounds(&mut self, generics: &'a syn::Generics) -> Result<()> {
+        for param in generics.type_params() {
+            if let Some(on) = self.local_type(&param.ident) {
+                paths(&param.bounds).try_for_each(|path| self.apply_bound(&on, path))?;
+            }
+        }
+        for clause in clauses(generics) {
+            if let Ok(on) = self.ty(&clause.bounded_ty) {
+                paths(&clause.bounds).try_for_each(|path| self.apply_bound(&on, path))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_bound(&mut self, on: &Ty, path: &'a syn::Path) -> Result<()> {
+        let last = &path.segments[path.segments.len() - 1];
+        if let Some(signature) = self.callable_bound(last) {
+            let called = self.peeled(on);
+            return if called.is_generic() { Ok(()) } else { self.unify(&called, &signature?) };
+        }
+        for argument in angled(last).into_iter().flat_map(|list| &list.args) {
+            // What cannot be read here is left to the call's arguments.
+            if let GenericArgument::AssocType(syn::AssocType { ident, ty, .. }) = argument
+                && let Ok(is) = self.ty(ty)
+                && is != *on
+                && let Ok(Some(bound)) = self.bound(on, path).and_then(|bound| self.with_type(bound, ident))
+            {
+                self.infer_from_binding(bound, ident, is)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn no_such_type(&self, of: &Ty, name: &Ident) -> Error {
         let message = format!("`{}` has no type `{name}` in kernels; write the type itself", self.show(of));
         Error::new(name.span(), message)
     }

@@ -3,17 +3,25 @@
 use quote::{ToTokens, quote};
 use syn::{Error, Ident, Result, TypeParamBound};
 
+use super::bounds::{Bound, Supplier};
 use super::choice::Search;
 use super::claim::Fact;
-use super::parameters::{self, trait_arguments};
+use super::declared::several_impls;
+use super::parameters::{self, has_lifetime, holds_slice};
 use super::tree::Instance;
-use super::{Checker, Head, Ty};
+use super::{Checker, Head, Sort, Ty, UNKNOWN_TYPE};
 use crate::resolve::{Def, Function, Home, Items, text};
 use crate::scalar::Scalar;
-use crate::tokens::{NOT_RUSTS, find_mark, find_path_from, mentions};
+use crate::tokens::{NOT_RUSTS, find_path_from, mentions};
 
-/// An item of an `impl`, with the arguments of that `impl`.
-pub type Found = (Def, Vec<Ty>);
+/// An item of an `impl`.
+pub struct Found {
+    pub def: Def,
+    /// The arguments of that `impl`.
+    pub args: Vec<Ty>,
+    /// The generic function's bound that gives the item, if one does. The `impl` is then that of the instance.
+    pub assumed: Option<Bound>,
+}
 
 /// Whether it is the library's impl for both floats.
 pub(super) fn is_floats(items: &Items<'_>, owner: usize) -> bool {
@@ -54,9 +62,9 @@ impl<'a> Checker<'a, '_> {
                 .all(|id| items.is_users_trait(id) || self.meets(param, &items.traits[id].item.ident)),
         };
         let is_unsized = |param: &syn::TypeParam| {
-            self.local_type(&param.ident)
-                .is_some_and(|ty| self.table.shallow(&ty).head() == Some(Head::Slice))
-                && !parameters::is_relaxed(generics, &param.ident)
+            self.local_type(&param.ident).is_some_and(|ty| {
+                self.table.shallow(&ty).head() == Some(Head::Slice) || self.may_be_unsized(&ty)
+            }) && !parameters::is_relaxed(generics, &param.ident)
         };
         parameters::whole_bounds(generics).all(is_met)
             && (self.in_library() || !generics.type_params().any(is_unsized))
@@ -64,8 +72,8 @@ impl<'a> Checker<'a, '_> {
 
     fn meets(&self, param: &Ident, bound: &Ident) -> bool {
         let Some(ty) = self.local_type(param) else { return true };
-        let table = &self.table;
-        table.sort(&ty) == Some(super::Sort::Any)
+        let (table, ty) = (&self.table, self.table.erased(&ty));
+        table.sort(&ty) == Some(Sort::Any)
             || match text(bound).as_str() {
                 "Int" => table.is_int(&ty),
                 "Float" => table.is_float(&ty),
@@ -118,51 +126,48 @@ impl<'a> Checker<'a, '_> {
         fits: &impl Fn(&mut Self, usize, Def) -> Result<bool>,
     ) -> Result<Found> {
         let args = self.try_impl(owner, &|checker, owner| fits(checker, owner, def))?;
-        let (items, mut args) = (&self.program.items, args.expect("it fitted just before"));
-        if items.is_users_impl(owner) {
-            self.refuse_stand_ins(owner, &args)?;
-            if args.iter().any(|arg| !self.open_parts(arg).is_empty()) {
-                self.open_impls.push((self.source, owner, args.clone()));
-            }
-        } else if items.impls[owner].has_bounds()
-            && !self.in_library()
-            && args.iter().any(|arg| self.table.sort(arg) == Some(super::Sort::Any))
-        {
+        let (items, args) = (&self.program.items, args.expect("it fitted just before"));
+        let (declared, found) = (&items.impls[owner], Found { def, args: args.clone(), assumed: None });
+        if !items.is_users_impl(owner) {
             // Its bounds were taken as met, and are never looked at again.
-            return Err(self.error("the type must be known here; add a type annotation"));
+            let is_open =
+                declared.has_bounds() && args.iter().any(|arg| self.table.sort(arg) == Some(Sort::Any));
+            return if is_open && !self.in_library() { Err(self.error(UNKNOWN_TYPE)) } else { Ok(found) };
         }
-        // rustc takes the item's types from a bound, where `Output = i32` leaves nothing opaque.
-        if items.is_users_impl(owner)
-            && items.impls[owner].implements.is_some_and(|id| self.may_have_bound_of(id))
-        {
-            args = args.iter().map(|arg| self.table.resolve(arg)).collect();
+        // rustc would prefer a bound to the impl, and know less of the item's types.
+        let is_generic = args.iter().any(|arg| self.table.resolve(arg).holds_generic());
+        if declared.implements.is_some() && is_generic && self.assumed.is_incomplete {
+            let message = "a bound that kernels cannot read may come before this impl; write the bound's trait in \
+                           the module, and its types as kernels have them";
+            return Err(self.error(message));
+        }
+        self.refuse_stand_ins(owner, &args)?;
+        if args.iter().any(|arg| self.is_open(arg)) {
+            self.open_impls.push((self.source, owner, args.clone()));
         }
         // A tuple or a struct that ends in a slice lacks the `Sized` which each parameter asks for.
-        let holds_slice = |part: &Ty| {
-            part.pointee().is_none() && part.args().iter().any(|inner| inner.head() == Some(Head::Slice))
-        };
-        let may_be_unsized = args.iter().any(|arg| self.table.resolve(arg).contains(&holds_slice));
-        if items.is_users_impl(owner) && (items.impls[owner].has_bounds() || may_be_unsized) {
-            refuse_self_in_bounds(items.impls[owner].item)?;
-            self.claim(self.span(), Fact::Applies { owner, args: args.clone() });
+        if declared.has_bounds() || args.iter().any(|arg| holds_slice(&self.table.erased(arg))) {
+            refuse_self_in_bounds(declared.item)?;
+            self.claim(self.span(), Fact::Applies { owner, args });
         }
-        Ok((def, args))
+        Ok(found)
     }
 
-    /// The type that the item's `impl` is for.
-    pub(super) fn self_type(&mut self, (def, args): &Found) -> Result<Ty> {
+    /// The type that the item belongs to.
+    pub(super) fn self_type(&mut self, Found { def, args, assumed }: &Found) -> Result<Ty> {
+        if let Some(bound) = assumed {
+            return Ok(bound.types[0].clone());
+        }
         let owner = self.program.items.owner(*def);
         let env = self.env_of(Home::in_impl(self.program.items.impls[owner].scope, owner), None, args)?;
         Ok(env.self_ty.expect("an impl has one"))
     }
 
     /// Whether an item of that name in the impl that `is_floats` comes before a trait's. Rust's floats have all but two of
-    /// them themselves, and a generic parameter has only those of its bounds.
+    /// them themselves.
     pub(super) fn takes_inherent(&self, ty: &Ty, name: &Ident) -> bool {
-        let ty = self.table.shallow(ty);
-        ty.scalar().is_some_and(Scalar::is_float)
+        self.table.shallow(ty).scalar().is_some_and(Scalar::is_float)
             && !NOT_RUSTS.iter().any(|ours| name == ours)
-            && !self.may_be_generic(&ty)
     }
 
     /// The one item of that name that fits, if there is any. `fits` holds the impl to `ty`.
@@ -185,41 +190,27 @@ impl<'a> Checker<'a, '_> {
         let of_users_trait = |&(owner, _): &(usize, Def)| {
             items.impls[owner].implements.is_some_and(|id| items.is_users_trait(id))
         };
-        // Between an inherent item and one of the user's trait, rustc chooses by whether the caller is
-        // generic, which is not known here.
-        if !found.iter().any(of_users_trait)
-            && found.iter().any(|&(owner, _)| items.impls[owner].implements.is_none())
-        {
-            found.retain(|&(owner, _)| items.impls[owner].implements.is_none());
+        // An inherent item comes before a trait's. The library's stand for those of Rust's traits too.
+        let is_inherent = |&(owner, _): &(usize, Def)| items.impls[owner].implements.is_none();
+        if found.iter().any(is_inherent) {
+            found.retain(is_inherent);
         }
         let &first = match &found[..] {
             [] => return Ok(None),
             [only] => only,
             [first, ..] if items.in_library(items.impls[first.0].scope) => first,
-            _ => {
-                return Err(Error::new(
-                    name.span(),
-                    format!("several impls have a `{name}` that fits; rename one, or use the operator"),
-                ));
-            }
+            _ => return Err(several_impls(name)),
         };
-        let before = self.before(std::slice::from_ref(ty));
+        let before = self.before(ty);
         let found = self.commit(first, fits)?;
-        let is_method = matches!(self.source, Some(syn::Expr::MethodCall(_)));
-        // A `for` loop, and a path, reach the library's impls too.
-        let has_no_claim = is_method || !items.is_users_impl(first.0);
-        if has_no_claim && !items.in_library(self.env.home) && !self.guesses(&before).is_empty() {
-            let message = "the receiver's type must be known here; add a type annotation";
-            // The name of a call that the language makes by itself is nowhere in the user's code.
-            return Err(if self.in_library() {
-                self.error(message)
-            } else {
-                Error::new(name.span(), message)
-            });
+        // A receiver's type is confirmed where it comes from, and a type in a path is not.
+        let is_path = !matches!(self.source, Some(syn::Expr::MethodCall(_))) && !self.in_library();
+        if is_path && !items.is_users_impl(first.0) && !self.guesses(&before).is_empty() {
+            return Err(Error::new(name.span(), UNKNOWN_TYPE));
         }
-        if items.is_users_impl(first.0) {
-            // Where several impls have an inherent item that fits, rustc refuses it.
-            items.impls[first.0].implements.into_iter().for_each(|of| self.claim_guesses(of, &before));
+        // Where several impls have an inherent item that fits, rustc refuses it.
+        if let Some(of) = items.impls[first.0].implements.filter(|_| is_path) {
+            self.claim_guesses(of, &before);
         }
         let this = self.self_type(&found).map(|this| self.table.resolve(&self.peeled(&this)))?;
         // These have no name under which rustc could be asked for their own items.
@@ -231,39 +222,38 @@ impl<'a> Checker<'a, '_> {
         Ok(Some(found))
     }
 
-    /// `Type::name`, or `<Type as Trait>::name`.
-    pub(super) fn associated(
-        &mut self,
-        ty: &Ty,
-        name: &Ident,
-        of_trait: Option<usize>,
-    ) -> Result<Option<Found>> {
+    /// `Type::name`, or with a bound `<Type as Trait>::name`.
+    pub(super) fn associated(&mut self, ty: &Ty, name: &Ident, of: Option<&Bound>) -> Result<Option<Found>> {
         let items = &self.program.items;
-        let fits = |checker: &mut Self, owner, _| {
-            Ok(of_trait.is_none_or(|id| items.supplies(owner, id)) && checker.is_self(ty))
+        let fits = |checker: &mut Self, owner, _| match of {
+            Some(bound) => checker.implements(owner, bound),
+            None => Ok(checker.is_self(ty)),
         };
-        if of_trait.is_none() && self.table.sort(ty) == Some(super::Sort::Any) && !self.in_library() {
+        if self.table.sort(ty) == Some(Sort::Any) && !self.in_library() {
             return Err(Error::new(name.span(), "kernels must know whose this is; name the type"));
         }
-        let (open, opaque) = (self.with_holes(ty), self.first_opaque(ty).filter(|opaque| opaque.depth == 0));
-        let Some(found) = self.choose(ty, name, &fits)? else { return Ok(None) };
-        if !items.is_users_impl(items.owner(found.0)) && !self.in_library() {
+        let (open, has_holes) =
+            (self.with_holes(ty), of.is_some_and(|of| of.types.iter().any(|ty| self.is_open(ty))));
+        let found = match self.assumed_member(ty, name, of)? {
+            Some(_) if open.contains(&|part| *part == super::guess::HOLE) => {
+                return Err(Error::new(name.span(), UNKNOWN_TYPE));
+            }
+            None => self.choose(ty, name, &fits)?,
+            assumed => assumed,
+        };
+        let Some(found) = found else { return Ok(None) };
+        if !items.is_users_impl(items.owner(found.def)) && found.assumed.is_none() && !self.in_library() {
             self.check_library_path(&found, name)?;
         }
-        match of_trait {
-            Some(_) => self.claim_one_impl(name, &found, ty.clone())?,
+        match of {
+            Some(_) if has_holes => self.claim_one_impl(name, &found, ty.clone())?,
+            Some(_) => {}
             None => {
                 let types = std::slice::from_ref(ty);
-                let search = Search {
-                    name,
-                    types,
-                    passed: &[],
-                    chosen: ty,
-                    is_first_step: true,
-                    opaque,
-                    of_path: Some(open),
-                };
-                self.claim_choice(&search, &found)?;
+                self.claim_choice(
+                    &Search { name, types, passed: &[], chosen: ty, of_path: Some(open) },
+                    &found,
+                )?;
             }
         }
         Ok(Some(found))
@@ -274,36 +264,28 @@ impl<'a> Checker<'a, '_> {
         self.env.self_ty.clone().is_some_and(|this| self.table.unify(&this, ty))
     }
 
-    /// Among an `impl`'s names: whether it implements the library's trait of that name for `this`,
-    /// with `argument` as the trait's own, which is `Self` by default.
-    pub(super) fn implements(
-        &mut self,
-        owner: usize,
-        name: &str,
-        this: &Ty,
-        argument: Option<&Ty>,
-    ) -> Result<bool> {
-        let items = &self.program.items;
-        let named =
-            |id: usize| items.traits[id].item.ident == name && items.in_library(items.traits[id].scope);
-        if !items.impls[owner].implements.is_some_and(named) || !self.is_self(this) {
+    /// Among an `impl`'s names: makes it that of the bound, if it can.
+    pub(super) fn implements(&mut self, owner: usize, bound: &Bound) -> Result<bool> {
+        let (items, Supplier::Known(id)) = (&self.program.items, bound.of) else { return Ok(false) };
+        if !items.supplies(owner, id) || !self.is_self(&bound.types[0]) {
             return Ok(false);
         }
-        let Some(argument) = argument else { return Ok(true) };
-        let declared = match trait_arguments(items.impls[owner].item).next() {
-            Some(ty) => self.ty(ty).ok(),
-            None => Some(this.clone()),
-        };
-        Ok(declared.is_some_and(|declared| self.table.unify(&declared, argument)))
+        if items.impls[owner].implements.is_none() {
+            return Ok(true);
+        }
+        // An impl for a type that kernels lack is for the host.
+        Ok(matches!(self.own_bound(), Ok(Some(own)) if self.unify_bounds(&own, bound)))
     }
 
     /// The hand-written method of a library trait for a type that is fully known.
     pub fn handwritten(&mut self, name: &str, method: &str, this: &Ty) -> Result<Option<Instance>> {
-        let fits = |checker: &mut Self, owner, _| checker.implements(owner, name, this, Some(this));
+        let of = Supplier::Known(self.program.standard_trait(name));
+        let bound = Bound { of, types: vec![this.clone(); 2] };
+        let fits = |checker: &mut Self, owner, _| checker.implements(owner, &bound);
         let items = &self.program.items;
         let is_users = |&(owner, _): &(usize, Def)| items.is_users_impl(owner);
         let Some(first) = self.candidates(method, &fits)?.into_iter().find(is_users) else { return Ok(None) };
-        let (Def::Function(id), args) = self.commit(first, &fits)? else { return Ok(None) };
+        let Found { def: Def::Function(id), args, .. } = self.commit(first, &fits)? else { return Ok(None) };
         let (Instance { id, args }, ty) = self.instantiate(id, args, None)?;
         // Lowering calls these with values of the trait's own signature. That they fit is not left to rustc.
         let shared = || this.clone().reference(false);
@@ -330,37 +312,21 @@ impl<'a> Checker<'a, '_> {
         args.extend(self.arguments(&function.sig.generics, written)?);
         let env = self.env_of(function.home, Some(&function.sig.generics), &args)?;
         let owner = function.home.owner.map(|owner| self.program.items.impls[owner].item);
-        let outer = std::mem::replace(&mut self.reads_callee, true);
-        let signature = self.within(env, |checker| {
+        let (inputs, output) = self.read_callee(env, |checker| {
             // A trait's default does not have the impl's parameters.
             if let Some(owner) = owner.filter(|_| !function.home.in_trait) {
                 let around = checker.env.around(function.home.scope);
-                checker.within(around, |checker| checker.apply_callable_bounds(&owner.generics))?;
+                checker.within(around, |checker| checker.apply_bounds(&owner.generics))?;
             }
-            checker.apply_callable_bounds(&function.sig.generics)?;
+            checker.apply_bounds(&function.sig.generics)?;
             checker.signature(function.sig)
-        });
-        self.reads_callee = outer;
-        let (inputs, output) = signature?;
-        // The library leaves out the bounds of Rust's functions, and one of the caller's may settle those.
-        if self.has_other_bound {
-            args.iter().for_each(|arg| self.table.expose(arg));
-        }
+        })?;
+        let (instance, ty) = (Instance { id, args }, Ty::new(Head::Fn, inputs.into_iter().chain([output])));
+        self.need(&instance.args);
         if !self.program.items.in_library(function.home.scope) {
-            self.expose_bounded(function.home.owner, Some(&function.sig.generics), &args);
-            if self.program.items.differs_from_declaration(id) {
-                args.iter().for_each(|arg| self.table.expose(arg));
-                if self.is_generic() && self.program.items.is_declared_with_projection(id) {
-                    return Err(self.error(
-                        "in generic code Rust takes this method's types from its trait; write the same ones \
-                         in the impl",
-                    ));
-                }
-            }
-            let types = Ty::new(Head::Fn, inputs.iter().chain([&output]).cloned());
-            self.signatures.push((Instance { id, args: args.clone() }, types, self.source));
+            self.signatures.push((instance.clone(), ty.clone(), self.source));
         }
-        Ok((Instance { id, args }, Ty::new(Head::Fn, inputs.into_iter().chain([output]))))
+        Ok((instance, ty))
     }
 
     /// A signature is read before its arguments are known, and the callee reads it again with them. Bounds checks count on
@@ -368,10 +334,11 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn check_signatures(&mut self) -> Result<()> {
         for (Instance { id, args }, assumed, source) in std::mem::take(&mut self.signatures) {
             let Function { home, sig, .. } = self.program.items.functions[id];
+            self.source = source;
+            let args: Vec<_> = args.iter().map(|arg| self.table.erased(arg)).collect();
             let env = self.env_of(home, Some(&sig.generics), &args)?;
             let (inputs, output) = self.within(env, |checker| checker.signature(sig))?;
-            self.source = source;
-            self.unify(&Ty::new(Head::Fn, inputs.into_iter().chain([output])), &assumed)?;
+            self.require_instance(&Ty::new(Head::Fn, inputs.into_iter().chain([output])), &assumed)?;
         }
         Ok(())
     }
@@ -382,10 +349,8 @@ impl<'a> Checker<'a, '_> {
 fn refuse_self_in_bounds(item: &syn::ItemImpl) -> Result<()> {
     let (generics, clause) = (&item.generics, &item.generics.where_clause);
     let bounds = quote!(#generics #clause);
-    let has_lifetime =
-        ['&', '\''].into_iter().any(|mark| find_mark(item.self_ty.to_token_stream(), mark).is_some());
     if find_path_from(bounds.clone(), "Self").is_some()
-        || has_lifetime && mentions(&bounds, &|name| name == "Self")
+        || has_lifetime(item.self_ty.to_token_stream()) && mentions(&bounds, &|name| name == "Self")
     {
         return Err(Error::new_spanned(
             bounds,

@@ -2,6 +2,7 @@
 
 use syn::{Error, Result};
 
+use super::bounds::Supplier;
 use super::claim::Fact;
 use super::select::Found;
 use super::tree::{Expr, Kind};
@@ -13,14 +14,14 @@ pub(super) const RESUMABLE: [&str; 7] = ["any", "all", "find", "find_map", "posi
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn is_iterator(&self, ty: &Ty) -> bool {
-        let ty = self.table.shallow(ty);
+        let ty = self.table.erased(ty);
         self.program.is_iterator(&ty)
             || ["Range", "RangeInclusive", "RangeFrom"].iter().any(|name| self.program.is(&ty, name))
     }
 
     /// An iterator here has no state, so nothing may count on its having advanced.
     pub(super) fn refuse_resuming(&self, receiver: &Expr<'a>, name: &syn::Ident) -> Result<()> {
-        let ty = self.table.shallow(&receiver.ty);
+        let ty = self.table.erased(&receiver.ty);
         let is_lent = ty.head() == Some(Head::RefMut) && self.is_iterator(&self.peeled(&ty));
         if is_lent
             || (self.is_iterator(&ty)
@@ -53,14 +54,14 @@ impl<'a> Checker<'a, '_> {
             let message = format!("another trait may have `{name}` for this reference; add a `*`");
             return Err(Error::new(name.span(), message));
         }
-        self.refuse_users_bounds(receiver, name)
+        self.refuse_unknown_items(std::slice::from_ref(receiver), name, false)
     }
 
     /// A number whose type is still open has only the methods of traits, so another trait's could come before
     /// that of its type.
     pub(super) fn refuse_bare_literal(&self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
         let (items, number) = (&self.program.items, self.peeled(receiver));
-        let is_ordered = items.traits[self.program.library_trait("core::cmp::Ord")].declares(name);
+        let is_ordered = items.traits[self.program.standard_trait("Ord")].declares(name);
         let is_open = self.table.sort(&number).is_some_and(|sort| !(sort == Sort::Int && is_ordered));
         if is_open && !self.in_library() && self.may_have_unseen_rival(name) {
             let message =
@@ -78,10 +79,20 @@ impl<'a> Checker<'a, '_> {
         derefs: usize,
     ) -> Result<()> {
         let is_extreme = ["min", "max", "clamp"].iter().any(|known| name == known);
-        if is_extreme && derefs > 0 && !self.in_library() && !self.table.is_float(&self.peeled(receiver)) {
+        if is_extreme
+            && derefs > 0
+            && !self.in_library()
+            && !self.is_extreme_of_target(&self.peeled(receiver))
+        {
             return Err(Error::new(name.span(), "Rust compares the references here; add a `*` to each"));
         }
         Ok(())
+    }
+
+    /// Whether a reference to the type is not `Ord`, so that `min` and its kin are the type's own.
+    fn is_extreme_of_target(&self, ty: &Ty) -> bool {
+        let ordered = Supplier::Known(self.program.standard_trait("Ord"));
+        self.table.is_float(ty) || ty.is_generic() && !self.has_bound(ty, ordered)
     }
 
     /// Whether Rust runs the closure for skipped items depends on what consumes the iterator.
@@ -134,12 +145,12 @@ impl<'a> Checker<'a, '_> {
         for compared in self.table.resolve(&wanted).behind().skip(1) {
             self.claim_one_order_of(compared);
         }
-        self.coerce_at(arg, number, self.source, self.start(), false)
+        self.coerce_at(arg, number, self.source)
     }
 
     fn claim_one_order_of(&mut self, ty: Ty) {
-        let of = self.program.library_trait("core::cmp::PartialOrd");
-        self.claim(self.span(), Fact::OneImpl { ty, of, argument: None });
+        let of = self.program.standard_trait("PartialOrd");
+        self.claim(self.span(), Fact::OneImpl { ty, of });
     }
 
     /// The argument of a library method, where it is not simply what is written. `given` is the receiver's
@@ -175,18 +186,14 @@ impl<'a> Checker<'a, '_> {
         other.map(|other| Some(vec![other])).ok_or_else(|| Error::new_spanned(arg, message))
     }
 
-    pub(super) fn is_get_of_slice(&self, call: &syn::ExprMethodCall, receiver: &Ty) -> bool {
-        (call.method == "get" || call.method == "get_mut")
-            && self.peeled(receiver).head() == Some(Head::Slice)
-    }
-
     /// The argument of a slice's `get` or `get_mut`, if it is a range. The library has other methods for that.
     pub(super) fn range_to_get(
         &mut self,
         call: &'a syn::ExprMethodCall,
         receiver: &Ty,
     ) -> Result<Option<Expr<'a>>> {
-        let gets = self.is_get_of_slice(call, receiver);
+        let gets = (call.method == "get" || call.method == "get_mut")
+            && self.peeled(receiver).head() == Some(Head::Slice);
         // The other kinds of expression must not be checked twice.
         let Some(arg @ (syn::Expr::Range(_) | syn::Expr::Path(_))) = call.args.first().filter(|_| gets)
         else {
@@ -200,35 +207,17 @@ impl<'a> Checker<'a, '_> {
         Ok(Some(arg))
     }
 
-    /// Rust's `partial_cmp`, and the `contains` of its ranges, take any type that they can compare with. The library's take
-    /// their own, which settles an argument that `was_open`, and coerces a reference.
-    pub(super) fn claim_one_order(&mut self, name: &syn::Ident, call: &Expr<'a>, was_open: bool) {
-        let Kind::Call(_, args) = &call.kind else { return };
-        let receiver = self.table.resolve(&self.peeled(&args[0].ty));
-        let is_range = name == "contains" && matches!(receiver.head(), Some(Head::Adt(_)));
-        if self.in_library() || !(is_range || name == "partial_cmp") {
-            return;
-        }
-        let compared = if is_range { receiver.args()[0].clone() } else { receiver };
-        for ty in compared.subtypes().into_iter().filter(|ty| !matches!(ty, Ty::Const(_))) {
-            let is_users = is_range && self.is_users_type(&ty) && ty.pointee().is_none();
-            if is_users || was_open {
-                self.claim_one_order_of(ty);
-            }
-        }
-    }
-
     /// Adds what the bounds of a library method say of its types.
-    pub(super) fn apply_bounds(&mut self, name: &syn::Ident, call: &Expr<'a>) -> Result<()> {
+    pub(super) fn apply_library_bounds(&mut self, name: &syn::Ident, call: &Expr<'a>) -> Result<()> {
         let Kind::Call(_, args) = &call.kind else { return Ok(()) };
         let receiver = self.table.shallow(&args[0].ty);
         let name = crate::resolve::text(name);
         if name == "slice" && self.program.is(&receiver, "Grid") {
             // It takes a range of references too.
-            if let [bound] = self.table.shallow(&args[2].ty).args()
+            if let Ty::App(Head::Adt(_), bounds) = self.table.shallow(&args[2].ty)
                 && !self.is_users_type(&args[2].ty)
             {
-                self.require_later(bound, &Ty::USIZE)?;
+                bounds.iter().try_for_each(|bound| self.unify(&Ty::USIZE, bound))?;
             }
         }
         if !self.program.is(&receiver, "Walk") {
@@ -236,16 +225,7 @@ impl<'a> Checker<'a, '_> {
         }
         let inner = match name.as_str() {
             "sum" | "product" => {
-                return self.require_total(call.ty.clone(), self.peeled(&receiver.args()[0]));
-            }
-            // Rust's result has the state's type, by which it may coerce it. No two closures have one type.
-            "scan"
-                if self.holds_coercible(&self.table.resolve(&args[1].ty))
-                    && !matches!(args[2].source, Some(syn::Expr::Closure(_))) =>
-            {
-                return Err(
-                    self.error("Rust may coerce the state of this `scan`; write its step as a closure")
-                );
+                return self.require_total(call.ty.clone(), receiver.args()[0].clone());
             }
             "chain" => args[1].ty.clone(),
             "flatten" => receiver.args()[0].clone(),
@@ -256,24 +236,11 @@ impl<'a> Checker<'a, '_> {
         self.unify(&self.table.shallow(&call.ty).args()[0], &item)
     }
 
-    /// The library's `try_into` turns a slice or an array into an array. Rust's has other targets too, so
-    /// that must follow from its use.
-    pub(super) fn with_open_target(&mut self, name: &syn::Ident, call: Expr<'a>) -> Result<Expr<'a>> {
-        let result = self.table.shallow(&call.ty);
-        let [array, error] = result.args() else { return Ok(call) };
-        if name != "try_into" || self.in_library() || self.table.shallow(array).head() != Some(Head::Array) {
-            return Ok(call);
-        }
-        let target = self.fresh();
-        self.require_later(&target, array)?;
-        Ok(Expr { ty: Ty::new(result.head().expect("it has arguments"), [target, error.clone()]), ..call })
-    }
-
     pub(super) fn range_of_indices(&mut self, range: &Ty) {
-        if let [bound] = self.table.shallow(range).args()
+        if let Ty::App(Head::Adt(_), bounds) = self.table.shallow(range)
             && !self.is_users_type(range)
         {
-            self.table.unify(bound, &Ty::USIZE);
+            bounds.iter().for_each(|bound| _ = self.table.unify(bound, &Ty::USIZE));
         }
     }
 }

@@ -7,7 +7,7 @@
 use syn::{Error, Result};
 
 use super::bounds::Supplier;
-use super::parameters::{angled_types, is_on_a_parameter, trait_arguments, whole_bounds};
+use super::parameters::{angled_types, bound_only_parameters, is_call, trait_arguments, whole_bounds};
 use super::{Checker, Env, Ty};
 use crate::resolve::{Home, Impl};
 
@@ -38,7 +38,7 @@ impl<'a> Checker<'a, '_> {
         }
         let named: Vec<_> = args
             .iter()
-            .map(|arg| self.table.resolve(arg))
+            .map(|arg| self.table.erased(arg))
             .filter(|arg| self.program.hides_a_name(arg))
             .collect();
         let are_bare = named.iter().all(|arg| self.program.is_stand_in(arg));
@@ -56,7 +56,7 @@ impl<'a> Checker<'a, '_> {
     /// At the end of inference, for the operands of each operator, comparison and conversion. The user can
     /// have written an impl between two types that look the same here, if one is theirs.
     pub(super) fn refuse_alike(&self) -> Result<()> {
-        let holds_users = |ty: &Ty| self.table.resolve(ty).contains(&|part| self.is_users_type(part));
+        let holds_users = |ty: &Ty| self.table.erased(ty).contains(&|part| self.is_users_type(part));
         let may_differ = |operands: &[Ty]| {
             operands.len() == 2
                 && operands.iter().all(|ty| self.holds_stand_in(ty))
@@ -77,8 +77,8 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    fn holds_stand_in(&self, ty: &Ty) -> bool {
-        self.table.resolve(ty).contains(&|part| self.program.is_stand_in(part))
+    pub(super) fn holds_stand_in(&self, ty: &Ty) -> bool {
+        self.table.erased(ty).contains(&|part| self.program.is_stand_in(part))
     }
 
     /// Whether the impl asks only Rust's traits of its parameters, with no types as their arguments. Rust
@@ -88,18 +88,14 @@ impl<'a> Checker<'a, '_> {
         let (scope, generics) = (items.impls[owner].scope, &items.impls[owner].item.generics);
         let is_standard = |checker: &Self, bound: &syn::TypeParamBound| {
             let syn::TypeParamBound::Trait(syn::TraitBound { path, .. }) = bound else { return true };
-            let is_call =
-                |part: &syn::PathSegment| matches!(part.arguments, syn::PathArguments::Parenthesized(_));
             path.segments.iter().flat_map(angled_types).count() == 0
                 && match checker.supplier(path) {
                     Supplier::Known(id) => !items.is_users_trait(id),
-                    supplier => supplier != Supplier::Foreign || path.segments.iter().any(is_call),
+                    supplier => supplier != Supplier::Foreign || is_call(path),
                 }
         };
-        let is_own = |name: &syn::Ident| generics.type_params().any(|param| param.ident == *name);
-        let mut clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
         self.within(Env::new(scope), |checker| {
-            Ok(clauses.all(|clause| is_on_a_parameter(clause, &is_own))
+            Ok(bound_only_parameters(generics)
                 && whole_bounds(generics).all(|(_, bound)| is_standard(checker, bound)))
         })
     }

@@ -32,15 +32,3 @@ pub(super) fn exit(expr: &Expr) -> Option<TokenStream> {
     search.visit_expr(expr);
     search.0
 }
-
-/// Whether anything runs when the place is evaluated: an index, or a call that it starts from.
-pub(super) fn is_computed(place: &Expr) -> bool {
-    match place {
-        Expr::Path(_) => false,
-        Expr::Field(syn::ExprField { base: inner, .. })
-        | Expr::Paren(syn::ExprParen { expr: inner, .. })
-        | Expr::Group(syn::ExprGroup { expr: inner, .. })
-        | Expr::Unary(syn::ExprUnary { expr: inner, .. }) => is_computed(inner),
-        _ => true,
-    }
-}

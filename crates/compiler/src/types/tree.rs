@@ -24,9 +24,8 @@ pub struct Body<'a> {
     pub in_library: bool,
     /// Whether it is the user's, and knows some type only by its bounds.
     pub is_generic: bool,
-    /// The generic arguments without the bound `Copy`. rustc takes them for moved, whatever they stand for.
-    /// `None` if any type may be such a one.
-    pub not_copy: Option<Vec<Ty>>,
+    /// What the generic types without the bound `Copy` stand for. rustc takes those for moved.
+    pub not_copy: Vec<Ty>,
 }
 
 impl Body<'_> {
@@ -35,7 +34,7 @@ impl Body<'_> {
     }
 
     pub fn instance(&self, Instance { id, args }: &Instance) -> Instance {
-        Instance { id: *id, args: args.iter().map(|arg| self.table.resolve(arg)).collect() }
+        Instance { id: *id, args: args.iter().map(|arg| self.table.erased(arg)).collect() }
     }
 }
 
@@ -73,16 +72,6 @@ impl Expr<'_> {
     pub fn is_place(&self) -> bool {
         use Kind::*;
         matches!(self.kind, Local(_) | Field(..) | Index(..) | CustomIndex { .. } | Deref(_) | Unsize(_))
-    }
-
-    /// Whether a variable in its type can still be blank. A function's are if it is called at once, and the
-    /// others here only hand on the types of their parts, or never give a value.
-    pub fn may_stay_blank(&self, is_called: bool) -> bool {
-        use Kind::*;
-        match self.kind {
-            Function(_) | Closure(_) => is_called && matches!(self.source, Some(syn::Expr::Path(_))),
-            _ => matches!(self.kind, Block(..) | Labelled(..) | If(..) | Match(..) | Break(..) | Require(..)),
-        }
     }
 }
 
@@ -128,10 +117,6 @@ pub enum Kind<'a> {
     Unary(Op, Callee, Sub<'a>),
     Binary(Binary, Callee, Sub<'a>, Sub<'a>),
     AssignOp(Binary, Callee, Sub<'a>, Sub<'a>),
-    /// An `AssignOp` of numbers that may be generic. Rust evaluates the place first if they are, and last if not.
-    InEitherOrder(Sub<'a>),
-    /// An `AssignOp` of a type that is surely generic.
-    PlaceFirst(Sub<'a>),
     And(Sub<'a>, Sub<'a>),
     Or(Sub<'a>, Sub<'a>),
     Assign(Sub<'a>, Sub<'a>),
@@ -255,7 +240,3 @@ impl Pat<'_> {
         }
     }
 }
-
-/// Why a compound assignment is refused whose order could show.
-pub const EITHER_ORDER: &str =
-    "in generic code Rust may evaluate these two sides in either order; put each in a `let` first";

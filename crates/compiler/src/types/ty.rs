@@ -1,6 +1,5 @@
 //! Types, and the table that infers them.
 
-use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::scalar::Scalar;
@@ -31,6 +30,9 @@ pub enum Head {
     /// The parameters, then the result. All calls are inlined, so the value says which code it is.
     Fn,
     Adt(usize),
+    /// A type that a generic function knows only by its bounds. The first argument is what it stands for, and
+    /// `Program::as_generic` says what it is.
+    Generic(usize),
 }
 
 impl Ty {
@@ -68,6 +70,25 @@ impl Ty {
             Self::Scalar(scalar) => Some(*scalar),
             _ => None,
         }
+    }
+
+    pub fn is_generic(&self) -> bool {
+        matches!(self.head(), Some(Head::Generic(_)))
+    }
+
+    pub fn holds_generic(&self) -> bool {
+        self.contains(&Self::is_generic)
+    }
+
+    /// The type as it is in every instance: its generic parts no longer say what they stand for.
+    pub fn without_instances(&self) -> Self {
+        self.replaced(&|part| match part {
+            Self::App(head @ Head::Generic(_), args) => {
+                let others = args[1..].iter().map(Self::without_instances);
+                Some(Self::new(*head, [Self::unit()].into_iter().chain(others)))
+            }
+            _ => None,
+        })
     }
 
     /// What it refers to, if it is a reference.
@@ -146,59 +167,12 @@ pub struct Table {
     vars: Vec<(Sort, Option<Ty>)>,
     /// The variables that were bound, in order, so that a trial can be undone.
     trail: Vec<usize>,
-    /// The variables that stand for generic parameters, each with the traits that it has.
-    opaque: HashMap<usize, Vec<usize>>,
-    /// The variables of which rustc surely knows nothing either. A trial can take one out, and no undoing
-    /// puts it back.
-    blanks: HashSet<usize>,
 }
 
 impl Table {
     pub fn fresh(&mut self, sort: Sort) -> Ty {
         self.vars.push((sort, None));
         Ty::Var(self.vars.len() - 1)
-    }
-
-    /// A variable that is blank, as `coercion` explains.
-    pub fn blank(&mut self) -> Ty {
-        self.blanks.insert(self.vars.len());
-        self.fresh(Sort::Any)
-    }
-
-    /// For a variable that is hidden from rustc.
-    pub fn make_blank(&mut self, ty: &Ty) {
-        if let Ty::Var(var) = self.shallow(ty) {
-            self.blanks.insert(var);
-        }
-    }
-
-    pub fn is_blank(&self, ty: &Ty) -> bool {
-        matches!(self.shallow(ty), Ty::Var(var) if self.blanks.contains(&var))
-    }
-
-    /// Notes that rustc may know the variables in the type, so that none is blank any more.
-    pub fn expose(&mut self, ty: &Ty) {
-        match self.shallow(ty) {
-            Ty::Var(var) => _ = self.blanks.remove(&var),
-            known => known.args().iter().for_each(|arg| self.expose(arg)),
-        }
-    }
-
-    /// A variable that stands for that type, and remembers that it is a generic parameter with those bounds.
-    pub fn opaque(&mut self, ty: &Ty, traits: Vec<usize>) -> Ty {
-        self.opaque.insert(self.vars.len(), traits);
-        self.vars.push((Sort::Any, Some(ty.clone())));
-        Ty::Var(self.vars.len() - 1)
-    }
-
-    /// The variable of `opaque` that the type leads to, if any.
-    pub fn opaque_var(&self, ty: &Ty) -> Option<usize> {
-        let &Ty::Var(var) = ty else { return None };
-        if self.opaque.contains_key(&var) { Some(var) } else { self.opaque_var(self.vars[var].1.as_ref()?) }
-    }
-
-    pub fn bounds_if_opaque(&self, ty: &Ty) -> Option<&[usize]> {
-        self.opaque_var(ty).map(|var| &self.opaque[&var][..])
     }
 
     /// The type, with its outermost variable replaced if that is known.
@@ -217,6 +191,23 @@ impl Table {
         match self.shallow(ty) {
             Ty::App(head, args) => Ty::new(head, args.iter().map(|arg| self.resolve(arg))),
             other => other,
+        }
+    }
+
+    /// As `resolve`, and with each generic type replaced by the one that it stands for.
+    pub fn erased(&self, ty: &Ty) -> Ty {
+        match self.shallow(ty) {
+            Ty::App(Head::Generic(_), args) => self.erased(&args[0]),
+            Ty::App(head, args) => Ty::new(head, args.iter().map(|arg| self.erased(arg))),
+            other => other,
+        }
+    }
+
+    /// Whether no variable is left in the type, not even a literal's.
+    pub fn is_known(&self, ty: &Ty) -> bool {
+        match self.shallow(ty) {
+            Ty::Var(_) => false,
+            ty => ty.args().iter().all(|arg| self.is_known(arg)),
         }
     }
 
@@ -251,14 +242,12 @@ impl Table {
     }
 
     fn merge(&mut self, a: &Ty, b: &Ty) -> bool {
-        let [marked_a, marked_b] =
-            [a, b].map(|ty| self.opaque_var(ty).map_or_else(|| self.shallow(ty), Ty::Var));
         match (self.shallow(a), self.shallow(b)) {
             (a, b) if a == b => true,
             (Ty::App(head, a), Ty::App(other, b)) => {
                 head == other && a.len() == b.len() && a.iter().zip(&*b).all(|(a, b)| self.merge(a, b))
             }
-            (a, b) => self.bind(&a, &marked_b) || self.bind(&b, &marked_a),
+            (a, b) => self.bind(&a, &b) || self.bind(&b, &a),
         }
     }
 
@@ -272,9 +261,6 @@ impl Table {
         if fits {
             self.vars[id].1 = Some(to.clone());
             self.trail.push(id);
-            if !self.blanks.contains(&id) {
-                self.expose(to);
-            }
         }
         fits
     }

@@ -2,17 +2,20 @@
 
 use std::mem;
 
-use syn::{Error, GenericArgument, GenericParam, PathArguments, Result, ReturnType, Type};
+use syn::{Error, GenericArgument, PathArguments, Result, ReturnType, Type};
 
-use super::bounds::HIDDEN;
+use super::bounds::Supplier;
 use super::claim::Fact;
-use super::parameters::{angled, bounds, count_arguments, params, trait_name};
+use super::parameters::{angled, count_arguments, given, is_call, params, paths, trait_name};
 use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, has_bounds, text};
 use crate::scalar::Scalar;
 
 /// The most scalars that one value can hold.
 pub const MAX_ARRAY: i128 = 1 << 16;
+
+/// Stands for a generic argument that another checker has yet to infer.
+const UNKNOWN: Ty = Ty::Const(i128::MAX);
 
 impl<'a> Checker<'a, '_> {
     /// The names inside an item, given the arguments of its `impl` and then its own.
@@ -25,45 +28,35 @@ impl<'a> Checker<'a, '_> {
         let owner = home.owner.map(|owner| &self.program.items.impls[owner]);
         let all = owner.map(|owner| &owner.item.generics).into_iter().chain(generics).flat_map(params);
         let named = all.zip(args).map(|((name, ty), arg)| (name, arg.clone(), ty)).collect();
-        let mut env = Env {
-            params: named,
-            owner: home.owner,
-            in_trait: home.in_trait,
-            own: generics,
-            ..Env::new(home.scope)
-        };
+        let mut env = Env { params: named, owner: home.owner, own: generics, ..Env::new(home.scope) };
         env.generics.extend(generics);
         let Some(owner) = owner else { return Ok(env) };
         env.generics.push(&owner.item.generics);
         let header = env.around(owner.scope);
-        env.self_ty = Some(self.within(header.clone(), |checker| checker.ty(&owner.item.self_ty))?);
+        let this = self.within(header.clone(), |checker| checker.ty(&owner.item.self_ty))?;
+        env.self_ty = Some(this.clone());
         // A trait's default sees the parameters of the trait, and not those of the impl.
         if let (true, Some(id), Some((path, _))) = (home.in_trait, owner.implements, &owner.item.trait_) {
-            let (declared, written) = (&self.program.items.traits[id].item.generics, path.segments.last());
-            let header = Env { self_ty: env.self_ty.clone(), ..header };
-            let args =
-                self.within(header, |checker| checker.arguments(declared, written.and_then(angled)))?;
-            let mut of_trait: Vec<_> =
-                params(declared).zip(args).map(|((name, ty), arg)| (name, arg, ty)).collect();
-            let defaults = declared.params.iter().filter(|param| !matches!(param, GenericParam::Lifetime(_)));
-            for (i, param) in defaults.enumerate().skip(written.map_or(0, count_arguments)) {
-                let inside = Env { params: of_trait[..i].to_vec(), ..env.clone() };
-                of_trait[i].1 = self.within(inside, |checker| checker.default_argument(param))?;
-            }
-            env.generics = generics.into_iter().chain([declared]).collect();
-            env.params.splice(..params(&owner.item.generics).count(), of_trait);
+            let header = Env { self_ty: Some(this.clone()), ..header };
+            let bound = self.within(header, |checker| checker.bound(&this, path))?;
+            let inside = self.env_of_trait(id, &this, &bound.types[1..]);
+            env.generics = generics.into_iter().chain(inside.generics).collect();
+            env.params.splice(..params(&owner.item.generics).count(), inside.params);
+            env.in_trait = Some(id);
         }
         Ok(env)
     }
 
-    fn default_argument(&mut self, param: &'a GenericParam) -> Result<Ty> {
-        match param {
-            GenericParam::Type(syn::TypeParam { default: Some((_, ty)), .. }) => self.ty(ty),
-            GenericParam::Const(syn::ConstParam { default: Some((_, value)), ty, .. }) => {
-                self.const_argument(value, self.program.items.primitive(ty))
-            }
-            _ => Err(Error::new_spanned(param, "an impl gives this parameter no argument")),
-        }
+    /// As `within`, for the types of an item that is used, which may wait for those of its arguments.
+    pub(super) fn read_callee<T>(
+        &mut self,
+        env: Env<'a>,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let outer = mem::replace(&mut self.reads_callee, true);
+        let result = self.within(env, read);
+        self.reads_callee = outer;
+        result
     }
 
     pub(super) fn within<T>(
@@ -84,12 +77,9 @@ impl<'a> Checker<'a, '_> {
         generics: &'a syn::Generics,
         written: Option<&'a syn::AngleBracketedGenericArguments>,
     ) -> Result<Vec<Ty>> {
-        let mut written = written
-            .into_iter()
-            .flat_map(|list| &list.args)
-            .filter(|arg| !matches!(arg, GenericArgument::Lifetime(_)));
+        let mut written = given(written);
         let argument = |(_, const_ty): (_, Option<&'a Type>)| match (written.next(), const_ty) {
-            (None | Some(GenericArgument::Type(Type::Infer(_))), _) => Ok(self.table.blank()),
+            (None | Some(GenericArgument::Type(Type::Infer(_))), _) => Ok(self.fresh()),
             (Some(GenericArgument::Const(value)), Some(ty)) => {
                 self.const_argument(value, self.program.items.primitive(ty))
             }
@@ -124,29 +114,27 @@ impl<'a> Checker<'a, '_> {
                 if let Some(name) = path.path.get_ident()
                     && let Some((arg, _)) = self.param(name, Namespace::Value)
                 {
-                    return self.unless_hidden(arg, name);
+                    return unless_unknown(arg, name);
                 }
             }
             _ => {}
         }
         let mut env = self.env.clone();
-        env.self_ty = env.self_ty.map(|ty| self.table.resolve(&ty));
-        env.params.iter_mut().for_each(|(_, arg, _)| *arg = self.table.resolve(arg));
-        // Another checker evaluates it, and this one's variables mean nothing there. Their names still hide others.
-        let open = |ty: &Ty| ty.contains(&|inner| matches!(inner, Ty::Var(_)));
-        let all = env.params.iter_mut().map(|(_, arg, _)| arg).chain(&mut env.self_ty);
-        all.filter(|arg| open(arg)).for_each(|arg| *arg = HIDDEN);
+        for arg in env.params.iter_mut().map(|(_, arg, _)| arg).chain(&mut env.self_ty) {
+            // Another checker evaluates it, and this one's variables mean nothing there. Their names still hide
+            // others.
+            *arg = if self.table.is_known(arg) { self.table.erased(arg) } else { UNKNOWN };
+        }
         self.program.integer(env, value, ty).map(Ty::Const)
     }
 
     pub(super) fn array(&mut self, element: Ty, len: &'a syn::Expr) -> Result<Ty> {
-        match self.const_argument(len, Some(Scalar::Usize))? {
-            Ty::Const(count) if !(0..=MAX_ARRAY).contains(&count) => Err(Error::new_spanned(
-                len,
-                format!("an array in a kernel has at most {MAX_ARRAY} elements; pass a tensor"),
-            )),
-            count => Ok(Ty::new(Head::Array, [element, count])),
+        let count = self.const_argument(len, Some(Scalar::Usize))?;
+        if matches!(self.table.erased(&count), Ty::Const(count) if !(0..=MAX_ARRAY).contains(&count)) {
+            let message = format!("an array in a kernel has at most {MAX_ARRAY} elements; pass a tensor");
+            return Err(Error::new_spanned(len, message));
         }
+        Ok(Ty::new(Head::Array, [element, count]))
     }
 
     pub fn ty(&mut self, ty: &'a Type) -> Result<Ty> {
@@ -154,7 +142,7 @@ impl<'a> Checker<'a, '_> {
             Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
                 self.ty(elem)
             }
-            Type::Infer(_) => Ok(self.table.blank()),
+            Type::Infer(_) => Ok(self.fresh()),
             Type::Tuple(tuple) => Ok(Ty::new(
                 Head::Tuple,
                 tuple.elems.iter().map(|ty| self.ty(ty)).collect::<Result<Vec<_>>>()?,
@@ -189,19 +177,11 @@ impl<'a> Checker<'a, '_> {
     /// An `impl Fn(..)`. It is no generic parameter to the checker, and so can have no bound with items that
     /// it lacks.
     fn callable_type(&mut self, opaque: &'a syn::TypeImplTrait) -> Result<Ty> {
-        let is_plain = |bound: &syn::TypeParamBound| match bound {
-            syn::TypeParamBound::Trait(bound) => {
-                bound
-                    .path
-                    .segments
-                    .iter()
-                    .any(|part| matches!(part.arguments, PathArguments::Parenthesized(_)))
-                    || bound.path.segments.iter().all(|part| part.arguments.is_none())
-                        && self.is_library_trait(&bound.path)
-            }
-            _ => true,
+        let is_plain = |path: &syn::Path| {
+            let of = self.supplier(path);
+            is_call(path) || matches!(of, Supplier::Known(_)) && self.is_harmless(of)
         };
-        let mut bounds = opaque.bounds.iter().all(is_plain).then_some(&opaque.bounds).into_iter().flatten();
+        let mut bounds = paths(&opaque.bounds).all(is_plain).then_some(&opaque.bounds).into_iter().flatten();
         let callable = bounds.find_map(|bound| self.callable_bound(trait_name(bound)?));
         callable.unwrap_or_else(|| {
             Err(Error::new_spanned(opaque, "give this type a name: `fn f<T: Trait>(x: T)`"))
@@ -222,16 +202,6 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn callable_bound(&mut self, bound: &'a syn::PathSegment) -> Option<Result<Ty>> {
         let PathArguments::Parenthesized(call) = &bound.arguments else { return None };
         Some(self.function_type(call.inputs.iter().map(|input| &input.ty), &call.output))
-    }
-
-    /// Gives each parameter with such a bound that type.
-    pub(super) fn apply_callable_bounds(&mut self, generics: &'a syn::Generics) -> Result<()> {
-        for (name, bound) in bounds(generics) {
-            if let (Some(param), Some(callable)) = (self.local_type(name), self.callable_bound(bound)) {
-                self.unify(&self.peeled(&param), &callable?)?;
-            }
-        }
-        Ok(())
     }
 
     fn output(&mut self, output: &'a ReturnType) -> Result<Ty> {
@@ -282,7 +252,7 @@ impl<'a> Checker<'a, '_> {
         let route = Route::prefix(path, count);
         let names = &route.names;
         if let Some(ty) = self.local_type(names[0]).filter(|_| path.leading_colon.is_none()) {
-            return Ok((self.unless_hidden(ty, names[0])?, 1));
+            return Ok((unless_unknown(ty, names[0])?, 1));
         }
         if let ["i128" | "u128" | "char" | "str" | "String" | "Vec" | "Box"] = [text(names[0]).as_str()]
             && self.program.items.path(self.env.scope, &route, Namespace::Type).is_err()
@@ -304,7 +274,6 @@ impl<'a> Checker<'a, '_> {
             (Def::Primitive(scalar), _) | (Def::Module(_), Some(scalar)) => Ok(Ty::Scalar(scalar)),
             (Def::Adt(adt), _) => {
                 let args = self.type_arguments(items.adts[adt].generics, segment)?;
-                self.expose_bounded(None, Some(items.adts[adt].generics), &args);
                 Ok(Ty::new(Head::Adt(adt), args))
             }
             (Def::Alias(alias), _) => {
@@ -350,15 +319,20 @@ impl<'a> Checker<'a, '_> {
             self_ty: Some(ty.clone()),
             ..self.env_of(Home::free(adt.scope), Some(adt.generics), &args)?
         };
-        let fields: Vec<_> = self.within(env, |checker| {
-            checker.apply_callable_bounds(adt.generics)?;
-            adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
-        })?;
-        self.expose_bounded(None, Some(adt.generics), &args);
-        // rustc may learn an argument from a bound, and a value's type cannot be hidden as a function's argument is.
+        // rustc may learn an argument from a bound.
         if has_bounds(adt.generics) {
-            self.needed.push((self.source, args.to_vec()));
+            self.need(args.iter());
         }
-        Ok(fields)
+        self.read_callee(env, |checker| {
+            checker.apply_bounds(adt.generics)?;
+            adt.variants[variant].fields.iter().map(|field| checker.ty(&field.ty)).collect()
+        })
     }
+}
+
+/// The argument of the parameter with that name.
+pub(super) fn unless_unknown(arg: Ty, name: &syn::Ident) -> Result<Ty> {
+    let message =
+        format!("`{name}` is not known yet in one call of this; write the call's generic arguments out");
+    if arg == UNKNOWN { Err(Error::new(name.span(), message)) } else { Ok(arg) }
 }
