@@ -98,6 +98,9 @@ pub trait Agrees<T: ?Sized> {}
 
 impl<T: ?Sized> Agrees<T> for T {}
 
+/// Compiles only if the two are one type.
+pub fn equal<Found: ?Sized, T: ?Sized + Agrees<Found>>() {}
+
 /// Holds a value, if rustc has given it the type `T` too.
 pub struct Own<T, Found, N: Last<T, InKernel: Agrees<Found>>>(pub Found, pub N, pub PhantomData<T>);
 

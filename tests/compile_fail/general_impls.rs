@@ -101,21 +101,6 @@ mod refused {
         clear(rows);
     }
 
-    trait Borrowed {
-        fn take(&self) {}
-    }
-
-    impl<T> Borrowed for T {}
-
-    fn by_value<T: Borrowed + super::Outer>(value: T) {
-        value.take();
-    }
-
-    #[kernel]
-    pub fn stands_for_a_reference(word: &Word) {
-        by_value(word);
-    }
-
     struct Both<A, B>(A, B);
 
     impl<T> Both<T, T> {
@@ -142,24 +127,6 @@ mod refused {
         call(|| {});
     }
 
-    fn update<T: Copy>(first: T, sums: &mut [u32; 2])
-    where
-        [T; 1]: IntoIterator<Item = u32>,
-    {
-        let mut i = 0;
-        for value in [first] {
-            sums[i] += {
-                i = 1;
-                value
-            };
-        }
-    }
-
-    #[kernel]
-    pub fn names_another_types_item(sums: &mut [u32; 2]) {
-        update(1u32, sums);
-    }
-
     pub struct Host;
 
     impl super::Length for Host {
@@ -177,30 +144,11 @@ mod refused {
         Host::inside_an_impl(pair)
     }
 
-    trait Source {
-        type Value: core::ops::AddAssign;
-
-        fn next(&mut self) -> Self::Value;
+    trait Borrowed {
+        fn take(&self) {}
     }
 
-    impl Source for u32 {
-        type Value = u32;
-
-        fn next(&mut self) -> u32 {
-            *self += 1;
-            *self
-        }
-    }
-
-    fn add_to<S: Source>(sums: &mut [S::Value; 2], i: usize, source: &mut S) -> Option<()> {
-        *sums.get_mut(i)? += source.next();
-        Some(())
-    }
-
-    #[kernel]
-    pub fn leaves_from_the_place(sums: &mut [u32; 2], i: &usize, source: &mut u32) {
-        add_to(sums, *i, source);
-    }
+    impl<T> Borrowed for T {}
 
     fn compared<T: PartialEq<u32>>(value: T, sums: &mut [u32; 2]) {
         let mut step = 3;
@@ -386,8 +334,6 @@ mod hidden_by_a_glob {
 
 #[parlane::kernels]
 mod confirmed {
-    use core::ops::Neg;
-
     pub struct Held<T>(pub T);
 
     /// Rust takes these wherever it passes over a method of the same name.
@@ -447,16 +393,11 @@ mod confirmed {
         held.square();
     }
 
-    trait Negated: Sized {
-        fn neg(self) {}
+    trait Made {
         fn make() {}
     }
 
-    impl Negated for Held<u8> {}
-
-    fn beside_an_operator<T>(held: Held<T>) {
-        held.neg();
-    }
+    impl Made for Held<u8> {}
 
     struct Tailed<T: ?Sized + 'static>(Option<&'static T>);
 
@@ -472,15 +413,8 @@ mod confirmed {
         around_a_parameter(Some(*x), Held(Some(*x)));
         of_any_size(Held(x));
         with_three_columns(Held([[*x; 3]; 3]));
-        beside_an_operator(Held(0u8));
         Held::make();
     }
-}
-
-impl<T> std::ops::Neg for confirmed::Held<T> {
-    type Output = ();
-
-    fn neg(self) {}
 }
 
 impl confirmed::Held<u16> {
@@ -496,5 +430,23 @@ trait Length {
 }
 
 impl Length for [i32; 2] {}
+
+#[parlane::kernels]
+mod foreign {
+    trait Borrowed {
+        fn take(&self) {}
+    }
+
+    impl<T> Borrowed for T {}
+
+    fn by_value<T: Borrowed + super::Outer>(value: T) {
+        value.take();
+    }
+
+    #[kernel]
+    pub fn stands_for_a_reference(word: &u32) {
+        by_value(word);
+    }
+}
 
 fn main() {}

@@ -3,91 +3,7 @@
 
 #[parlane::kernels]
 mod k {
-    use parlane::prelude::*;
-
-    #[kernel(T = [i32])]
-    pub fn moves_its_place<T: Number>(pair: &mut [T; 2]) {
-        let (mut i, mut sums) = (0, [pair[0] + pair[1]; 2]);
-        sums[i] += {
-            i = 1;
-            T::ONE + T::ONE
-        };
-    }
-
-    enum Level {
-        MAX,
-        Top,
-    }
-
-    trait Top {
-        const MAX: Self;
-    }
-
-    impl Top for Level {
-        const MAX: Self = Self::Top;
-    }
-
-    fn top<T: Top>() -> T {
-        T::MAX
-    }
-
-    #[kernel]
-    pub fn has_a_variant_of_that_name() -> i32 {
-        top::<Level>() as i32
-    }
-
     pub struct Counted(i32);
-
-    trait Weigh {
-        fn weight(&self) -> i32 {
-            2
-        }
-    }
-
-    impl Weigh for Counted {}
-
-    impl Counted {
-        fn weight(self) -> i32 {
-            1
-        }
-    }
-
-    fn total<I: Iterator>(items: I) -> i32
-    where
-        I::Item: Weigh,
-    {
-        items.map(|item| item.weight()).sum()
-    }
-
-    #[kernel]
-    pub fn has_a_bound_on_an_item(x: &i32) -> i32 {
-        total([Counted(*x)].into_iter())
-    }
-
-    impl core::ops::Mul<u8> for Counted {
-        type Output = Self;
-
-        fn mul(self, _: u8) -> Self {
-            Self(8)
-        }
-    }
-
-    impl core::ops::Mul<i32> for Counted {
-        type Output = Self;
-
-        fn mul(self, _: i32) -> Self {
-            Self(32)
-        }
-    }
-
-    fn doubled<T: core::ops::Mul<u8, Output = T>>(x: T) -> T {
-        x * 2
-    }
-
-    #[kernel]
-    pub fn types_a_literal_twice(x: &i32) -> i32 {
-        doubled(Counted(*x)).0 + i32::from(doubled(1u8))
-    }
 
     trait Family {
         type Buffer<const N: usize>;
@@ -102,21 +18,6 @@ mod k {
     #[kernel]
     pub fn has_a_generic_associated_type() -> usize {
         size_of::<<Counted as Family>::Buffer<2>>()
-    }
-
-    trait Sequence {
-        type Item;
-    }
-
-    impl Sequence for Option<u8> {
-        type Item = u32;
-    }
-
-    struct First<T: IntoIterator>(T::Item);
-
-    #[kernel]
-    pub fn has_the_type_of_another_trait() -> usize {
-        size_of::<First<Option<u8>>>()
     }
 }
 
@@ -176,6 +77,66 @@ mod confirmed {
     #[kernel]
     pub fn has_a_special_method_for_an_item(x: &u8) -> i32 {
         sizes([*x].into_iter())
+    }
+}
+
+#[parlane::kernels]
+mod overloaded {
+    pub struct Wrapped<T>(T);
+
+    pub trait Kind<A> {
+        const KIND: u32;
+
+        fn kind(&self) -> u32 {
+            Self::KIND
+        }
+    }
+
+    impl<T: Copy> Kind<u8> for Wrapped<T> {
+        const KIND: u32 = 1;
+    }
+
+    fn kinds<T>(wrapped: Wrapped<T>) -> u32 {
+        wrapped.kind()
+    }
+
+    fn constant<U>() -> u32 {
+        <Wrapped<U> as Kind<_>>::KIND
+    }
+
+    #[kernel]
+    pub fn has_only_the_impl_outside(x: &u32) -> u32 {
+        kinds(Wrapped(*x)) + constant::<u32>()
+    }
+}
+
+impl<T> overloaded::Kind<u16> for overloaded::Wrapped<T> {
+    const KIND: u32 = 2;
+}
+
+#[parlane::kernels]
+mod constrained {
+    use core::ops::Deref;
+
+    pub trait General {
+        fn kind(&self) {}
+    }
+
+    impl<T> General for T {}
+
+    pub trait Special {
+        fn kind(&self) {}
+    }
+
+    impl Special for u32 {}
+
+    fn kind<T, P: Deref<Target = T> + Deref<Target: Special>>(_: P, value: T) {
+        value.kind();
+    }
+
+    #[kernel]
+    pub fn has_a_bound_through_one_of_rusts(x: &u32) {
+        kind(x, *x);
     }
 }
 

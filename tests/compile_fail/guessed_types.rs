@@ -3,31 +3,6 @@
 
 #[parlane::kernels]
 mod refused {
-    trait Column {
-        type Cell;
-    }
-
-    impl Column for u32 {
-        type Cell = f32;
-    }
-
-    struct Row<C: Column<Cell = T>, T>(C, T);
-
-    #[kernel]
-    pub fn by_a_structs_bound(x: &u32) -> u32 {
-        Row(*x, Default::default()).0
-    }
-
-    fn is_small(total: &u32) -> bool {
-        *total < 100
-    }
-
-    #[kernel]
-    pub fn by_an_assertion(x: &u32) {
-        let total = (0..*x).sum();
-        debug_assert!(is_small(&total));
-    }
-
     #[kernel]
     pub fn by_references(x: &u32) -> u32 {
         **(&x).min(&x)
@@ -100,7 +75,34 @@ mod k {
     pub fn in_a_literal(x: &u32) -> u32 {
         doubled(Quantity(*x))
     }
+}
 
+impl core::ops::Mul<u16> for k::Word {
+    type Output = u32;
+
+    fn mul(self, by: u16) -> u32 {
+        by.into()
+    }
+}
+
+impl core::ops::Mul<k::Quantity<u32>> for f32 {
+    type Output = u32;
+
+    fn mul(self, _: k::Quantity<u32>) -> u32 {
+        32
+    }
+}
+
+impl core::ops::Index<&[u32]> for &confirmed::Table {
+    type Output = u32;
+
+    fn index(&self, _: &[u32]) -> &u32 {
+        &2
+    }
+}
+
+#[parlane::kernels]
+mod confirmed {
     fn shifted(by: u32) -> Result<(), i64> {
         Err(1 << by)?
     }
@@ -123,7 +125,7 @@ mod k {
 
     trait Keyed<K> {}
 
-    impl Keyed<Last> for Word {}
+    impl Keyed<Last> for u8 {}
 
     fn key<A: Keyed<K>, K: Default>(_: A) -> K {
         K::default()
@@ -131,7 +133,7 @@ mod k {
 
     #[kernel]
     pub fn in_a_key(all: &[u32]) -> u32 {
-        all[key(Word(0))]
+        all[key(0u8)]
     }
 
     pub struct Table([u32; 2]);
@@ -147,30 +149,6 @@ mod k {
     #[kernel]
     pub fn in_an_index(table: &Table, pair: &[u32; 2]) -> u32 {
         table[pair]
-    }
-}
-
-impl core::ops::Mul<u16> for k::Word {
-    type Output = u32;
-
-    fn mul(self, by: u16) -> u32 {
-        by.into()
-    }
-}
-
-impl core::ops::Mul<k::Quantity<u32>> for f32 {
-    type Output = u32;
-
-    fn mul(self, _: k::Quantity<u32>) -> u32 {
-        32
-    }
-}
-
-impl core::ops::Index<&[u32]> for &k::Table {
-    type Output = u32;
-
-    fn index(&self, _: &[u32]) -> &u32 {
-        &2
     }
 }
 

@@ -3,20 +3,6 @@
 
 #[parlane::kernels]
 mod refused {
-    fn first<I: Iterator<Item = T>, T: Default>(_: I) -> T {
-        T::default()
-    }
-
-    #[kernel]
-    pub fn loops_over_an_unknown(pair: &[u32; 2]) {
-        for _ in &first([*pair].into_iter()) {}
-    }
-
-    #[kernel]
-    pub fn converts_an_unknown(x: &u32) -> u64 {
-        first([*x].into_iter()).into()
-    }
-
     pub struct Word(pub u32);
 
     impl core::ops::Mul<u32> for Word {
@@ -79,6 +65,14 @@ mod refused {
         made()
     }
 
+    #[kernel]
+    pub fn names_another_index(at: parlane::Index<1>) -> usize {
+        *<parlane::Index<1> as core::ops::Index<Key>>::index(&at, Default::default())
+    }
+
+    #[derive(Default)]
+    pub struct Key;
+
     trait Viewed<u8>: AsRef<u8> {}
 
     impl Viewed<Word> for Option<u32> {}
@@ -101,24 +95,16 @@ impl AsRef<refused::Word> for Option<u32> {
 
 #[parlane::kernels]
 mod confirmed {
-    #[derive(Default)]
-    pub struct Key;
-
     #[kernel]
     pub fn meets_a_standard_trait_first(x: &u32) {
         (&mut Some(*x)).as_ref();
     }
-
-    #[kernel]
-    pub fn names_another_index(at: parlane::Index<1>) -> usize {
-        *<parlane::Index<1> as core::ops::Index<Key>>::index(&at, Default::default())
-    }
 }
 
-impl std::ops::Index<confirmed::Key> for parlane::Index<1> {
+impl std::ops::Index<refused::Key> for parlane::Index<1> {
     type Output = usize;
 
-    fn index(&self, _: confirmed::Key) -> &usize {
+    fn index(&self, _: refused::Key) -> &usize {
         &99
     }
 }

@@ -106,24 +106,6 @@ mod hidden {
     }
 }
 
-#[parlane::kernels]
-mod expected {
-    trait Pick: Sized {
-        fn pick(self) -> Self {
-            self
-        }
-    }
-
-    impl Pick for &[i32] {}
-    impl Pick for &[i32; 2] {}
-
-    #[kernel]
-    pub fn first(pair: &[i32; 2]) -> i32 {
-        let all: &[i32] = Pick::pick(pair);
-        all[0]
-    }
-}
-
 struct Float;
 
 fn beside_a_type() {

@@ -2,7 +2,7 @@
 #![allow(unused)]
 
 #[parlane::kernels]
-mod refused {
+mod settled {
     pub struct Word(u32);
 
     trait Small {}
@@ -20,33 +20,10 @@ mod refused {
 
     trait Keyed<K> {}
 
-    impl Keyed<&Word> for u8 {}
-    impl Keyed<(u8, u8, u8)> for u16 {}
-    impl Keyed<Result<u8, u8>> for u32 {}
     impl Keyed<&[u32]> for u64 {}
     impl Keyed<&u32> for i8 {}
 
     fn visit<M: Keyed<K>, K>(_: M, _: impl Fn(K)) {}
-
-    #[kernel]
-    pub fn by_a_closures_pattern() {
-        visit(0u8, |Word(_)| {});
-    }
-
-    #[kernel]
-    pub fn by_the_rest_of_a_tuple() {
-        visit(0u16, |(first, ..)| {});
-    }
-
-    #[kernel]
-    pub fn by_the_rest_in_an_assignment(first: &mut u8) {
-        (*first, ..) = (1, 2, 3);
-    }
-
-    #[kernel]
-    pub fn by_a_question_mark() {
-        visit(0u32, |result| _ = || Ok::<_, u8>(result?));
-    }
 
     #[kernel]
     pub fn by_a_later_branch(pair: &[u32; 2]) {
@@ -56,24 +33,6 @@ mod refused {
     #[kernel]
     pub fn by_a_part_of_an_assignment(pair: &[u32; 2]) {
         visit(0u64, |mut all| (all, _) = (pair, 0));
-    }
-
-    #[kernel]
-    pub fn by_a_jump_in_an_assertion(pair: &[u32; 2]) {
-        let _ = loop {
-            debug_assert!(pair[0] != 7 || break &pair[..]);
-            break pair;
-        };
-    }
-
-    #[kernel]
-    pub fn by_a_comparison(x: &u32) {
-        visit(0i8, |other| _ = || x == other);
-    }
-
-    #[kernel]
-    pub fn by_a_method() {
-        visit(0i8, |lent| _ = Some(lent).copied());
     }
 
     impl Keyed<Option<[u8; 3]>> for () {}
@@ -92,23 +51,6 @@ mod refused {
 
     fn key<M: Keyed<K>, K>(_: M) -> K {
         unreachable!()
-    }
-
-    #[kernel]
-    pub fn by_a_path_to_the_library(empty: &[u32]) -> bool {
-        <[u32]>::get(empty, key(0i16)).is_some()
-    }
-
-    impl Keyed<core::ops::RangeFull> for i16 {}
-
-    #[kernel]
-    pub fn by_an_impl_for_numbers(word: &Word) {
-        <_ as Ord>::cmp(&word.0, &word.0);
-    }
-
-    #[kernel]
-    pub fn by_a_turbofish(pair: &mut [u32; 2]) {
-        (0..2).zip::<&[u32]>(pair);
     }
 
     fn same<T>(value: T) -> T {
@@ -153,39 +95,8 @@ mod refused {
         table.slice(0, key(0usize)..);
     }
 
-    #[kernel]
-    pub fn by_a_borrow_of_a_block(x: &u32, y: &u32) {
-        let mut either = x;
-        let lent = &mut either;
-        let again: &mut &u32 = &mut { lent };
-        *again = y;
-    }
-
-    pub trait Present {
-        fn is_some(self) -> bool;
-    }
-
-    #[kernel]
-    pub fn never_learns_an_argument() -> bool {
-        None.is_some()
-    }
-
-    #[kernel]
-    pub fn by_a_narrower_signature(x: &u32, y: &mut u32) -> bool {
-        (0..*x).contains(same(y))
-    }
-
     #[derive(PartialEq)]
     struct Held<T>(Option<T>);
-
-    impl Keyed<Held<u8>> for bool {}
-
-    #[kernel]
-    pub fn by_a_fall_back_to_unit() -> bool {
-        let open = Held(None);
-        visit(true, |held| _ = [held, open]);
-        open == open
-    }
 
     impl<T> core::ops::Not for Held<T> {
         type Output = Self;
@@ -332,24 +243,6 @@ mod confirmed {
         take(0u8, Same::same(pair));
     }
 
-    impl<M: Keyed<K>, K> core::ops::Sub<K> for Held<M> {
-        type Output = ();
-
-        fn sub(self, _: K) {}
-    }
-
-    fn subtracts<'a, M: Keyed<&'a [u32]>>(held: Held<M>, pair: &'a [u32; 2]) {
-        held - pair;
-    }
-
-    impl Keyed<&[u32]> for i8 {}
-    impl Keyed<&[u32; 2]> for i8 {}
-
-    #[kernel]
-    pub fn through_an_impls_bound(pair: &[u32; 2]) {
-        subtracts(Held(0i8), pair);
-    }
-
     fn give<T>(_: impl Fn(Option<T>), _: T) {}
 
     #[kernel]
@@ -432,5 +325,117 @@ macro_rules! ordered {
     )*};
 }
 ordered!(Option<u32>, confirmed::Word; confirmed::Word, Option<u32>;);
+
+#[parlane::kernels]
+mod refused {
+    pub struct Word(u32);
+
+    #[derive(PartialEq)]
+    struct Held<T>(Option<T>);
+
+    trait Keyed<K> {}
+
+    impl Keyed<&Word> for u8 {}
+    impl Keyed<(u8, u8, u8)> for u16 {}
+    impl Keyed<Result<u8, u8>> for u32 {}
+    impl Keyed<&u32> for i8 {}
+    impl Keyed<core::ops::RangeFull> for i16 {}
+    impl Keyed<Held<u8>> for bool {}
+    impl Keyed<&[u32]> for i64 {}
+    impl Keyed<&[u32; 2]> for i64 {}
+
+    fn visit<M: Keyed<K>, K>(_: M, _: impl Fn(K)) {}
+
+    #[kernel]
+    pub fn by_a_closures_pattern() {
+        visit(0u8, |Word(_)| {});
+    }
+
+    #[kernel]
+    pub fn by_the_rest_of_a_tuple() {
+        visit(0u16, |(first, ..)| {});
+    }
+
+    #[kernel]
+    pub fn by_the_rest_in_an_assignment(first: &mut u8) {
+        (*first, ..) = (1, 2, 3);
+    }
+
+    #[kernel]
+    pub fn by_a_question_mark() {
+        visit(0u32, |result| _ = || Ok::<_, u8>(result?));
+    }
+
+    #[kernel]
+    pub fn by_a_jump_in_an_assertion(pair: &[u32; 2]) {
+        let _ = loop {
+            debug_assert!(pair[0] != 7 || break &pair[..]);
+            break pair;
+        };
+    }
+
+    #[kernel]
+    pub fn by_a_comparison(x: &u32) {
+        visit(0i8, |other| _ = || x == other);
+    }
+
+    #[kernel]
+    pub fn by_a_method() {
+        visit(0i8, |lent| _ = Some(lent).copied());
+    }
+
+    #[kernel]
+    pub fn by_a_path_to_the_library(empty: &[u32]) -> bool {
+        <[u32]>::get(empty, from(0i16)).is_some()
+    }
+
+    #[kernel]
+    pub fn by_a_turbofish(pair: &mut [u32; 2]) {
+        (0..2).zip::<&[u32]>(pair);
+    }
+
+    #[kernel]
+    pub fn by_a_borrow_of_a_block(x: &u32, y: &u32) {
+        let mut either = x;
+        let lent = &mut either;
+        let again: &mut &u32 = &mut { lent };
+        *again = y;
+    }
+
+    pub trait Present {
+        fn is_some(self) -> bool;
+    }
+
+    #[kernel]
+    pub fn never_learns_an_argument() -> bool {
+        None.is_some()
+    }
+
+    #[kernel]
+    pub fn by_a_fall_back_to_unit() -> bool {
+        let open = Held(None);
+        visit(true, |held| _ = [held, open]);
+        open == open
+    }
+
+    fn from<M: Keyed<K>, K>(_: M) -> K {
+        unreachable!()
+    }
+
+    impl<M: Keyed<K>, K> core::ops::Sub<K> for Held<M> {
+        type Output = ();
+
+        fn sub(self, _: K) {}
+    }
+
+    fn subtracts<'a, M: Keyed<&'a [u32]>>(held: Held<M>, pair: &'a [u32; 2]) {
+        held - pair;
+    }
+
+    #[kernel]
+    pub fn through_an_impls_bound(pair: &[u32; 2]) {
+        subtracts(Held(Some(0i64)), pair);
+    }
+}
 
 fn main() {}

@@ -5,27 +5,6 @@
 mod refused {
     pub struct Wrapped<T>(T);
 
-    impl<T> From<Wrapped<T>> for u32 {
-        fn from(_: Wrapped<T>) -> u32 {
-            2
-        }
-    }
-
-    impl Wrapped<u32> {
-        fn into(self) -> u32 {
-            1
-        }
-    }
-
-    fn converted<T>(wrapped: Wrapped<T>) -> u32 {
-        wrapped.into()
-    }
-
-    #[kernel]
-    pub fn for_the_prelude(x: &u32) -> u32 {
-        converted(Wrapped(*x))
-    }
-
     trait Small {}
 
     impl Small for u8 {}
@@ -61,19 +40,6 @@ mod refused {
     #[kernel]
     pub fn by_a_bound_on_self() -> u32 {
         Wrapped(0u8).kind()
-    }
-
-    trait Convert<A, B> {
-        fn cost() -> u32 {
-            1
-        }
-    }
-
-    impl<T> Convert<T, T> for u32 {}
-
-    #[kernel]
-    pub fn by_its_arguments() -> u32 {
-        <u32 as Convert<u8, u8>>::cost()
     }
 }
 
@@ -116,23 +82,6 @@ mod k {
         }
     }
 
-    pub struct Wrapped<T>(T);
-
-    impl Wrapped<u32> {
-        fn kind(self) -> u32 {
-            1
-        }
-    }
-
-    fn kind<T>(wrapped: Wrapped<T>) -> u32 {
-        wrapped.kind()
-    }
-
-    #[kernel]
-    pub fn for_an_unseen_impl(x: &u32) -> u32 {
-        kind(Wrapped(*x))
-    }
-
     impl Kind for &i32 {}
 
     #[kernel]
@@ -151,7 +100,6 @@ mod k {
     }
 }
 
-impl<T> k::Kind for k::Wrapped<T> {}
 impl k::Kind for u8 {}
 impl k::Special for f32 {}
 
@@ -165,6 +113,32 @@ fn beside_a_trait() {
     impl Bits for i32 {}
 
     let _ = parlane::vectorized!(|x: &u32| *x + 7.count_ones(), &[0]);
+}
+
+#[parlane::kernels]
+mod special {
+    pub struct Wrapped<T>(T);
+
+    impl<T> From<Wrapped<T>> for u32 {
+        fn from(_: Wrapped<T>) -> u32 {
+            2
+        }
+    }
+
+    impl Wrapped<u32> {
+        fn into(self) -> u32 {
+            1
+        }
+    }
+
+    fn converted<T>(wrapped: Wrapped<T>) -> u32 {
+        wrapped.into()
+    }
+
+    #[kernel]
+    pub fn for_the_prelude(x: &u32) -> u32 {
+        converted(Wrapped(*x))
+    }
 }
 
 fn main() {}

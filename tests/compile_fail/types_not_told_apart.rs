@@ -32,15 +32,6 @@ mod refused {
         i64::try_from(*x).kind()
     }
 
-    fn size_of_sum<A: core::ops::Add<Output = O>, O>(_: A) -> usize {
-        size_of::<O>()
-    }
-
-    #[kernel]
-    pub fn infers_from_a_bound(x: &i32) -> usize {
-        size_of_sum(*x)
-    }
-
     #[derive(PartialEq, PartialOrd)]
     #[repr(u128)]
     enum Wide {

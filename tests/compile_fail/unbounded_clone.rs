@@ -39,45 +39,4 @@ mod k {
     }
 }
 
-/// `add` could be given to `fold!`, so it is compiled too, and has another instance of `value_of`.
-#[parlane::kernels]
-mod beside_a_combiner {
-    pub struct Counted(i32);
-
-    impl Clone for Counted {
-        fn clone(&self) -> Self {
-            Self(self.0 + 100)
-        }
-    }
-
-    trait Value {
-        fn value(&self) -> i32;
-    }
-
-    impl Value for Counted {
-        fn value(&self) -> i32 {
-            self.0
-        }
-    }
-
-    impl Value for [i32] {
-        fn value(&self) -> i32 {
-            self[0]
-        }
-    }
-
-    fn value_of<T: Value + ?Sized>(whole: &T) -> i32 {
-        whole.clone().value()
-    }
-
-    #[kernel]
-    pub fn clones_a_reference(x: &i32) -> i32 {
-        value_of(&Counted(*x))
-    }
-
-    pub fn add(a: i32, b: i32) -> i32 {
-        value_of::<[i32]>(&[a]) + b
-    }
-}
-
 fn main() {}

@@ -34,38 +34,9 @@ mod k {
         }
         Local::default().0
     }
-
-    pub mod traits {
-        pub use self::hidden::Cost;
-
-        mod hidden {
-            pub trait Cost<A> {
-                fn cost() -> i32;
-            }
-        }
-    }
-
-    pub mod types {
-        pub use self::hidden::Exported;
-
-        mod hidden {
-            pub struct Exported;
-        }
-    }
-
-    impl traits::Cost<u8> for types::Exported {
-        fn cost() -> i32 {
-            1
-        }
-    }
-
-    #[kernel]
-    pub fn has_another_impl_outside() -> i32 {
-        <types::Exported as traits::Cost<u16>>::cost()
-    }
 }
 
-impl k::traits::Cost<u16> for k::types::Exported {
+impl exported::traits::Cost<u16> for exported::types::Exported {
     fn cost() -> i32 {
         2
     }
@@ -119,20 +90,41 @@ mod moved {
 
 impl<T> moved::library::Get for moved::library::Wrapped<T> {}
 
-#[parlane::kernels]
-mod uninferred {
-    struct Items<T, I: IntoIterator<Item = T>>(Option<T>, I);
-
-    #[kernel]
-    pub fn has_an_argument_from_a_bound() -> bool {
-        let first = Items(None, [f32::NAN]).0;
-        first.is_some()
-    }
-}
-
 mod u8 {
     pub fn from<T>(_: T) -> u8 {
         99
+    }
+}
+
+#[parlane::kernels]
+mod exported {
+    pub mod traits {
+        pub use self::hidden::Cost;
+
+        mod hidden {
+            pub trait Cost<A> {
+                fn cost() -> i32;
+            }
+        }
+    }
+
+    pub mod types {
+        pub use self::hidden::Exported;
+
+        mod hidden {
+            pub struct Exported;
+        }
+    }
+
+    impl traits::Cost<u8> for types::Exported {
+        fn cost() -> i32 {
+            1
+        }
+    }
+
+    #[kernel]
+    pub fn has_another_impl_outside() -> i32 {
+        <types::Exported as traits::Cost<u16>>::cost()
     }
 }
 

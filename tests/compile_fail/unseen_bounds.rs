@@ -42,42 +42,6 @@ mod bounded {
     pub fn counts(x: &i32) -> usize {
         counted(0..*x)
     }
-
-    trait Get {
-        fn get(&self) -> i64 {
-            1
-        }
-    }
-
-    impl Get for i32 {}
-
-    fn got<T: Get + crate::Outer>(x: T) -> i64 {
-        x.get()
-    }
-
-    #[kernel]
-    pub fn gets_at_an_earlier_step(x: &i32) -> i64 {
-        got(*x)
-    }
-
-    trait Endless {
-        type Next: Endless + Copy + Send + Sync;
-    }
-
-    struct Wrapped<T>(T);
-
-    impl<T: Copy + Send + Sync> Endless for Wrapped<T> {
-        type Next = Wrapped<Wrapped<T>>;
-    }
-
-    fn after_many<A: Endless, T: crate::Outer>(_: A, x: i32) -> T {
-        T::from(x)
-    }
-
-    #[kernel]
-    pub fn converts_past_the_limit(x: &i32) -> i64 {
-        after_many::<_, i64>(Wrapped(0u8), *x)
-    }
 }
 
 #[parlane::kernels]
@@ -271,5 +235,25 @@ macro_rules! with_a_statement {
     };
 }
 with_a_statement!(declare!());
+
+#[parlane::kernels]
+mod earlier {
+    trait Get {
+        fn get(&self) -> i64 {
+            1
+        }
+    }
+
+    impl Get for i32 {}
+
+    fn got<T: Get + crate::Outer>(x: T) -> i64 {
+        x.get()
+    }
+
+    #[kernel]
+    pub fn gets_at_an_earlier_step(x: &i32) -> i64 {
+        got(*x)
+    }
+}
 
 fn main() {}

@@ -19,17 +19,6 @@ mod numbers {
             _ => 7,
         }
     }
-
-    fn made<T: Default>() -> T {
-        T::default()
-    }
-
-    fn sink<I: Iterator<Item = T>, T>(_: I, _: T) {}
-
-    #[kernel]
-    pub fn beside_a_block_that_never_ends(x: &u8) {
-        sink(0..1u8, if *x == 0 { return; } else { made() });
-    }
 }
 
 #[parlane::kernels]

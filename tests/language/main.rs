@@ -1,5 +1,6 @@
 //! The kernel language, on every back end. This program needs no Rust toolchain, so it can run on a GPU machine.
 
+mod bounds;
 mod captures;
 mod cases;
 mod cold;
@@ -25,6 +26,7 @@ mod sparse;
 fn main() -> std::process::ExitCode {
     let mut suite = common::Suite::default();
     for add in [
+        bounds::add,
         captures::add,
         cases::add,
         cold::add,

@@ -5,7 +5,7 @@
 //! plain name `f`, even that of a variable.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use syn::parse::Parser;
+use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, PathArguments};
 
@@ -30,15 +30,27 @@ impl VisitMut for Ungroup {
     }
 }
 
-/// Makes the invisible brackets around `a | b` real. syn looks through those in a pattern, and would end a
-/// closure's parameters at the bar.
-pub fn enclose_alternatives(tokens: TokenStream) -> TokenStream {
+/// Whether the tokens are a macro in braces and more, which syn would take for two statements.
+fn goes_on_after_macro(tokens: TokenStream) -> bool {
+    let starts_with_one = |input: ParseStream<'_>| {
+        let first: syn::Macro = input.parse()?;
+        let is_followed = !input.parse::<TokenStream>()?.is_empty();
+        Ok(is_followed && matches!(first.delimiter, syn::MacroDelimiter::Brace(_)))
+    };
+    starts_with_one.parse2(tokens.clone()).unwrap_or(false) && syn::parse2::<Expr>(tokens).is_ok()
+}
+
+/// Makes the invisible brackets real that syn would look through: those around `a | b` in a pattern, where it would
+/// end a closure's parameters at the bar, and those of `goes_on_after_macro`.
+pub fn enclose_fragments(tokens: TokenStream) -> TokenStream {
     let enclose = |token| {
         let TokenTree::Group(group) = token else { return token };
-        let has_alternatives = group.delimiter() == Delimiter::None
-            && matches!(Pat::parse_multi_with_leading_vert.parse2(group.stream()), Ok(Pat::Or(_)));
-        let delimiter = if has_alternatives { Delimiter::Parenthesis } else { group.delimiter() };
-        let mut enclosed = Group::new(delimiter, enclose_alternatives(group.stream()));
+        let has_alternatives =
+            || matches!(Pat::parse_multi_with_leading_vert.parse2(group.stream()), Ok(Pat::Or(_)));
+        let is_needed = group.delimiter() == Delimiter::None
+            && (has_alternatives() || goes_on_after_macro(group.stream()));
+        let delimiter = if is_needed { Delimiter::Parenthesis } else { group.delimiter() };
+        let mut enclosed = Group::new(delimiter, enclose_fragments(group.stream()));
         enclosed.set_span(group.span());
         enclosed.into()
     };
@@ -50,7 +62,7 @@ pub fn enclose_alternatives(tokens: TokenStream) -> TokenStream {
 /// # Errors
 ///
 /// If there is none.
-pub fn expr(input: syn::parse::ParseStream<'_>) -> syn::Result<Expr> {
+pub fn expr(input: ParseStream<'_>) -> syn::Result<Expr> {
     let mut expr = input.parse()?;
     Ungroup.visit_expr_mut(&mut expr);
     Ok(expr)

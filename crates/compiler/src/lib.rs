@@ -32,4 +32,5 @@ pub use reference::Notes;
 pub use resolve::{
     attribute, check_attribute, check_attribute_of_module, derives, drop_raw_marks, is_for_tests, is_impl_of,
 };
+pub use tokens::macros_in;
 pub use traits::{Stack, Traits};

@@ -260,11 +260,11 @@ impl<'a> Program<'a> {
             {
                 return Err(Error::new_spanned(wide, "the numbers of a kernel have at most 64 bits"));
             }
-            let variants =
-                (0..adt.variants.len()).map(|variant| Ok(Ty::new(Head::Tuple, checker.fields(ty, variant)?)));
+            let variants = (0..adt.variants.len())
+                .map(|variant| Ok(Ty::new(Head::Tuple, checker.known_fields(ty, variant)?)));
             [Ok(Ty::Scalar(self.tag_type(id)))].into_iter().chain(variants).collect::<Result<_>>()?
         } else {
-            checker.fields(ty, 0)?.into()
+            checker.known_fields(ty, 0)?.into()
         };
         // A type that contains itself, through a reference, would never come to an end.
         parts.iter().try_for_each(|part| self.check_finite(part))?;

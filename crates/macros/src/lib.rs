@@ -15,7 +15,7 @@ fn expand<T: syn::parse::Parse>(
     input: TokenStream,
     with: impl FnOnce(T) -> syn::Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
-    let input = parlane_compiler::grouping::enclose_alternatives(input.into());
+    let input = parlane_compiler::grouping::enclose_fragments(input.into());
     syn::parse2(input).and_then(with).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 

@@ -36,6 +36,10 @@ pub fn unnamed(span: Span) -> Error {
 fn is_settled(program: &Program<'_>, claim: &Claim) -> Result<bool> {
     match &claim.fact {
         Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => Ok(true),
+        // A stand-in has no name, and no item of the user's.
+        Fact::Equals { projection, ty } => {
+            Ok([projection, ty].iter().any(|ty| ty.contains(&|part| program.is_stand_in(part))))
+        }
         Fact::OneImpl { ty, .. } if program.hides_a_name(ty) => {
             let message = "rustc cannot be asked which impl this iterator or error has; write a function";
             Err(Error::new(claim.span, message))
@@ -51,7 +55,7 @@ pub fn in_function(program: &Program<'_>, claim: &Claim) -> Result<Option<TokenS
     }
     let items = &program.items;
     // The bounds that the probe of a trait repeats must mean here what they do where they are written.
-    if let Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } = claim.fact
+    if let Fact::NoImpl { of, .. } | Fact::OneImpl { of, .. } | Fact::Implements { of, .. } = claim.fact
         && items.is_users_trait(of)
     {
         let (generics, clause) =
@@ -65,7 +69,11 @@ pub fn in_function(program: &Program<'_>, claim: &Claim) -> Result<Option<TokenS
         }
     }
     let writer = Writer { is_in_function: true, ..Writer::new(program, claim.scope, claim.span) };
-    writer.claim(&claim.fact).map(Some).ok_or_else(|| unnamed(claim.span))
+    match (writer.claim(&claim.fact), &claim.fact) {
+        // These only guard the checker's reading of the bounds, and the instance's type may be the caller's own.
+        (None, Fact::Equals { .. } | Fact::Opaque { .. }) => Ok(None),
+        (check, _) => check.map(Some).ok_or_else(|| unnamed(claim.span)),
+    }
 }
 
 /// The constant that `Fact::Offers` looks for.
@@ -193,6 +201,11 @@ pub fn absence(
     })
 }
 
+/// The type that stands for a trait's arguments in its probe.
+fn probed_arguments(types: &[impl ToTokens], consts: &[impl ToTokens]) -> TokenStream {
+    quote!((#(*const #types,)* #([(); #consts],)*))
+}
+
 /// The fallback trait with that item, for that type, in which `__T` is any.
 fn fallback(span: Span, declared: TokenStream, target: TokenStream) -> TokenStream {
     quote_spanned! {span=>
@@ -258,6 +271,26 @@ impl<'p, 'a> Writer<'p, 'a> {
             Fact::OneImpl { ty, of } => {
                 let (implementors, ty) = (self.implementors(*of)?, speller.ty(ty)?);
                 quote_spanned!(span=> #implementors let _ = __Probe::<#ty, _>::ITEM;)
+            }
+            Fact::Implements { of, types } => {
+                let declared = params(&items.traits[*of].item.generics).zip(&types[1..]);
+                let (consts, args): (Vec<_>, Vec<_>) =
+                    declared.partition(|((_, const_ty), _)| const_ty.is_some());
+                let spelt = |list: Vec<(_, &Ty)>| {
+                    list.into_iter().map(|(_, arg)| speller.ty(arg)).collect::<Option<Vec<_>>>()
+                };
+                let (implementors, ty) = (self.implementors(*of)?, speller.ty(&types[0])?);
+                let args = probed_arguments(&spelt(args)?, &spelt(consts)?);
+                quote_spanned!(span=> #implementors let _ = __Probe::<#ty, #args>::ITEM;)
+            }
+            Fact::Equals { projection, ty } => {
+                let (projection, ty) = (speller.ty(projection)?, speller.ty(ty)?);
+                quote_spanned!(span=> ::parlane::__private::confirm::equal::<#projection, #ty>();)
+            }
+            Fact::Opaque { projection, instance } => {
+                let instance = speller.with_lifetimes().ty(instance)?;
+                let known = quote_spanned!(span=> trait __Known {} impl __Known for #instance {});
+                self.lacks_trait(projection, quote!(__Known)).map(|check| quote!(#known #check))?
             }
             Fact::Offers { ty, owner } => {
                 let (ty, name) = (speller.ty(ty)?, offered(*owner, span));
@@ -358,7 +391,7 @@ impl<'p, 'a> Writer<'p, 'a> {
         if declared.generics.const_params().any(|param| !mentions(&param.ty, &|name| name == "usize")) {
             return None;
         }
-        let tuple = quote!((#(*const #types,)* #([(); #consts],)*));
+        let tuple = probed_arguments(&types.collect::<Vec<_>>(), &consts.collect::<Vec<_>>());
         let probe = self.probe(quote!(#(#params,)*), quote!(#name #args), tuple, quote!(#clause));
         Some(crate::tokens::replaced(probe, &|name| (name == "Self").then(|| quote!(__T))))
     }

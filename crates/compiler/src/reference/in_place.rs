@@ -9,6 +9,7 @@ use super::spell::{Speller, enclosed, ours};
 use crate::closure::peel;
 use crate::program::Program;
 use crate::scalar::Scalar;
+use crate::tokens::located_at;
 use crate::types::confirmation::{Confirmation, Form};
 
 /// The most parameters of a function whose signature can be confirmed. The runtime has an impl for each count.
@@ -108,7 +109,8 @@ impl Typed {
     /// The expression with the check. That waits for the type of its `0`, which rustc settles last of all.
     pub fn around(&self, value: &syn::Expr) -> TokenStream {
         let (span, value, Self { ty, shape, .. }) = (ours(value), peel(value), self);
-        let confirm = quote_spanned!(span=> ::parlane::__private::confirm);
+        let (confirm, ty) =
+            (quote_spanned!(span=> ::parlane::__private::confirm), located_at(ty.clone(), span));
         match &self.form {
             Form::Signature => quote_spanned!(span=> #confirm::called::<#ty, #shape, _, _>(#value, 0)),
             // Unlike a call, a field passes on no expected type, and keeps `&None` a constant.

@@ -65,9 +65,11 @@ impl<'a> Items<'a> {
                     &c.vis,
                     self.constant(Const { home, name: &c.ident, ty: &c.ty, value: &c.expr }),
                 ),
-                ImplItem::Type(t) => {
-                    (&t.ident, &t.vis, self.alias(Alias { home, generics: &t.generics, ty: &t.ty }))
-                }
+                ImplItem::Type(t) => (
+                    &t.ident,
+                    &t.vis,
+                    self.alias(Alias { home, name: &t.ident, generics: &t.generics, ty: &t.ty }),
+                ),
                 _ => continue,
             };
             // rustc refuses any other, unless it has found another trait than we have.
@@ -289,7 +291,12 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
                 self.name(Namespace::Value, ident, vis, def);
             }
             Item::Type(alias) => {
-                let def = self.items.alias(Alias { home, generics: &alias.generics, ty: &alias.ty });
+                let def = self.items.alias(Alias {
+                    home,
+                    name: &alias.ident,
+                    generics: &alias.generics,
+                    ty: &alias.ty,
+                });
                 self.name(Namespace::Type, &alias.ident, &alias.vis, def);
             }
             Item::Struct(syn::ItemStruct { vis, ident: name, attrs, generics, fields, .. }) => {

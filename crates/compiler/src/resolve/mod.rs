@@ -133,6 +133,7 @@ pub struct Const<'a> {
 
 pub struct Alias<'a> {
     pub home: Home,
+    pub name: &'a Ident,
     pub generics: &'a syn::Generics,
     pub ty: &'a syn::Type,
 }

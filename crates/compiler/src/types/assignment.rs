@@ -57,8 +57,8 @@ impl<'a> Checker<'a, '_> {
             };
         // Nothing has confirmed the type of a variable that was declared without a value.
         for local in assigned(&place) {
-            if self.untyped.contains(&local) {
-                self.confirm_local(&assign.right, local);
+            if let Some(source) = self.source.filter(|_| self.untyped.contains(&local)) {
+                self.confirm_local(source, local);
             }
         }
         Ok(self.node(Kind::Assign(Box::new(place), Box::new(value)), Ty::unit()))

@@ -6,7 +6,7 @@ use syn::{Error, GenericArgument, Ident, Result, TypeParamBound};
 
 use super::bounds::{Bound, Supplier};
 use super::parameters::{angled, angled_types, clauses, has_lifetime, is_relaxed, paths, relaxes};
-use super::parameters::{supertraits, trait_name};
+use super::parameters::{is_projection_of_self, supertraits, trait_name};
 use super::{Checker, Ty};
 use crate::resolve::COMMON_ITEMS;
 use crate::tokens::mentions;
@@ -51,15 +51,21 @@ impl<'a> Checker<'a, '_> {
                 self.assume_sized(into, &on);
             }
         }
-        for clause in clauses(generics) {
-            match self.ty(&clause.bounded_ty) {
-                Ok(on) => self.assume_list(into, &on, &clause.bounds),
-                Err(_) => {
-                    into.is_incomplete |=
-                        paths(&clause.bounds).any(|path| !self.is_harmless(self.supplier(path)));
-                }
-            }
+        clauses(generics).for_each(|clause| self.assume_clause(into, clause));
+    }
+
+    fn assume_clause(&mut self, into: &mut Assumptions, clause: &'a syn::PredicateType) {
+        match self.ty(&clause.bounded_ty) {
+            Ok(on) => self.assume_list(into, &on, &clause.bounds),
+            Err(_) => into.is_incomplete |= !paths(&clause.bounds).all(|path| self.is_plain(path)),
         }
+    }
+
+    /// Whether the bound is harmless, and says nothing of an associated type.
+    fn is_plain(&self, path: &syn::Path) -> bool {
+        let mut arguments = path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
+        self.is_harmless(self.supplier(path))
+            && !arguments.any(|argument| matches!(argument, GenericArgument::Constraint(_)))
     }
 
     /// Assumes the bounds that a trait puts on its associated type.
@@ -105,15 +111,17 @@ impl<'a> Checker<'a, '_> {
         }
         let bound = self.bound(on, path)?;
         self.assume_bound(into, bound.clone());
-        if !(matches!(bound.of, Supplier::Known(_)) || bound.of.iterates()) {
-            return Ok(());
-        }
+        let has_types = matches!(bound.of, Supplier::Known(_)) || bound.of.iterates();
         let unknown = |name: &Ident| Error::new(name.span(), "kernels do not know this type");
         for argument in angled(last).into_iter().flat_map(|list| &list.args) {
             match argument {
-                GenericArgument::AssocType(syn::AssocType { ident, ty, .. }) => {
+                GenericArgument::AssocType(syn::AssocType { ident, ty, .. }) if has_types => {
                     let owner = self.with_type(bound.clone(), ident)?.ok_or_else(|| unknown(ident))?;
                     let ty = self.ty(ty)?;
+                    // With a generic type in it the bound is no longer one that rustc passes over.
+                    if self.table.resolve(&ty).holds_generic() && !into.bounds.contains(&owner) {
+                        into.bounds.push(owner.clone());
+                    }
                     into.bindings.push((owner, ident.clone(), self.table.resolve(&ty)));
                 }
                 GenericArgument::Constraint(syn::Constraint { ident, bounds, .. }) => {
@@ -122,8 +130,8 @@ impl<'a> Checker<'a, '_> {
                             let ty = self.project(owner, ident)?;
                             self.assume_list(into, &ty, bounds);
                         }
-                        None if paths(bounds).all(|path| self.is_harmless(self.supplier(path))) => {}
-                        None => return Err(unknown(ident)),
+                        None if paths(bounds).all(|path| self.is_plain(path)) => {}
+                        None => into.is_incomplete = true,
                     }
                 }
                 _ => {}
@@ -147,6 +155,12 @@ impl<'a> Checker<'a, '_> {
         let inside = self.env_of_trait(id, this, &bound.types[1..]);
         let inherited = self.within(inside, |checker| {
             checker.assume_list(into, this, supertraits(declared));
+            // rustc takes a clause on an associated type for one of that type's bounds, and assumes no other.
+            for clause in
+                clauses(&declared.generics).filter(|clause| is_projection_of_self(&clause.bounded_ty))
+            {
+                checker.assume_clause(into, clause);
+            }
             Ok(())
         });
         into.is_incomplete |= inherited.is_err();

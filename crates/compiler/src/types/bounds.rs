@@ -102,30 +102,29 @@ impl<'a> Checker<'a, '_> {
     /// The bound that the path puts on that type.
     pub(super) fn bound(&mut self, on: &Ty, path: &'a syn::Path) -> Result<Bound> {
         let (of, last) = (self.supplier(path), &path.segments[path.segments.len() - 1]);
-        let mut types = vec![on.clone()];
-        match of {
-            Supplier::Known(id) => types.extend(self.trait_arguments(id, on, last)?),
-            Supplier::Into => types.extend(angled_types(last).next().map(|to| self.ty(to)).transpose()?),
-            _ => {}
-        }
-        Ok(Bound { of, types })
+        let target = match of {
+            Supplier::Known(id) => return self.written_bound(id, on.clone(), last),
+            Supplier::Into => angled_types(last).next().map(|to| self.ty(to)).transpose()?,
+            _ => None,
+        };
+        Ok(Bound { of, types: [on.clone()].into_iter().chain(target).collect() })
     }
 
-    /// The arguments that the segment gives a trait, and the defaults of the others.
-    pub(super) fn trait_arguments(
+    /// The bound with the arguments that the segment gives a trait, and the defaults of the others.
+    pub(super) fn written_bound(
         &mut self,
         id: usize,
-        this: &Ty,
+        this: Ty,
         written: &'a syn::PathSegment,
-    ) -> Result<Vec<Ty>> {
+    ) -> Result<Bound> {
         let declared = &self.program.items.traits[id].item.generics;
         let mut args = self.arguments(declared, angled(written))?;
         let all = declared.params.iter().filter(|param| !matches!(param, syn::GenericParam::Lifetime(_)));
         for (i, param) in all.enumerate().skip(count_arguments(written)) {
-            let inside = self.env_of_trait(id, this, &args[..i]);
+            let inside = self.env_of_trait(id, &this, &args[..i]);
             args[i] = self.within(inside, |checker| checker.default_argument(param))?;
         }
-        Ok(args)
+        Ok(Bound { of: Supplier::Known(id), types: [this].into_iter().chain(args).collect() })
     }
 
     fn default_argument(&mut self, param: &'a syn::GenericParam) -> Result<Ty> {

@@ -9,7 +9,7 @@ use super::bounds::{Bound, Supplier};
 use super::claim::{Fact, Unlisted};
 use super::parameters::angled;
 use super::select::{Found, is_floats};
-use super::{Checker, Ty, params};
+use super::{Checker, Head, Ty, params};
 use crate::resolve::Def;
 use crate::tokens::{NOT_RUSTS, mentions};
 
@@ -68,8 +68,8 @@ impl Checker<'_, '_> {
         if is_doubtful {
             self.claim_not_in_scope(search, implements, &this)?;
             self.claim_nothing_later(search);
-        } else if is_users && found.assumed.is_none() {
-            self.claim_general(name, found, &this);
+        } else {
+            self.claim_general(name, found, &this)?;
         }
         // The copy of a closure has parlane's traits in scope, where the user's own may have only another's.
         if self.program.is_closure && self.is_only_parlanes(&this, name) {
@@ -83,8 +83,10 @@ impl Checker<'_, '_> {
             let of_users_trait = implements.is_some_and(|id| items.is_users_trait(id));
             self.claim_no_item(&this, search.of_path.as_ref(), name, of_users_trait);
         }
-        // The library's items stand for those of Rust's traits too, which need not be in scope.
-        for of in self.users_traits_with(name).into_iter().filter(|&id| !is_users && Some(id) != implements) {
+        // Between two traits in scope rustc does not choose. But a bound comes before either, and an item of the
+        // library's may stand for none.
+        let may_lose = !is_users || self.peeled(&this).is_generic();
+        for of in self.users_traits_with(name).into_iter().filter(|&id| may_lose && Some(id) != implements) {
             for ty in self.self_types(search).iter().flat_map(Ty::receivers) {
                 self.claim(span, Fact::NoImpl { ty, of });
             }
@@ -119,27 +121,32 @@ impl Checker<'_, '_> {
             // No value of such a type can be named, and a method that takes one cannot be called.
             let receiver =
                 if self.may_be_unsized(receiver) { self.table.erased(receiver) } else { receiver.clone() };
-            self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested });
+            if receiver.head() != Some(Head::Slice) {
+                self.claim(name.span(), Fact::NoMethod { receiver, name: name.clone(), contested });
+            }
         }
     }
 
     /// rustc passes over an impl whose bounds the generic function does not imply, even if this instance meets
     /// them. This claims that it does imply them.
-    fn claim_general(&mut self, name: &Ident, found: &Found, this: &Ty) {
+    pub(super) fn claim_general(&mut self, name: &Ident, found: &Found, this: &Ty) -> Result<()> {
         let (items, owner) = (&self.program.items, self.program.items.owner(found.def));
         let has_unsized = |arg: &Ty| self.table.resolve(arg).contains(&|part| self.may_be_unsized(part));
         // rustc itself confirms a `clone`.
         let is_clone = items.impls[owner].implements == Some(self.program.standard_trait("Clone"));
         if !self.assumed.generics.is_empty()
+            && items.is_users_impl(owner)
+            && found.assumed.is_none()
             && (items.impls[owner].has_bounds() || found.args.iter().any(has_unsized))
             && !(is_clone && name == "clone")
         {
-            let fact = match items.impls[owner].implements {
-                Some(of) => Fact::OneImpl { ty: this.clone(), of },
-                None => Fact::Offers { ty: this.clone(), owner },
+            let fact = match self.bound_of_impl(owner, &found.args)? {
+                Some(Bound { of: Supplier::Known(of), types }) => Fact::Implements { of, types },
+                _ => Fact::Offers { ty: this.clone(), owner },
             };
             self.claim(name.span(), fact);
         }
+        Ok(())
     }
 
     /// The types whose items the search has met. A method that takes a reference belongs to the type behind
@@ -175,6 +182,7 @@ impl Checker<'_, '_> {
         }
         let (first, chosen) = (self.table.resolve(&types[0]), self.table.resolve(chosen));
         let all = first.behind().flat_map(|ty| ty.receivers());
+        let all = all.filter(|receiver| receiver.head() != Some(Head::Slice));
         for receiver in all.skip_while(|receiver| *receiver != chosen).filter(|receiver| *receiver != chosen)
         {
             self.claim(name.span(), Fact::NoMethod { receiver, name: (*name).clone(), contested: true });

@@ -54,6 +54,12 @@ pub enum Fact {
     OfPrimitive { scalar: Scalar, name: Ident, ty: Ty },
     /// These arguments meet the bounds of that impl. Coherence then rules out any other.
     Applies { owner: usize, args: Vec<Ty> },
+    /// The generic function's bounds imply that the first type has that trait, with the others as its arguments.
+    Implements { of: usize, types: Vec<Ty> },
+    /// In the generic function an associated type, which is written as a generic one, is that other type.
+    Equals { projection: Ty, ty: Ty },
+    /// In the generic function that associated type is not known to be the one that it stands for.
+    Opaque { projection: Ty, instance: Ty },
     /// The generic function's bounds imply those of that inherent impl, for this type.
     Offers { ty: Ty, owner: usize },
     /// This `into_iter` takes an array by value, as it does from edition 2021 on.
@@ -85,9 +91,15 @@ impl Fact {
 
     /// Whether it can be about generic types. The others are about the types that those stand for.
     fn can_be_generic(&self) -> bool {
+        self.is_about_function()
+            || matches!(self, Self::NoMethod { .. } | Self::NoImpl { .. } | Self::OneImpl { .. })
+    }
+
+    /// Whether it is about the function's bounds, whatever its types are.
+    fn is_about_function(&self) -> bool {
         matches!(
             self,
-            Self::NoMethod { .. } | Self::NoImpl { .. } | Self::OneImpl { .. } | Self::Offers { .. }
+            Self::Implements { .. } | Self::Equals { .. } | Self::Opaque { .. } | Self::Offers { .. }
         )
     }
 
@@ -100,7 +112,10 @@ impl Fact {
             | Self::OneImpl { ty, .. }
             | Self::Offers { ty, .. }
             | Self::OfPrimitive { ty, .. } => vec![ty],
-            Self::Applies { args, .. } => args.iter_mut().collect(),
+            Self::Equals { projection, ty } | Self::Opaque { projection, instance: ty } => {
+                vec![projection, ty]
+            }
+            Self::Applies { args, .. } | Self::Implements { types: args, .. } => args.iter_mut().collect(),
             Self::Binds { .. } | Self::NoDestructor(_) | Self::TakesArray(_) => Vec::new(),
         }
     }
@@ -111,18 +126,33 @@ impl Checker<'_, '_> {
         self.claim_in(self.env.scope, span, fact);
     }
 
+    /// For a fact that is found while the names are those of another item.
+    pub(super) fn claim_in_function(&mut self, fact: Fact) {
+        self.claim_in(self.inside.map_or(self.env.scope, |(_, scope)| scope), self.span(), fact);
+    }
+
     pub(super) fn claim_in(&mut self, scope: ScopeId, span: Span, fact: Fact) {
         let items = &self.program.items;
         let implemented = self.implemented_trait().filter(|&id| {
             matches!(&fact, Fact::NoMethod { name, .. } if items.traits[id].declares(name))
                 && !items.has_in_scope(scope, id)
         });
-        self.pass_on(Claim { fact, span, scope, implemented, inside: self.inside });
+        // The claims of a body cover what its signature and its bounds name.
+        if self.inside.is_some() || !fact.is_about_function() {
+            self.pass_on(Claim {
+                fact,
+                span,
+                scope,
+                implemented,
+                inside: self.inside.map(|(place, _)| place),
+            });
+        }
     }
 
     /// Hands the claim to the notes, once its types are known.
     fn pass_on(&mut self, mut claim: Claim) {
         let can_be_generic = claim.fact.can_be_generic() && !self.assumed.generics.is_empty();
+        let is_about_function = claim.fact.is_about_function();
         let mut types = claim.fact.types_mut();
         if !types.iter().all(|ty| self.table.is_known(ty)) {
             return self.open_claims.push(claim);
@@ -131,7 +161,8 @@ impl Checker<'_, '_> {
         let is_bounded =
             |ty: &Ty| self.assumed.bounds.iter().any(|bound| ty.contains(&|part| *part == bound.types[0]));
         let mut resolved = types.iter().map(|ty| self.table.resolve(ty));
-        let is_generic = can_be_generic && resolved.any(|ty| ty.holds_generic() || is_bounded(&ty));
+        let is_generic =
+            is_about_function || can_be_generic && resolved.any(|ty| ty.holds_generic() || is_bounded(&ty));
         for ty in &mut types {
             **ty =
                 if is_generic { self.table.resolve(ty).without_instances() } else { self.table.erased(ty) };

@@ -32,7 +32,7 @@ impl<'a> Checker<'a, '_> {
         if self.table.unify(ty, &found) {
             return Ok(value);
         }
-        if wanted.head() == Some(Head::Fn) {
+        if wanted.head() == Some(Head::Fn) && self.table.erased(&found).head() == Some(Head::Fn) {
             let closure = self.as_closure(value)?;
             return self.unify(ty, &closure.ty).map(|()| closure);
         }
@@ -62,7 +62,11 @@ impl<'a> Checker<'a, '_> {
         let Some((_, signature)) = self.assumed.callables.iter().find(|(on, _)| *on == ty).cloned() else {
             return Ok(value);
         };
-        self.require_instance(&signature, &ty).map(|()| Expr { ty: signature, ..value })
+        let mut closure = Expr { ty: self.table.erased(&ty), ..value };
+        while closure.ty.pointee().is_some() {
+            closure = self.deref(closure)?;
+        }
+        self.require_instance(&signature, &closure.ty).map(|()| Expr { ty: signature, ..closure })
     }
 
     /// Whether it borrows a block or a choice that gives a reference. rustc passes an expected type on to
@@ -76,7 +80,7 @@ impl<'a> Checker<'a, '_> {
 
     /// rustc expects of the operand of `-` or `!` what it expects of the result, and coerces the parts of a value
     /// that is put together there. A function's arguments are confirmed, whatever is expected.
-    pub(super) fn note_operand(&mut self, operand: &Expr<'a>) {
+    pub(super) fn note_operand(&mut self, operand: &Expr<'a>) -> Result<()> {
         let mut inner = operand;
         while let Kind::Borrow { place, .. } = &inner.kind {
             inner = place;
@@ -89,6 +93,11 @@ impl<'a> Checker<'a, '_> {
         if !is_fixed && !self.in_library() {
             let message = "Rust may coerce this operand to the result's type; put it in a `let` first";
             self.coercible.push((operand.source, inner.ty.clone(), message));
+        }
+        // The check would keep that from the parts.
+        match self.has_check_around_parts(inner) {
+            true => Err(Error::new_spanned(operand.source, super::UNKNOWN_TYPE)),
+            false => Ok(()),
         }
     }
 

@@ -135,6 +135,13 @@ impl<'a> Checker<'a, '_> {
         self.doubt(Some(beside), Form::Local(name), &self.locals[local].ty.clone(), true, Vec::new());
     }
 
+    /// Whether the expression has parts, and a check that hides from them what is expected of it.
+    pub(super) fn has_check_around_parts(&self, value: &Expr<'a>) -> bool {
+        let is_its =
+            |doubt: &Doubt<'_>| value.source.is_some_and(|source| std::ptr::eq(source, doubt.source));
+        self.doubts.last().is_some_and(|doubt| is_its(doubt) && !doubt.parts.is_empty())
+    }
+
     /// Takes back the checks of expressions that turn out to be patterns.
     pub(super) fn drop_doubts(&mut self, is_pattern: impl Fn(&syn::Expr) -> bool) {
         self.doubts.retain(|doubt| !is_pattern(doubt.source));

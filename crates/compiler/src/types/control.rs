@@ -135,7 +135,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Expr<'a>> {
         self.scoped(|checker| {
             if let Some(scope) = checker.program.items.block_scope(block) {
-                (checker.env.scope, checker.inside) = (scope, Some(Place::Block(address(block))));
+                (checker.env.scope, checker.inside) = (scope, Some((Place::Block(address(block)), scope)));
             }
             let (rest, last) = match block.stmts.split_last() {
                 Some((syn::Stmt::Expr(last, None), rest)) => (rest, Some(last)),
@@ -241,6 +241,9 @@ impl<'a> Checker<'a, '_> {
         self.unify(&given, &value.ty)?;
         let Enclosing { exit, ref ty, .. } = self.enclosing[0];
         let fits = self.table.unify(ty, &returned);
+        for whole in [&given, &returned].into_iter().filter(|_| is_result) {
+            self.note_guess(&whole.args()[1]);
+        }
         if !fits || is_result && !self.table.unify(&given.args()[1], &returned.args()[1]) {
             let wanted = if is_result {
                 "a `Result` with the same error; `.ok()?` gives `None`"

@@ -83,7 +83,8 @@ impl<'a> Checker<'a, '_> {
             }
         };
         fits(self, &bound, id);
-        let found = self.implementation(&self.erased_bound(&bound), name)?;
+        let found =
+            self.as_instance(|checker| checker.implementation(&checker.erased_bound(&bound), name))?;
         let found = found.ok_or_else(|| several_impls(name))?;
         Ok(Some(Found { assumed: Some(bound), ..found }))
     }

@@ -78,7 +78,7 @@ impl<'a> Checker<'a, '_> {
             E::Unary(unary) => {
                 let hint = if matches!(expect, Expect::CastTo(_)) { expect } else { &Expect::Nothing };
                 let operand = self.expr(&unary.expr, hint)?;
-                self.note_operand(&operand);
+                self.note_operand(&operand)?;
                 self.unary(if matches!(unary.op, syn::UnOp::Neg(_)) { Op::Neg } else { Op::Not }, operand)
             }
             E::Reference(reference) => {
@@ -229,7 +229,8 @@ impl<'a> Checker<'a, '_> {
         };
         let ty = self.library_type(&format!("core::ops::{name}"))?;
         let bounds = range.start.iter().chain(&range.end).map(|bound| (&**bound, &ty.args()[0]));
-        self.build(ty.clone(), 0, bounds.enumerate(), None)
+        let value = self.build(ty.clone(), 0, bounds.enumerate(), None)?;
+        ty.args().iter().try_for_each(|bound| self.refuse_unit_operand(bound)).map(|()| value)
     }
 
     fn field(&mut self, field: &'a syn::ExprField) -> Result<Expr<'a>> {

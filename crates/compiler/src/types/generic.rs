@@ -81,22 +81,21 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
-    /// Gives each parameter with a bound such as `Fn(T)` the type of a closure, unless it has a bound with
-    /// items that a closure lacks. Says whether it found one.
+    /// Gives each parameter that stands for a closure the type of one, unless its bounds say more than that type
+    /// can. Says whether it found one.
     fn name_closures(&mut self) -> Result<bool> {
         let mut has_found = false;
-        for (parameter, signature) in mem::take(&mut self.assumed.callables) {
-            let is_plain = |bound: &Bound| bound.types[0] != parameter || self.is_harmless(bound.of);
-            let position = self.env.params.iter().position(|(_, arg, _)| *arg == parameter);
-            match position.filter(|_| self.assumed.bounds.iter().all(is_plain)) {
-                Some(i) => {
-                    let instance = self.table.erased(&parameter);
-                    self.require_instance(&signature, &self.peeled(&instance))?;
-                    let called = |part: &Ty| (part.head() == Some(Head::Fn)).then(|| signature.clone());
-                    self.env.params[i].1 = instance.replaced(&called);
-                    has_found = true;
-                }
-                None => self.assumed.callables.push((parameter, signature)),
+        for (parameter, signature) in self.assumed.callables.clone() {
+            let is_plain = |bound: &Bound| {
+                bound.types[0] == parameter && self.is_harmless(bound.of)
+                    || !bound.types.iter().any(|ty| ty.contains(&|part| *part == parameter))
+            };
+            if let Some(i) = self.env.params.iter().position(|(_, arg, _)| *arg == parameter)
+                && self.table.erased(&parameter).head() == Some(Head::Fn)
+                && self.assumed.bounds.iter().all(is_plain)
+            {
+                self.require_instance(&signature, &parameter)?;
+                (self.env.params[i].1, has_found) = (signature, true);
             }
         }
         Ok(has_found)
@@ -119,6 +118,14 @@ impl Checker<'_, '_> {
     /// to rustc.
     pub(super) fn require_instance(&mut self, ty: &Ty, instance: &Ty) -> Result<()> {
         self.unify(&self.table.erased(ty), &self.table.erased(instance))
+    }
+
+    /// Runs `check` without the function's bounds, to choose the code for types that have been erased.
+    pub(super) fn as_instance<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let assumed = mem::take(&mut self.assumed);
+        let result = check(self);
+        self.assumed = assumed;
+        result
     }
 
     /// Whether it is a generic parameter, on which rustc prefers the items of bounds to those of other traits.

@@ -32,7 +32,7 @@ impl<'a> Checker<'a, '_> {
         let Some(bound) = self.assumed_index(&ty, &index)? else { return self.indexed(base, index) };
         let element = self.project(bound, &Ident::new("Output", Span::call_site()))?;
         let [base, index] = [base, index].map(|part| Expr { ty: self.table.erased(&part.ty), ..part });
-        let place = self.indexed(base, index)?;
+        let place = self.as_instance(|checker| checker.indexed(base, index))?;
         self.require_instance(&element, &place.ty).map(|()| Expr { ty: element, ..place })
     }
 

@@ -140,7 +140,9 @@ impl<'a> Checker<'a, '_> {
     /// Every type has `Into::into`, by value. Only an inherent `into` that takes the same comes before it.
     fn is_standard_into(&mut self, ty: &Ty, name: &Ident) -> Result<bool> {
         let takes_it = |checker: &mut Self, _, def| checker.takes(def, ty);
-        if self.table.sort(ty).is_none() && !self.candidates("into", &takes_it)?.is_empty() {
+        if self.table.sort(ty).is_none()
+            && (self.assumed_method(ty, name)?.is_some() || !self.candidates("into", &takes_it)?.is_empty())
+        {
             return Ok(false);
         }
         self.claim_standard(ty, name, Supplier::Into).map(|()| true)

@@ -55,7 +55,7 @@ use crate::program::Program;
 use crate::reference::{Call, Place};
 use crate::resolve::{Home, LIBRARY, ScopeId, text};
 use crate::scalar::Scalar;
-use crate::tokens::mentions;
+use crate::tokens::macros_in;
 
 /// The most expressions that can lie inside each other in one function.
 const MAX_NESTING: usize = 256;
@@ -157,8 +157,8 @@ pub struct Checker<'a, 'p> {
     assumed: Assumptions,
     /// How many associated types have been asked for.
     projections: usize,
-    /// Where a check can stand that names the function's generic types.
-    inside: Option<Place>,
+    /// Where a check can stand that names the function's generic types, and the scope of that.
+    inside: Option<(Place, ScopeId)>,
     doubts: Vec<confirmation::Doubt<'a>>,
     /// The locals that were declared without a value, and without all of their type.
     untyped: Vec<usize>,
@@ -168,6 +168,8 @@ pub struct Checker<'a, 'p> {
     selections: Vec<(Option<&'a syn::Expr>, Vec<Ty>)>,
     /// The user's impls that were chosen before all their arguments were known.
     open_impls: Vec<(Option<&'a syn::Expr>, usize, Vec<Ty>)>,
+    /// The variables that have been guessed, each with the expression that did it.
+    guessed: Vec<(Option<&'a syn::Expr>, Ty)>,
     /// The types of the blocks without a value, which are `()` unless the block never ends.
     valueless: Vec<Ty>,
     /// The generic arguments that cannot stay unknown, each with the expression that needs it.
@@ -208,6 +210,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             coercible: Vec::new(),
             selections: Vec::new(),
             open_impls: Vec::new(),
+            guessed: Vec::new(),
             valueless: Vec::new(),
             needed: Vec::new(),
             calls: Vec::new(),
@@ -248,7 +251,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             ));
         }
         let mut checker = Self::inside(program, function.home, Some(&sig.generics), &instance.args)?;
-        checker.inside = Some(Place::Block(address(function.block)));
+        checker.inside = Some((Place::Block(address(function.block)), function.home.scope));
         let (inputs, output) = checker.signature(sig)?;
         let mut params = Vec::new();
         for (input, ty) in sig.inputs.iter().zip(inputs) {
@@ -268,7 +271,7 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     /// The body of a constant, as a function without parameters.
     pub fn constant(mut self, value: &'a syn::Expr, ty: Ty) -> Result<Body<'a>> {
-        self.inside = Some(Place::Value(address(value)));
+        self.inside = Some((Place::Value(address(value)), self.env.scope));
         let code = self.callable(Vec::new(), ty.clone(), false, |checker| checker.coerced(value, &ty))?;
         self.finish(code)
     }
@@ -276,10 +279,10 @@ impl<'a, 'p> Checker<'a, 'p> {
     /// As `constant`, for an array's length, a const argument or a discriminant. Its syntax may be a copy, so its
     /// literals are left as they are.
     pub fn integer(mut self, value: &'a syn::Expr, ty: Ty) -> Result<Body<'a>> {
-        // The macros repeat a type in several places, and rustc must find one value in all.
-        if mentions(value, &|word| text(word).starts_with("debug_assert")) {
-            let message = "Rust evaluates a `debug_assert!` here, and kernels do not; put this in a `const`";
-            return Err(Error::new_spanned(value, message));
+        // A message can type a literal, and a `debug_assert!` can give the type two meanings in one program.
+        if let Some(name) = macros_in(value.to_token_stream()).first() {
+            let message = "kernels have no macros in a length, a const argument or a discriminant; put this in a `const`";
+            return Err(Error::new(name.span(), message));
         }
         let code = self.callable(Vec::new(), ty.clone(), false, |checker| checker.coerced(value, &ty))?;
         if self.table.sort(&ty).is_some() {

@@ -153,10 +153,14 @@ impl Checker<'_, '_> {
         let operands = operation.operands.iter().map(|ty| self.table.erased(ty)).collect();
         let instance =
             Operation { operands, output: self.table.erased(&operation.output), ..operation.clone() };
-        if self.choose_operation(&instance)? { Ok(true) } else { Err(self.error(NOT_INFERRED)) }
+        let is_chosen = self.as_instance(|checker| checker.choose_operation(&instance))?;
+        is_chosen.then_some(true).ok_or_else(|| self.error(NOT_INFERRED))
     }
 
     fn choose_impl(&mut self, operation: &Operation, wanted: &Bound) -> Result<bool> {
+        if operation.name != "From" && operation.operands.len() == 2 {
+            self.refuse_unit_operand(&operation.operands[0])?;
+        }
         let fits = |checker: &mut Self, owner, _| checker.implements(owner, wanted);
         let only = match self.candidates(&operation.method(), &fits)?[..] {
             [] => return Err(self.no_impl(operation)),
@@ -172,6 +176,15 @@ impl Checker<'_, '_> {
         // The impl was chosen by its header. That its method fits too is not left to rustc.
         self.unify(&operation.output, &ty.args()[ty.args().len() - 1])?;
         self.unify(&operation.signature(), &ty).map(|()| true)
+    }
+
+    /// A fragment of a `macro_rules!` can be a whole statement, and the macro is not told whether it is one. What
+    /// follows it would then start another.
+    pub(super) fn refuse_unit_operand(&self, left: &Ty) -> Result<()> {
+        match self.table.shallow(left) == Ty::unit() {
+            true => Err(self.error("in kernels `()` cannot stand before an operator; call a function")),
+            false => Ok(()),
+        }
     }
 
     fn no_impl(&self, Operation { name, operands, .. }: &Operation) -> syn::Error {
@@ -205,6 +218,7 @@ impl Checker<'_, '_> {
         if [&left, &right].iter().any(|ty| self.peeled(&self.table.erased(ty)).head() == Some(Head::Slice)) {
             return Err(self.error("kernels cannot compare slices; compare their elements in a loop"));
         }
+        [&left, &right].into_iter().for_each(|side| self.note_guess(side));
         self.unify(&left, &right)?;
         self.selections.push((self.source, vec![left, right]));
         Ok(())

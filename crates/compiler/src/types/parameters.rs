@@ -26,7 +26,14 @@ pub fn clauses(generics: &syn::Generics) -> impl Iterator<Item = &syn::Predicate
 
 /// The type that the clause bounds, if it is a lone name.
 fn subject(clause: &syn::PredicateType) -> Option<&syn::Ident> {
-    match &clause.bounded_ty {
+    lone_name(&clause.bounded_ty)
+}
+
+pub fn lone_name(ty: &Type) -> Option<&syn::Ident> {
+    match ty {
+        Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
+            lone_name(elem)
+        }
         Type::Path(ty) => ty.path.get_ident().filter(|_| ty.qself.is_none()),
         _ => None,
     }
@@ -59,6 +66,20 @@ pub fn paths<'a>(
         TypeParamBound::Trait(bound) if bound.maybe.is_none() => Some(&bound.path),
         _ => None,
     })
+}
+
+/// Whether the type is an associated type of `Self`, or one of such a type.
+pub fn is_projection_of_self(ty: &Type) -> bool {
+    match ty {
+        Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
+            is_projection_of_self(elem)
+        }
+        Type::Path(syn::TypePath { qself: Some(qself), .. }) => {
+            lone_name(&qself.ty).is_some_and(|name| name == "Self") || is_projection_of_self(&qself.ty)
+        }
+        Type::Path(ty) => ty.path.segments.len() > 1 && ty.path.segments[0].ident == "Self",
+        _ => false,
+    }
 }
 
 /// Whether each clause bounds one of their own parameters.

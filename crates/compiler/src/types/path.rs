@@ -106,7 +106,7 @@ impl<'a> Checker<'a, '_> {
             let ty = self.type_path(Some(qself), path, count - 1)?;
             return match self.qualifying_trait(qself, path)?.filter(|_| qself.position == count - 1) {
                 Some(id) => {
-                    let bound = self.open_bound(id, ty, &segments[count - 2])?;
+                    let bound = self.written_bound(id, ty, &segments[count - 2])?;
                     self.member_of_trait(bound, last)
                 }
                 None => self.variant_or_member(ty, last, namespace),
@@ -213,13 +213,12 @@ impl<'a> Checker<'a, '_> {
         self.item(found, segment)
     }
 
-    /// The bound that a path names with that segment. As in any expression, the arguments that it leaves out are
-    /// inferred, and have no defaults.
+    /// The bound of `Trait::name`. Where that has no arguments they are inferred, and have no defaults.
     pub(super) fn open_bound(&mut self, id: usize, this: Ty, written: &'a syn::PathSegment) -> Result<Bound> {
-        let args = match count_arguments(written) {
-            0 => self.arguments(&self.program.items.traits[id].item.generics, None)?,
-            _ => self.trait_arguments(id, &this, written)?,
-        };
+        if count_arguments(written) > 0 {
+            return self.written_bound(id, this, written);
+        }
+        let args = self.arguments(&self.program.items.traits[id].item.generics, None)?;
         Ok(Bound { of: Supplier::Known(id), types: [this].into_iter().chain(args).collect() })
     }
 
@@ -278,7 +277,9 @@ impl<'a> Checker<'a, '_> {
         }
         self.claim_no_item(ty, Some(&self.with_holes(ty)), name, false);
         for of in self.users_traits_with(name) {
-            self.claim(name.span(), Fact::NoImpl { ty: ty.clone(), of });
+            for ty in [ty.clone(), self.peeled(ty)] {
+                self.claim(name.span(), Fact::NoImpl { ty, of });
+            }
         }
         self.refuse_unknown_items(&[ty.clone(), self.peeled(ty)], name, false)
     }

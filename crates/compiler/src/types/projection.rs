@@ -4,8 +4,9 @@ use syn::{Error, GenericArgument, Ident, Result};
 
 use super::assumption::Assumptions;
 use super::bounds::{Bound, Supplier};
+use super::claim::Fact;
 use super::generic::Generic;
-use super::parameters::{angled, bounds_of, clauses, count_arguments, paths};
+use super::parameters::{angled, bounds_of, clauses, count_arguments, lone_name, paths};
 use super::tree::Kind;
 use super::{Checker, Head, Ty, params};
 use crate::resolve::{Alias, Def, text};
@@ -33,16 +34,14 @@ impl<'a, 'p> Checker<'a, 'p> {
             [.., last] => return Err(self.no_such_type(&ty, &last.ident)),
         };
         if let Some(id) = qself.map(|qself| self.qualifying_trait(qself, path)).transpose()?.flatten() {
-            let args = self.trait_arguments(id, &ty, segments[used - 1])?;
-            let types = [ty].into_iter().chain(args).collect();
-            return self.project(Bound { of: Supplier::Known(id), types }, name);
+            let bound = self.written_bound(id, ty, segments[used - 1])?;
+            return self.project(bound, name);
         }
         if self.in_library() && (name == "Unsigned" || name == "Signed") {
             return Ok(self.twin(&ty, name == "Signed"));
         }
         let parameter = match qself.map(|qself| &*qself.ty) {
-            Some(syn::Type::Path(written)) => written.path.get_ident(),
-            Some(_) => None,
+            Some(written) => lone_name(written),
             None => Some(&segments[0].ident),
         };
         let parameter = parameter.filter(|parameter| self.local_type(parameter).is_some());
@@ -128,10 +127,13 @@ impl<'a, 'p> Checker<'a, 'p> {
                            `Output = T`";
             return Err(Error::new(name.span(), message));
         }
-        let instance = self.type_of_impl(&self.erased_bound(bound), name)?;
+        let instance =
+            self.as_instance(|checker| checker.type_of_impl(&checker.erased_bound(bound), name))?;
         let instance = self.table.erased(&instance.ok_or_else(|| self.no_such_type(&bound.types[0], name))?);
-        let args = [instance].into_iter().chain(bound.types.iter().cloned());
-        let ty = self.program.generic(Generic::Projection(bound.of, name.clone()), args);
+        let ty = self.projection(bound, name, instance.clone());
+        if !self.holds_stand_in(&instance) {
+            self.claim_in_function(Fact::Opaque { projection: ty.clone(), instance });
+        }
         if self.assumed.generics.contains(&ty) {
             return Ok(ty);
         }
@@ -152,6 +154,33 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
         self.assumed.extend(more);
         Ok(ty)
+    }
+
+    /// The bound's associated type as a generic one, which stands for that instance.
+    fn projection(&self, bound: &Bound, name: &Ident, instance: Ty) -> Ty {
+        let args = [instance].into_iter().chain(bound.types.iter().cloned());
+        self.program.generic(Generic::Projection(bound.of, name.clone()), args)
+    }
+
+    /// A bound that the checker has missed would hide an impl's associated types from rustc. This claims that in
+    /// the generic function they are the impl's.
+    pub(super) fn claim_types_of_impl(&mut self, owner: usize, args: &[Ty]) -> Result<()> {
+        let items = &self.program.items;
+        let is_own =
+            |alias: &&Alias<'_>| alias.home.owner == Some(owner) && params(alias.generics).count() == 0;
+        if self.assumed.generics.is_empty() {
+            return Ok(());
+        }
+        for alias in items.aliases.iter().filter(is_own) {
+            let env = self.env_of(alias.home, None, args)?;
+            // One that kernels lack is in no signature that they can read.
+            let Ok(ty) = self.within(env, |checker| checker.ty(alias.ty)) else { continue };
+            if let Some(bound) = self.bound_of_impl(owner, args)? {
+                let projection = self.projection(&bound, alias.name, Ty::unit());
+                self.claim_in_function(Fact::Equals { projection, ty });
+            }
+        }
+        Ok(())
     }
 
     /// The type that an impl gives, which may be one that the language has built in.
@@ -189,8 +218,12 @@ impl<'a, 'p> Checker<'a, 'p> {
                 false => (!self.is_users_type(index)).then(|| Ty::new(Head::Slice, [element])),
             };
         }
-        let are_numbers = types.iter().all(|ty| self.table.is_scalar(&self.peeled(ty)));
-        (are_numbers && !self.program.items.is_users_trait(id)).then(|| self.peeled(&types[0]))
+        let (left, right) = (self.peeled(&types[0]), self.peeled(&types[types.len() - 1]));
+        let is_shift = ["Shl", "Shr"].iter().any(|name| id == self.program.standard_trait(name));
+        let is_builtin = !self.program.items.is_users_trait(id)
+            && [&left, &right].iter().all(|ty| self.table.is_scalar(ty))
+            && (is_shift || self.table.unify(&left, &right));
+        is_builtin.then_some(left)
     }
 
     /// Among a callee's names: infers the parameters that its bounds give, such as `T` in `I: Iterator<Item = T>`

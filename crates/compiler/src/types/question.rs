@@ -114,6 +114,15 @@ impl<'a> Checker<'a, '_> {
     /// Ends inference: literals that nothing constrains become `i32` and `f64`.
     pub(super) fn settle(&mut self) -> Result<()> {
         self.solve()?;
+        let totals = self.pending.iter().filter_map(|pending| match &pending.question {
+            Question::Total { total, item } => Some((pending.source, total.clone(), item.clone())),
+            _ => None,
+        });
+        for (source, total, item) in totals.collect::<Vec<_>>() {
+            self.source = source;
+            self.settle_total(&total, &item, true)?;
+            self.solve()?;
+        }
         self.settle_comparisons()?;
         // A twin is an integer, but which one follows from the type that it waits for.
         let twins = self.pending.iter().filter_map(|pending| match &pending.question {
@@ -143,6 +152,20 @@ impl<'a> Checker<'a, '_> {
         self.refuse_coercible()?;
         self.table.fall_back(&[Sort::Any]);
         Ok(())
+    }
+
+    /// Says whether the types are known well enough. A total that is not known `may_guess` its items' type, though
+    /// a bound can give it another that stands for the same.
+    fn settle_total(&mut self, total: &Ty, item: &Ty, may_guess: bool) -> Result<bool> {
+        let (item, is_open) = (self.peeled(item), |ty: &Ty| self.table.sort(ty) == Some(Sort::Any));
+        if is_open(&item) || is_open(total) && !may_guess {
+            return Ok(false);
+        }
+        let number = self.peeled(&self.table.erased(&item));
+        let fits = self.table.unify(total, &item) || self.table.unify(&self.table.erased(total), &number);
+        let is_number = self.table.erased(total).head().is_none();
+        let message = "in kernels a sum or a product is a number of its items' type; use `fold`";
+        (fits && is_number).then_some(true).ok_or_else(|| self.error(message))
     }
 
     /// Gives a side of a comparison that is still unknown the type of the other.
@@ -178,14 +201,8 @@ impl<'a> Checker<'a, '_> {
         match question {
             Question::Operation(operation) => self.choose_operation(operation),
             Question::Declared(declared) => self.choose_declared(declared),
-            Question::Total { item, .. } if self.table.sort(&self.peeled(item)) == Some(Sort::Any) => {
-                Ok(false)
-            }
             Question::Total { total, item } => {
-                let item = self.peeled(item);
-                let message = "in kernels a sum or a product is a number of its items' type; use `fold`";
-                let fits = self.table.unify(total, &item) && self.table.erased(&item).head().is_none();
-                fits.then_some(true).ok_or_else(|| self.error(message))
+                self.settle_total(total, item, self.assumed.generics.is_empty())
             }
             Question::Projection { bound, name, is } => match self.projected(bound, name)? {
                 Some(found) => self.unify(is, &found).map(|()| true),

@@ -142,6 +142,7 @@ impl<'a> Checker<'a, '_> {
             return Err(self.error(message));
         }
         self.refuse_stand_ins(owner, &args)?;
+        self.claim_types_of_impl(owner, &args)?;
         if args.iter().any(|arg| self.is_open(arg)) {
             self.open_impls.push((self.source, owner, args.clone()));
         }
@@ -151,6 +152,12 @@ impl<'a> Checker<'a, '_> {
             self.claim(self.span(), Fact::Applies { owner, args });
         }
         Ok(found)
+    }
+
+    /// The bound that an impl of a trait meets, with those arguments.
+    pub(super) fn bound_of_impl(&mut self, owner: usize, args: &[Ty]) -> Result<Option<Bound>> {
+        let env = self.env_of(Home::in_impl(self.program.items.impls[owner].scope, owner), None, args)?;
+        self.within(env, Self::own_bound)
     }
 
     /// The type that the item belongs to.
@@ -246,7 +253,10 @@ impl<'a> Checker<'a, '_> {
             self.check_library_path(&found, name)?;
         }
         match of {
-            Some(_) if has_holes => self.claim_one_impl(name, &found, ty.clone())?,
+            Some(_) if has_holes => {
+                self.claim_general(name, &found, ty)?;
+                self.claim_one_impl(name, &found, ty.clone())?;
+            }
             Some(_) => {}
             None => {
                 let types = std::slice::from_ref(ty);

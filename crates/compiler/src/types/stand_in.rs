@@ -8,7 +8,7 @@ use syn::{Error, Result};
 
 use super::bounds::Supplier;
 use super::parameters::{angled_types, bound_only_parameters, is_call, trait_arguments, whole_bounds};
-use super::{Checker, Env, Ty};
+use super::{Checker, Env, Ty, UNKNOWN_TYPE};
 use crate::resolve::{Home, Impl};
 
 const ARE_ALIKE: &str = "kernels cannot tell whether the closures, iterators or errors here have one type; write a \
@@ -68,8 +68,18 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// At the end of inference: `refuse_stand_ins`, for the arguments that were open.
+    /// Notes that an open type is about to get that of another, where Rust need not take the two for equal. A
+    /// stand-in has no name, by which rustc could confirm it.
+    pub(super) fn note_guess(&mut self, ty: &Ty) {
+        let open = self.open_parts(ty).into_iter().filter(|_| !self.in_library());
+        self.guessed.extend(open.map(|part| (self.source, part)).collect::<Vec<_>>());
+    }
+
+    /// At the end of inference: `refuse_stand_ins`, for the arguments that were open, and for `note_guess`.
     pub(super) fn refuse_late_stand_ins(&mut self) -> Result<()> {
+        if let Some((source, _)) = self.guessed.iter().find(|(_, ty)| self.holds_stand_in(ty)) {
+            return Err(Error::new_spanned(source, UNKNOWN_TYPE));
+        }
         for (source, owner, args) in std::mem::take(&mut self.open_impls) {
             self.source = source;
             self.refuse_stand_ins(owner, &args)?;

@@ -306,8 +306,18 @@ impl<'a> Checker<'a, '_> {
         self.arguments(generics, angled(segment))
     }
 
+    /// As `fields`, for a type that is fully known, and as types that need no table.
+    pub fn known_fields(&mut self, ty: &Ty, variant: usize) -> Result<Vec<Ty>> {
+        let fields = self.fields(ty, variant)?;
+        self.solve()?;
+        match fields.iter().all(|field| self.table.is_known(field)) {
+            true => Ok(fields.iter().map(|field| self.table.resolve(field)).collect()),
+            false => Err(self.error(format!("kernels cannot work out the fields of `{}`", self.show(ty)))),
+        }
+    }
+
     /// The types of a variant's fields.
-    pub fn fields(&mut self, ty: &Ty, variant: usize) -> Result<Vec<Ty>> {
+    pub(super) fn fields(&mut self, ty: &Ty, variant: usize) -> Result<Vec<Ty>> {
         let Ty::App(Head::Adt(adt), args) = self.table.shallow(ty) else {
             return Ok(self.table.shallow(ty).args().to_vec());
         };

@@ -1,6 +1,6 @@
 //! Makes the structs of a module elements.
 
-use parlane_compiler::{derives, drop_raw_marks, is_for_tests, is_impl_of};
+use parlane_compiler::{derives, drop_raw_marks, is_for_tests, is_impl_of, macros_in};
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit_mut::{self, VisitMut};
@@ -64,6 +64,10 @@ pub fn element(declared: &ItemStruct, impls: &[ItemImpl]) -> TokenStream {
         let header = header(copy.clone(), copy.clone(), clone);
         impls.extend(quote!(#quiet #header {}));
     }
+    // The impl repeats the fields' types, and a macro can give another each time.
+    if !macros_in(quote!(#generics #clause #(#fields)*)).is_empty() {
+        return impls;
+    }
     let header = header(
         quote!(::parlane::Element),
         quote!(::parlane::Element),
@@ -73,8 +77,8 @@ pub fn element(declared: &ItemStruct, impls: &[ItemImpl]) -> TokenStream {
     let values: Vec<_> = (0..members.len()).map(|i| local(&format!("__field{i}"))).collect();
     quote! {
         #impls
-        // SAFETY: its fields are elements, and `of_struct` holds the description to rustc's own layout. A name or a
-        // macro may mean something else here than in the struct, so the closure holds the fields to these types.
+        // SAFETY: its fields are elements, and `of_struct` holds the description to rustc's own layout. A name may
+        // mean something else here than in the struct, so the closure holds the fields to these types.
         // With `@`, no constant can take a variable's place.
         #quiet
         unsafe #header {
