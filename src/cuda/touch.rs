@@ -6,7 +6,8 @@ use crate::launch::{Consumer, Launch};
 use crate::tensor::{Memory, Raw};
 use crate::{Device, Result};
 
-/// The buffer of an operand, if CUDA made it. `whole` is the size of an element, if each is written and none read.
+/// The buffer of an operand, if CUDA made it. `whole` is the size of an element, if each is written and none
+/// read.
 #[inline]
 fn touch<'a>(raw: &Raw<'a>, whole: Option<usize>, otherwise: Touch) -> Option<(&'a Buffer, Touch)> {
     let Memory::Cuda(buffer) = raw.memory else { return None };

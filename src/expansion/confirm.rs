@@ -1,4 +1,5 @@
-//! The pieces of the checks that the macros leave for rustc. The compiler's `reference::confirm` explains them.
+//! The pieces of the checks that the macros leave for rustc. The compiler's `reference::confirm` explains
+//! them.
 
 use std::marker::PhantomData;
 
@@ -53,7 +54,8 @@ impl IsKnown for std::num::FpCategory {}
 /// Compiles only for the result of a float's own `classify`.
 pub fn of_a_known_float(_: impl IsKnown) {}
 
-/// Gives a literal's type, and rustc infers nothing backwards through it. The names are for the error that shows them.
+/// Gives a literal's type, and rustc infers nothing backwards through it. The names are for the error that
+/// shows them.
 pub trait LiteralNeedsSuffix {
     /// That type itself.
     type InKernel;
@@ -73,8 +75,8 @@ pub struct Literal<T, Found: LiteralNeedsSuffix<InKernel = T>>(pub Found, pub Ph
 
 /// Gives `T`, once rustc knows which integer `Self` is.
 ///
-/// With two impls, a literal has none until rustc has inferred all that it can, and falls back to `i32`. So what
-/// waits for this has no say in that.
+/// With two impls, a literal has none until rustc has inferred all that it can, and falls back to `i32`. So
+/// what waits for this has no say in that.
 pub trait Last<T: ?Sized> {
     /// `T` itself.
     type InKernel: ?Sized;
@@ -115,12 +117,23 @@ pub const fn typed<T, Found, N: Copy + Last<T, InKernel: Agrees<Found>>>(value: 
 pub const fn lent_as<T, Found, N: Copy + Last<T, InKernel: Agrees<Found>>>(_: &Found, _: N) {}
 
 /// A function that takes all the types of the tuple `S` but the last, and gives that.
+#[diagnostic::on_unimplemented(
+    message = "a generic function in a kernel has at most 32 parameters",
+    note = "put some in a struct"
+)]
 pub trait Signature<S> {}
 
 macro_rules! signatures {
-    ($($first:ident $($input:ident)*)?) => {
-        impl<F: FnOnce($($first, $($input),*)?) -> R, $($first, $($input,)*)? R> Signature<($($first, $($input,)*)? R,)> for F {}
-        $(signatures!($($input)*);)?
+    () => {
+        impl<F: FnOnce() -> R, R> Signature<(R,)> for F {}
+    };
+    ($first:ident $($other:ident)*) => {
+        impl<F, $first, $($other,)* R> Signature<($first, $($other,)* R)> for F
+        where
+            F: FnOnce($first, $($other),*) -> R,
+        {
+        }
+        signatures!($($other)*);
     };
 }
 signatures!(A0 A1 A2 A3 A4 A5 A6 A7 B0 B1 B2 B3 B4 B5 B6 B7 C0 C1 C2 C3 C4 C5 C6 C7 D0 D1 D2 D3 D4 D5 D6 D7);
@@ -155,7 +168,8 @@ pub fn given<T>(value: T, _: impl FnOnce(&T)) -> T {
     value
 }
 
-/// As [`given`], for the receiver of `len`, which is borrowed. Only some of Rust's iterators have that method.
+/// As [`given`], for the receiver of `len`, which is borrowed. Only some of Rust's iterators have that
+/// method.
 #[inline(always)]
 pub fn lent<T: ExactSizeIterator>(value: &T, _: impl FnOnce(&T)) -> &T {
     value

@@ -23,8 +23,8 @@ mod derives {
     hide!(Clone Copy Default Eq Ord PartialEq PartialOrd);
 }
 
-/// What each `#[kernels]` module imports. The macros are those that kernels have, and those that the rewriting of
-/// math knows by name. Beside these, another of the same name from further out is an ambiguity.
+/// What each `#[kernels]` module imports. The macros are those that kernels have, and those that the
+/// rewriting of math knows by name. Beside these, another of the same name from further out is an ambiguity.
 pub mod in_module {
     pub use std::{
         assert, assert_eq, assert_ne, concat, debug_assert, debug_assert_eq, debug_assert_ne, format,

@@ -68,8 +68,8 @@ pub fn compile(context: &Context, manifest: &mut Manifest) -> Result<()> {
     Ok(())
 }
 
-/// ispc_compile cuts a file's name at its last dot but one, so that `a.x.ispc` would overwrite what `a.y.ispc`
-/// has made.
+/// ispc_compile cuts a file's name at its last dot but one, so that `a.x.ispc` would overwrite what
+/// `a.y.ispc` has made.
 fn refuse_namesakes(context: &Context, files: &[PathBuf]) -> Result<()> {
     let mut headers = BTreeMap::new();
     for file in files {

@@ -201,13 +201,13 @@ pub mod parlane {
     pub use core::result::Result;
 
     use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
-    use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Shl, ShlAssign, Shr, ShrAssign};
+    use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
+    use core::ops::{Shl, ShlAssign, Shr, ShrAssign};
 
     pub trait Scalar: Copy + Default + PartialOrd + Send + Sync {}
     pub trait Number:
-        Scalar
-        + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self> + Rem<Output = Self>
-        + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
+        Scalar + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+        + Rem<Output = Self> + AddAssign + SubAssign + MulAssign + DivAssign + RemAssign
     {}
     pub trait Int:
         Number + Eq

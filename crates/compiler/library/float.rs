@@ -4,7 +4,8 @@ impl<T: Float> T {
     const IS_SINGLE: bool = size_of::<T>() == 4;
     pub const MANTISSA_DIGITS: u32 = if T::IS_SINGLE { 24 } else { 53 };
     pub const MAX: T = if T::IS_SINGLE { 3.40282347e38f32 as T } else { 1.7976931348623157e308f64 as T };
-    pub const MIN_POSITIVE: T = if T::IS_SINGLE { 1.17549435e-38f32 as T } else { 2.2250738585072014e-308f64 as T };
+    pub const MIN_POSITIVE: T =
+        if T::IS_SINGLE { 1.17549435e-38f32 as T } else { 2.2250738585072014e-308f64 as T };
     pub const EPSILON: T = if T::IS_SINGLE { 1.1920929e-7f32 as T } else { 2.220446049250313e-16f64 as T };
     /// All of the exponent is set, and the first bit after it.
     pub const NAN: T = bitcast(T::SIGN - (1 << (T::MANTISSA_DIGITS - 2)));

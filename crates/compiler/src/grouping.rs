@@ -1,8 +1,8 @@
 //! Takes away the brackets that mean nothing, which `macro_rules!` leaves behind.
 //!
-//! A fragment, as in `x * $e`, arrives in invisible brackets, which rustc ignores when a macro gives them back. Without
-//! them, syn prints parentheses wherever they are needed. And `f::<$($t),*>` can give `f::<>`, which to rustc is the
-//! plain name `f`, even that of a variable.
+//! A fragment, as in `x * $e`, arrives in invisible brackets, which rustc ignores when a macro gives them
+//! back. Without them, syn prints parentheses wherever they are needed. And `f::<$($t),*>` can give `f::<>`,
+//! which to rustc is the plain name `f`, even that of a variable.
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
@@ -40,8 +40,8 @@ fn goes_on_after_macro(tokens: TokenStream) -> bool {
     starts_with_one.parse2(tokens.clone()).unwrap_or(false) && syn::parse2::<Expr>(tokens).is_ok()
 }
 
-/// Makes the invisible brackets real that syn would look through: those around `a | b` in a pattern, where it would
-/// end a closure's parameters at the bar, and those of `goes_on_after_macro`.
+/// Makes the invisible brackets real that syn would look through: those around `a | b` in a pattern, where it
+/// would end a closure's parameters at the bar, and those of `goes_on_after_macro`.
 pub fn enclose_fragments(tokens: TokenStream) -> TokenStream {
     let enclose = |token| {
         let TokenTree::Group(group) = token else { return token };

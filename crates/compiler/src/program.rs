@@ -174,8 +174,8 @@ impl<'a> Program<'a> {
         ITERATORS.iter().any(|name| self.is(ty, name))
     }
 
-    /// Whether it stands for several of Rust's types: the checker has one for all closures and functions with a
-    /// signature, a few for all iterators, and one for the errors of all conversions.
+    /// Whether it stands for several of Rust's types: the checker has one for all closures and functions with
+    /// a signature, a few for all iterators, and one for the errors of all conversions.
     pub fn is_stand_in(&self, ty: &Ty) -> bool {
         ty.head() == Some(Head::Fn) || self.is_iterator(ty) || self.is(ty, "ConversionError")
     }
@@ -207,8 +207,8 @@ impl<'a> Program<'a> {
         Ok(body)
     }
 
-    /// Runs `attempt`, whose error nobody may get to see. If it fails, all that it has worked out is forgotten: its notes
-    /// may be wrong, and would change the user's code.
+    /// Runs `attempt`, whose error nobody may get to see. If it fails, all that it has worked out is
+    /// forgotten: its notes may be wrong, and would change the user's code.
     pub fn tentatively<T>(&self, attempt: impl FnOnce() -> Result<T>) -> Result<T> {
         let (notes, bodies) = (self.notes.borrow().clone(), self.bodies.borrow().clone());
         let (consts, parts) = (self.consts.borrow().clone(), self.parts.borrow().clone());

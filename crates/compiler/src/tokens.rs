@@ -91,8 +91,8 @@ pub fn is_rusts_math(name: &Ident) -> bool {
     is_math(name) && !NOT_RUSTS.iter().any(|ours| name == ours)
 }
 
-/// Whether the two names come from different macro expansions, where rustc may keep them apart though they are
-/// spelt alike. Spans cannot be compared, but they print their expansion.
+/// Whether the two names come from different macro expansions, where rustc may keep them apart though they
+/// are spelt alike. Spans cannot be compared, but they print their expansion.
 pub fn differ_in_hygiene(a: &Ident, b: &Ident) -> bool {
     format!("{:?}", a.span()) != format!("{:?}", a.span().resolved_at(b.span()))
 }

@@ -1,8 +1,9 @@
 //! What a closure captures.
 //!
-//! A closure refers to the variables of the frame where it was made. But Rust captures places, and not variables: without
-//! `move` a closure still takes what it consumes, and of `*r` it borrows only the target. The variable can then get
-//! another value while the closure lives. So those parts are copied when the closure is made.
+//! A closure refers to the variables of the frame where it was made. But Rust captures places, and not
+//! variables: without `move` a closure still takes what it consumes, and of `*r` it borrows only the target.
+//! The variable can then get another value while the closure lives. So those parts are copied when the
+//! closure is made.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -61,7 +62,8 @@ impl<'a> Lowerer<'a, '_> {
                 continue;
             };
             let Usage { consumes, assignments, written } = usages.remove(&local).unwrap_or_default();
-            // What the closure changes stays in the variable, where only an assignment outside it could show that.
+            // What the closure changes stays in the variable, where only an assignment outside it could show
+            // that.
             if consumes && !written.is_empty() && self.assignments_to(local)? > assignments {
                 let name = &frame.body.locals[local].name;
                 return self.error(format!(
@@ -244,7 +246,8 @@ impl<'a> Lowerer<'a, '_> {
         parts.into_iter().try_for_each(|(part, access)| self.examine(part, access, usages))
     }
 
-    /// What matching a value against these patterns does with it. It notes the parts of a variable that they write.
+    /// What matching a value against these patterns does with it. It notes the parts of a variable that they
+    /// write.
     fn matched<'e>(
         &self,
         value: &'e Expr<'a>,
@@ -297,7 +300,8 @@ impl<'a> Lowerer<'a, '_> {
         self.any_part(ty, &|part| Ok(part.head() == Some(Head::RefMut)))
     }
 
-    /// Whether taking a value of that type may move it. A `&mut` is borrowed anew, and no variable that holds one changes.
+    /// Whether taking a value of that type may move it. A `&mut` is borrowed anew, and no variable that holds
+    /// one changes.
     fn is_moved(&self, ty: &Ty) -> Flow<bool> {
         let ty = self.resolve(ty);
         let not_copy = &self.frame.body.not_copy;

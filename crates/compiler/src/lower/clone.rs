@@ -113,7 +113,8 @@ impl<'a> Lowerer<'a, '_> {
                 let copies =
                     deriving(adt.attrs, "Copy") == Some(clone) || self.are_parts_cloned_by_copying(ty)?;
                 if !copies && self.program.items.has_clone_that_does_more() {
-                    // Which other attributes let it see that is up to rustc, so the type must not be `Copy` at all.
+                    // Which other attributes let it see that is up to rustc, so the type must not be `Copy`
+                    // at all.
                     let fact = Fact::NoImpl { ty: ty.clone(), of: self.program.standard_trait("Copy") };
                     self.program.notes.borrow_mut().claim(Claim::new(fact, adt.name.span(), adt.scope));
                 }

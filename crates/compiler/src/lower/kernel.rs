@@ -69,7 +69,8 @@ pub fn kernel(
     })
 }
 
-/// The runtime steps through a plane by the element's alignment, which an empty array can raise above any scalar's size.
+/// The runtime steps through a plane by the element's alignment, which an empty array can raise above any
+/// scalar's size.
 fn can_be_planar(element: &Element) -> bool {
     element.size() <= MAX_PLANAR_BYTES && {
         let leaves = element.leaves();

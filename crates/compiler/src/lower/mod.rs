@@ -106,7 +106,8 @@ struct Lowerer<'a, 'p> {
     calls: Vec<Instance>,
     /// The slots that hold a copy of a value, so that it can be indexed. A write to one would be lost.
     copies_of_values: HashSet<Slot>,
-    /// Whether a closure has been made that owns a variable, and changes it where it is. Its clones would share that.
+    /// Whether a closure has been made that owns a variable, and changes it where it is. Its clones would
+    /// share that.
     has_shared_capture: bool,
     /// The innermost expression in the user's own code.
     source: Option<&'a syn::Expr>,

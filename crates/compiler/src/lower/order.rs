@@ -1,7 +1,7 @@
 //! Orders of evaluation that in Rust depend on whether a type is generic.
 //!
-//! On a generic type `+=` and `[]` are calls, which evaluate the place first. On numbers and arrays they are built in, and
-//! read it last. An index is lowered as that of its instance, so there the order must not show.
+//! On a generic type `+=` and `[]` are calls, which evaluate the place first. On numbers and arrays they are
+//! built in, and read it last. An index is lowered as that of its instance, so there the order must not show.
 
 use std::collections::BTreeSet;
 

@@ -14,8 +14,9 @@ use crate::tokens::{is_rusts_math, mentions};
 use crate::types::bounds::PRELUDE;
 use crate::types::claim::{Claim, Fact};
 
-/// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope. A type that the
-/// closure declares has no name there, and its claims are confirmed in the copy of the closure that stands there too.
+/// The item for a claim of a closure, to stand beside it, where any trait or constant may be in scope. A type
+/// that the closure declares has no name there, and its claims are confirmed in the copy of the closure that
+/// stands there too.
 pub fn claim(program: &Program<'_>, root: ScopeId, claim: &Claim) -> Option<TokenStream> {
     let is_affected =
         matches!(claim.fact, Fact::NoMethod { .. } | Fact::Binds { .. } | Fact::OfPrimitive { .. });

@@ -1,11 +1,12 @@
 //! Writes each of the checker's claims as an item that compiles only if the claim holds.
 //!
 //! Most use one device. A *fallback* trait gives every type an item of the name in question, with the type
-//! `Unclaimed`. rustc prefers an inherent item to it, and calls that of another trait an ambiguity. So the name
-//! has that type only where nothing else has the name. The runtime's `expansion::confirm` has the other half.
+//! `Unclaimed`. rustc prefers an inherent item to it, and calls that of another trait an ambiguity. So the
+//! name has that type only where nothing else has the name. The runtime's `expansion::confirm` has the other
+//! half.
 //!
-//! Closures, iterators and some other types have no name that could be written here. Inside another type each is left
-//! as `_` while rustc looks for the item, which then finds it for any type in that place.
+//! Closures, iterators and some other types have no name that could be written here. Inside another type each
+//! is left as `_` while rustc looks for the item, which then finds it for any type in that place.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -27,8 +28,8 @@ pub(super) struct Writer<'p, 'a> {
 }
 
 pub fn unnamed(span: Span) -> Error {
-    let message = "rustc cannot be asked what this means, since a type here is too private to be named, or its name \
-                   is hidden; move it out of its function, or make it `pub`";
+    let message = "rustc cannot be asked what this means, since a type here is too private to be named, or \
+                   its name is hidden; move it out of its function, or make it `pub`";
     Error::new(span, message)
 }
 
@@ -70,7 +71,8 @@ pub fn in_function(program: &Program<'_>, claim: &Claim) -> Result<Option<TokenS
     }
     let writer = Writer { is_in_function: true, ..Writer::new(program, claim.scope, claim.span) };
     match (writer.claim(&claim.fact), &claim.fact) {
-        // These only guard the checker's reading of the bounds, and the instance's type may be the caller's own.
+        // These only guard the checker's reading of the bounds, and the instance's type may be the caller's
+        // own.
         (None, Fact::Equals { .. } | Fact::Opaque { .. }) => Ok(None),
         (check, _) => check.map(Some).ok_or_else(|| unnamed(claim.span)),
     }
@@ -121,7 +123,8 @@ pub fn in_module(program: &Program<'_>, claim: &Claim) -> Result<Option<(ScopeId
     written.map(Some).ok_or_else(|| unnamed(claim.span))
 }
 
-/// The scopes in which the claim could stand. A type can reach places where it has no name, and has one where it is declared.
+/// The scopes in which the claim could stand. A type can reach places where it has no name, and has one where
+/// it is declared.
 fn scopes_for(items: &Items<'_>, claim: &Claim) -> Vec<ScopeId> {
     let declared = |ty: &Ty| {
         ty.subtypes().into_iter().filter_map(|part| match part.head()? {
@@ -250,8 +253,8 @@ impl<'p, 'a> Writer<'p, 'a> {
         }
     }
 
-    /// Statements that compile only if `probe`, which uses the name, reaches the fallback that is declared. They then
-    /// settle what the probe has left open in its type, which is `closed`.
+    /// Statements that compile only if `probe`, which uses the name, reaches the fallback that is declared.
+    /// They then settle what the probe has left open in its type, which is `closed`.
     fn falls_back(&self, fallback: TokenStream, probe: TokenStream, closed: TokenStream) -> TokenStream {
         quote_spanned!(self.span=> #fallback ::parlane::__private::confirm::unclaimed::<#closed>(#probe);)
     }

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{Error, Ident, Result};
+use syn::{Ident, Result};
 
 use super::confirm::fallback_method;
 use super::spell::{Speller, enclosed, ours};
@@ -12,10 +12,8 @@ use crate::scalar::Scalar;
 use crate::tokens::located_at;
 use crate::types::confirmation::{Confirmation, Form};
 
-/// The most parameters of a function whose signature can be confirmed. The runtime has an impl for each count.
-const MAX_INPUTS: usize = 32;
-
-/// The receiver of a method that borrows an iterator, with a check that no method of that name takes it in an earlier way.
+/// The receiver of a method that borrows an iterator, with a check that no method of that name takes it in an
+/// earlier way.
 pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
     let (span, confirm) = (ours(name), quote!(::parlane::__private::confirm));
     let receiver = enclosed(receiver);
@@ -29,8 +27,9 @@ pub fn borrowed_iterator(receiver: &syn::Expr, name: &Ident) -> TokenStream {
     quote_spanned!(span=> #confirm::#function(#argument, |__iterator| { #fallback #by_value #by_reference }))
 }
 
-/// A call of `clone` that leaves rustc no choice of receiver, and so compiles only if that type is known to be `Clone`.
-/// Where it `is_contested`, it also checks that no `clone` takes the value itself. An iterator has no name for such a claim.
+/// A call of `clone` that leaves rustc no choice of receiver, and so compiles only if that type is known to
+/// be `Clone`. Where it `is_contested`, it also checks that no `clone` takes the value itself. An iterator
+/// has no name for such a claim.
 pub fn clone_in_full(
     call: &syn::ExprMethodCall,
     derefs: usize,
@@ -50,7 +49,8 @@ pub fn clone_in_full(
     quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#argument))
 }
 
-/// A receiver, with a check that rustc knows by now which float it leads to. Until then it has only the methods of traits.
+/// A receiver, with a check that rustc knows by now which float it leads to. Until then it has only the
+/// methods of traits.
 pub fn known_float(receiver: &syn::Expr, derefs: usize) -> TokenStream {
     let (span, confirm) = (ours(receiver), quote!(::parlane::__private::confirm));
     let own = Ident::new("classify", span);
@@ -62,7 +62,8 @@ pub fn known_float(receiver: &syn::Expr, derefs: usize) -> TokenStream {
     quote_spanned!(span=> (*#confirm::given(&#receiver, |__number| { #check })))
 }
 
-/// The number, with a check of its type that gives inference no hint. Unlike a call, a field keeps `&0` a constant.
+/// The number, with a check of its type that gives inference no hint. Unlike a call, a field keeps `&0` a
+/// constant.
 pub fn number(number: &syn::Expr, ty: Scalar) -> TokenStream {
     let (span, ty) = (ours(number), Ident::new(ty.name(), Span::call_site()));
     let checked = quote_spanned!(span=> ::parlane::__private::confirm::Literal::<::core::primitive::#ty, _>);
@@ -88,10 +89,6 @@ impl Typed {
                 Form::Signature => (speller.tuple(ty.args()), ty.args().len()),
                 _ => (speller.ty(ty), 0),
             };
-            if count > MAX_INPUTS + 1 {
-                let message = format!("a generic function in a kernel has at most {MAX_INPUTS} parameters");
-                return Err(Error::new(span, message));
-            }
             let (ty, blanks) = (ty.ok_or_else(|| super::confirm::unnamed(span))?, vec![quote!(_); count]);
             // Instances can differ in what stands for a closure or an iterator.
             if !all.iter().any(|other| other.form == *form && other.ty.to_string() == ty.to_string()) {

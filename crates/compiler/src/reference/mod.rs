@@ -1,8 +1,9 @@
 //! Makes the user's own copy of the code agree with what was compiled.
 //!
-//! That copy stays callable, and rustc checks it. Each literal gets a check of the type that was inferred for it, so
-//! rustc refuses the module if it infers another. The checker's claims are added, for rustc to confirm.
-//! Each math call goes to our library, so calling the function gives the bits that launching it does.
+//! That copy stays callable, and rustc checks it. Each literal gets a check of the type that was inferred for
+//! it, so rustc refuses the module if it infers another. The checker's claims are added, for rustc to
+//! confirm. Each math call goes to our library, so calling the function gives the bits that launching it
+//! does.
 
 mod around;
 mod confirm;
@@ -218,7 +219,8 @@ impl Rewriter {
 
     fn module(&mut self, items: &mut Vec<Item>, place: Place) {
         items.iter_mut().for_each(|item| self.visit_item_mut(item));
-        // Beside these imports, a `macro_rules! assert` outside the module is an ambiguity that rustc reports.
+        // Beside these imports, a `macro_rules! assert` outside the module is an ambiguity that rustc
+        // reports.
         let imports = parse_quote! {
             #[allow(unused_imports, clippy::wildcard_imports)]
             use ::parlane::__private::in_module::*;

@@ -36,7 +36,8 @@ pub struct Speller<'p, 'a> {
     is_open: bool,
     /// Whether only a stand-in may be `_`.
     is_exact: bool,
-    /// Whether no lifetime can be left out here, as in the result of a function pointer that has none to give it.
+    /// Whether no lifetime can be left out here, as in the result of a function pointer that has none to give
+    /// it.
     is_static: bool,
 }
 
@@ -70,8 +71,8 @@ impl<'p, 'a> Speller<'p, 'a> {
         Self { fills, ..self }
     }
 
-    /// The type twice: with `_` for each part that may be another to rustc, and with something in its place. A name
-    /// that is looked for in the first finds what it has for any of those.
+    /// The type twice: with `_` for each part that may be another to rustc, and with something in its place.
+    /// A name that is looked for in the first finds what it has for any of those.
     pub fn open_and_closed(self, ty: &Ty) -> Option<(TokenStream, TokenStream)> {
         Some((Self { is_open: true, ..self }.ty(ty)?, self.ty(ty)?))
     }

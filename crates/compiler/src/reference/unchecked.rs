@@ -1,8 +1,8 @@
 //! Gives parlane's math to the code that no kernel reaches.
 //!
-//! That may be outside the kernel language, so what has the name of a math function is rewritten in a way that leaves
-//! the choice to rustc. Unless it was a float's, it then means what it did, or fails to build. The runtime's
-//! `expansion::math` has the other half.
+//! That may be outside the kernel language, so what has the name of a math function is rewritten in a way
+//! that leaves the choice to rustc. Unless it was a float's, it then means what it did, or fails to build.
+//! The runtime's `expansion::math` has the other half.
 
 use std::collections::HashMap;
 
@@ -44,8 +44,8 @@ impl Reach {
     }
 }
 
-/// The reach of each math name. It is less where a trait in scope may have that method too: one of the module, or inside
-/// its impl one from outside.
+/// The reach of each math name. It is less where a trait in scope may have that method too: one of the
+/// module, or inside its impl one from outside.
 pub fn reaches(program: &Program<'_>, notes: &mut Notes) -> HashMap<String, Reach> {
     let items = &program.items;
     let may_supply = |item: &syn::ItemImpl, name: &Ident| {
@@ -147,7 +147,8 @@ pub fn method(call: &ExprMethodCall, reaches: &HashMap<String, Reach>) -> Option
     Some(quote!(#(#attrs)* #call))
 }
 
-/// Keeps the call as it is, for whatever is no float. Temporaries would end early in its branch, so it must have none.
+/// Keeps the call as it is, for whatever is no float. Temporaries would end early in its branch, so it must
+/// have none.
 fn either_call(
     ExprMethodCall { receiver, method, args, .. }: &ExprMethodCall,
     reader: TokenStream,

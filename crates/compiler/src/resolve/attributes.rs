@@ -109,7 +109,8 @@ fn conditional(input: ParseStream<'_>) -> Result<Vec<MetaList>> {
     Ok(input.parse_terminated(MetaList::parse, Token![,])?.into_iter().collect())
 }
 
-/// Whether the arguments of a `cfg_attr` add only derives, and not that of `Copy`, which changes a derived `Clone`.
+/// Whether the arguments of a `cfg_attr` add only derives, and not that of `Copy`, which changes a derived
+/// `Clone`.
 fn only_derives(input: ParseStream<'_>) -> Result<bool> {
     let added = conditional(input)?;
     Ok(added

@@ -184,7 +184,8 @@ pub struct Impl<'a> {
 }
 
 impl Impl<'_> {
-    /// Whether it implements a trait that kernels do not know, such as `Display`. Its members are not among the items.
+    /// Whether it implements a trait that kernels do not know, such as `Display`. Its members are not among
+    /// the items.
     pub fn is_for_host(&self) -> bool {
         self.item.trait_.is_some() && self.implements.is_none()
     }
@@ -245,11 +246,13 @@ pub struct Items<'a> {
     blocks: HashMap<*const syn::Block, ScopeId>,
     /// What the lookups so far have assumed, each with a name that depends on it.
     pub absences: RefCell<BTreeMap<Absence, Span>>,
-    /// The user's imports, and those paths so far that start with `::`. Edition 2015 starts both at the crate's root.
+    /// The user's imports, and those paths so far that start with `::`. Edition 2015 starts both at the
+    /// crate's root.
     pub from_the_root: RefCell<Vec<Span>>,
     /// Whether a derive of another crate may declare items in any of the user's modules.
     pub has_foreign_derive: bool,
-    /// Whether the user's modules may have an impl that is not collected. Unlike one outside, it can have private items.
+    /// Whether the user's modules may have an impl that is not collected. Unlike one outside, it can have
+    /// private items.
     pub may_have_unseen_impl: bool,
 }
 
@@ -317,7 +320,8 @@ pub fn derives(attrs: &[Attribute], name: &str) -> bool {
     deriving(attrs, name).is_some()
 }
 
-/// Whether the last names of an impl's trait and type are these. A struct gets no `Clone` or `Copy` beside such a one.
+/// Whether the last names of an impl's trait and type are these. A struct gets no `Clone` or `Copy` beside
+/// such a one.
 pub fn is_impl_of(item: &syn::ItemImpl, of: &str, ty: &Ident) -> bool {
     let (Some((path, _)), syn::Type::Path(this)) = (&item.trait_, &*item.self_ty) else { return false };
     path.segments.last().is_some_and(|last| last.ident == of)
@@ -406,8 +410,8 @@ impl Items<'_> {
         self.impls[owner].implements.is_some_and(|id| !self.is_users_trait(id))
     }
 
-    /// Whether the impl may have items of that trait. The library gives Rust's types those of its traits without
-    /// saying which.
+    /// Whether the impl may have items of that trait. The library gives Rust's types those of its traits
+    /// without saying which.
     pub fn supplies(&self, owner: usize, id: usize) -> bool {
         self.impls[owner].implements == Some(id) || !self.is_users_trait(id) && !self.is_users_impl(owner)
     }

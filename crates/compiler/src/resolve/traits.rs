@@ -14,8 +14,8 @@ pub const COMMON: [&str; 8] = ["Any", "Debug", "Display", "Hash", "Into", "Produ
 pub const COMMON_ITEMS: [&str; 7] = ["fmt", "hash", "hash_slice", "into", "product", "sum", "type_id"];
 
 impl Items<'_> {
-    /// Whether the trait is declared or imported around that place, or is in Rust's prelude. Only then does it give
-    /// a type its methods.
+    /// Whether the trait is declared or imported around that place, or is in Rust's prelude. Only then does
+    /// it give a type its methods.
     pub fn has_in_scope(&self, from: ScopeId, id: usize) -> bool {
         let (own, def) = (text(&self.traits[id].item.ident), Def::Trait(id));
         let imports = self.scopes.iter().flat_map(|scope| &scope.imports);
@@ -100,7 +100,8 @@ impl Items<'_> {
     pub fn is_made_copy(&self, id: usize) -> bool {
         let adt = &self.adts[id];
         let is_generic = !adt.generics.params.is_empty();
-        // The macro goes by names alone. Such an impl may hold for only some arguments, or for something else.
+        // The macro goes by names alone. Such an impl may hold for only some arguments, or for something
+        // else.
         let replaces_ours = |other: &Impl<'_>| {
             ["Clone", "Copy"].iter().any(|of| is_impl_of(other.item, of, adt.name))
                 && (other.has_bounds() || is_generic || !self.copies_or_clones(other, id))

@@ -95,7 +95,8 @@ impl<'a> Checker<'a, '_> {
         for path in paths(list) {
             if self.assume_path(into, on, path).is_err() {
                 let of = self.supplier(path);
-                // The argument of `From` or `Into` decides only a conversion's, which rustc is asked to confirm.
+                // The argument of `From` or `Into` decides only a conversion's, which rustc is asked to
+                // confirm.
                 let converts = of == Supplier::Known(self.program.standard_trait("From"));
                 into.is_incomplete |= !converts && (of.iterates() || !self.is_harmless(of));
             }
@@ -191,7 +192,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Refuses a name that a bound on one of those types may have, of which the checker does not know the
-    /// items. Where it has found an item of the library's, that stands for those of Rust's and parlane's traits.
+    /// items. Where it has found an item of the library's, that stands for those of Rust's and parlane's
+    /// traits.
     pub(super) fn refuse_unknown_items(&self, types: &[Ty], name: &Ident, is_users: bool) -> Result<()> {
         let items = &self.program.items;
         let may_have_it = |bound: &Bound| match bound.of {

@@ -170,8 +170,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// The first of those bounds on a type, or of their supertraits, that has an associated type of that name.
-    /// It reads the arguments of no other, since they may name that very type.
+    /// The first of those bounds on a type, or of their supertraits, that has an associated type of that
+    /// name. It reads the arguments of no other, since they may name that very type.
     pub(super) fn first_with_type(
         &mut self,
         on: &Ty,

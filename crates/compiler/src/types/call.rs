@@ -86,7 +86,8 @@ impl<'a> Checker<'a, '_> {
                 args.len()
             )));
         }
-        // Ties other than a signature's, such as the body of `|x| x`, are pending in rustc, and pass on nothing.
+        // Ties other than a signature's, such as the body of `|x| x`, are pending in rustc, and pass on
+        // nothing.
         let has_signature = is_item(&function) || matches!(function.kind, Kind::Function(_));
         let hints =
             self.expected_inputs(inputs, output, if has_signature { expect } else { &Expect::Nothing });
@@ -157,8 +158,8 @@ impl<'a> Checker<'a, '_> {
         Ok(self.node(Kind::Closure(code), ty))
     }
 
-    /// A closure's parameter. If its type `is_expected`, rustc may know that for a reference, which a pattern looks
-    /// through. So there the pattern must settle nothing.
+    /// A closure's parameter. If its type `is_expected`, rustc may know that for a reference, which a pattern
+    /// looks through. So there the pattern must settle nothing.
     fn parameter(&mut self, mut pat: &'a syn::Pat, ty: &Ty, is_expected: bool) -> Result<Pat<'a>> {
         if let syn::Pat::Type(typed) = pat {
             let written = self.ty(&typed.ty)?;

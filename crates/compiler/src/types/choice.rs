@@ -1,7 +1,7 @@
 //! The claims which say that rustc's search for a name ends where the checker's has.
 //!
-//! Nothing may come before the item. Where rustc may pass over that item, nothing may come beside or after it either,
-//! so that rustc takes it or fails.
+//! Nothing may come before the item. Where rustc may pass over that item, nothing may come beside or after it
+//! either, so that rustc takes it or fails.
 
 use syn::{Error, GenericArgument, Ident, Result};
 
@@ -83,8 +83,8 @@ impl Checker<'_, '_> {
             let of_users_trait = implements.is_some_and(|id| items.is_users_trait(id));
             self.claim_no_item(&this, search.of_path.as_ref(), name, of_users_trait);
         }
-        // Between two traits in scope rustc does not choose. But a bound comes before either, and an item of the
-        // library's may stand for none.
+        // Between two traits in scope rustc does not choose. But a bound comes before either, and an item of
+        // the library's may stand for none.
         let may_lose = !is_users || self.peeled(&this).is_generic();
         for of in self.users_traits_with(name).into_iter().filter(|&id| may_lose && Some(id) != implements) {
             for ty in self.self_types(search).iter().flat_map(Ty::receivers) {
@@ -104,7 +104,8 @@ impl Checker<'_, '_> {
     /// Claims that the earlier steps of a method's search find none.
     fn claim_passed(&mut self, &Search { name, types, passed, .. }: &Search<'_>, is_users: bool) {
         let items = &self.program.items;
-        // With a type of the user's as their argument, Rust's traits that have these can be given to its own types.
+        // With a type of the user's as their argument, Rust's traits that have these can be given to its own
+        // types.
         let has_standard_rival = name == "as_ref"
             || name == "as_mut"
             || name == "contains" && items.may_import_unknown_trait_with(name);
@@ -127,8 +128,8 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// rustc passes over an impl whose bounds the generic function does not imply, even if this instance meets
-    /// them. This claims that it does imply them.
+    /// rustc passes over an impl whose bounds the generic function does not imply, even if this instance
+    /// meets them. This claims that it does imply them.
     pub(super) fn claim_general(&mut self, name: &Ident, found: &Found, this: &Ty) -> Result<()> {
         let (items, owner) = (&self.program.items, self.program.items.owner(found.def));
         let has_unsized = |arg: &Ty| self.table.resolve(arg).contains(&|part| self.may_be_unsized(part));
@@ -167,7 +168,8 @@ impl Checker<'_, '_> {
         })
     }
 
-    /// Whether rustc cannot be asked if the type meets the bounds of that impl, since only a stand-in has a name.
+    /// Whether rustc cannot be asked if the type meets the bounds of that impl, since only a stand-in has a
+    /// name.
     fn may_not_apply(&self, search: &Search<'_>, owner: usize, this: &Ty) -> bool {
         let items = &self.program.items;
         items.impls[owner].has_bounds()
@@ -199,8 +201,8 @@ impl Checker<'_, '_> {
         // Some that the library lacks, such as `Borrow`, hold for every type.
         if OF_PRELUDE.iter().any(|known| name == known) || items.may_import_unknown_trait_with(name) {
             let message = format!(
-                "Rust may pass over the `{name}` that `{}` has, for one that other types have too; rename one, or \
-                 call it as `Trait::{name}` or `Type::{name}`",
+                "Rust may pass over the `{name}` that `{}` has, for one that other types have too; \
+                 rename one, or call it as `Trait::{name}` or `Type::{name}`",
                 self.show(this)
             );
             return Err(Error::new(name.span(), message));
@@ -242,8 +244,8 @@ impl Checker<'_, '_> {
         Err(Error::new(name.span(), format!("`{of}` has a `{name}` for this type, but {flaw}")))
     }
 
-    /// Where an item is found by its name, the arguments of its trait play no part in choosing the impl. So there must be
-    /// no other impl, or the values must settle each of those arguments.
+    /// Where an item is found by its name, the arguments of its trait play no part in choosing the impl. So
+    /// there must be no other impl, or the values must settle each of those arguments.
     pub(super) fn claim_one_impl(&mut self, name: &Ident, found: &Found, ty: Ty) -> Result<()> {
         let items = &self.program.items;
         let is_generic = |&of: &usize| params(&items.traits[of].item.generics).count() > 0;

@@ -1,8 +1,9 @@
 //! What the checker assumes of code that it cannot see.
 //!
-//! It sees the module and our library. rustc also sees impls elsewhere in the crate, and all of Rust's own library,
-//! and either may give a name another meaning. So each choice leaves *claims*, which together say that nothing
-//! unseen comes first. `reference::confirm` writes each one as code that compiles only if it holds.
+//! It sees the module and our library. rustc also sees impls elsewhere in the crate, and all of Rust's own
+//! library, and either may give a name another meaning. So each choice leaves *claims*, which together say
+//! that nothing unseen comes first. `reference::confirm` writes each one as code that compiles only if it
+//! holds.
 
 use proc_macro2::Span;
 use syn::Ident;
@@ -20,7 +21,8 @@ pub struct Claim {
     /// The user's token that depends on it, and the scope of that.
     pub span: Span,
     pub scope: ScopeId,
-    /// The trait of the impl around that, if only this puts it in scope, and it may have the method in question.
+    /// The trait of the impl around that, if only this puts it in scope, and it may have the method in
+    /// question.
     pub implemented: Option<usize>,
     /// Where it must stand in a generic function, to be about that function's types and bounds.
     pub inside: Option<Place>,
@@ -35,8 +37,8 @@ impl Claim {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Fact {
-    /// No method of that name takes this very type as its receiver. It is `contested` if code that a module can
-    /// see may have one. Around a closure any trait may be in scope.
+    /// No method of that name takes this very type as its receiver. It is `contested` if code that a module
+    /// can see may have one. Around a closure any trait may be in scope.
     NoMethod { receiver: Ty, name: Ident, contested: bool },
     /// The type has no item of that name by itself, nor, if `or_prelude`, from a trait of Rust's prelude. Nor
     /// has any that fits `searched`, which is the type with a `HOLE` for each part that was not known at the
@@ -54,7 +56,8 @@ pub enum Fact {
     OfPrimitive { scalar: Scalar, name: Ident, ty: Ty },
     /// These arguments meet the bounds of that impl. Coherence then rules out any other.
     Applies { owner: usize, args: Vec<Ty> },
-    /// The generic function's bounds imply that the first type has that trait, with the others as its arguments.
+    /// The generic function's bounds imply that the first type has that trait, with the others as its
+    /// arguments.
     Implements { of: usize, types: Vec<Ty> },
     /// In the generic function an associated type, which is written as a generic one, is that other type.
     Equals { projection: Ty, ty: Ty },
@@ -189,9 +192,9 @@ impl Checker<'_, '_> {
         matches!(self.peeled(ty).head(), Some(Head::Adt(adt)) if !items.in_library(items.adts[adt].scope))
     }
 
-    /// The library's iterators are taken by value, where some methods of Rust's borrow them. A method that takes the
-    /// iterator in an earlier way would come before those. Rust's iterators are too many to name, so this is confirmed
-    /// in place.
+    /// The library's iterators are taken by value, where some methods of Rust's borrow them. A method that
+    /// takes the iterator in an earlier way would come before those. Rust's iterators are too many to name,
+    /// so this is confirmed in place.
     pub(super) fn note_borrowed_iterator(&mut self, ty: &Ty, name: &Ident) {
         let borrows = name == "len" || RESUMABLE.iter().any(|known| name == known);
         if let Some(source) = self.source.filter(|_| borrows && !self.in_library() && self.is_iterator(ty)) {
@@ -206,8 +209,8 @@ impl Checker<'_, '_> {
             .collect()
     }
 
-    /// Claims that a trait's item is not hidden by one that the type has itself. Where the item is the library's
-    /// and the type is too, it stands for whichever Rust has.
+    /// Claims that a trait's item is not hidden by one that the type has itself. Where the item is the
+    /// library's and the type is too, it stands for whichever Rust has.
     pub(super) fn claim_no_item(
         &mut self,
         this: &Ty,

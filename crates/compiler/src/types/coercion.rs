@@ -78,8 +78,8 @@ impl<'a> Checker<'a, '_> {
             || self.borrows_a_branching_reference(place)
     }
 
-    /// rustc expects of the operand of `-` or `!` what it expects of the result, and coerces the parts of a value
-    /// that is put together there. A function's arguments are confirmed, whatever is expected.
+    /// rustc expects of the operand of `-` or `!` what it expects of the result, and coerces the parts of a
+    /// value that is put together there. A function's arguments are confirmed, whatever is expected.
     pub(super) fn note_operand(&mut self, operand: &Expr<'a>) -> Result<()> {
         let mut inner = operand;
         while let Kind::Borrow { place, .. } = &inner.kind {
@@ -101,8 +101,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// For code that is never evaluated, in which a macro may hide a `break` or a `return`. rustc would coerce the
-    /// later values of its target to suit that.
+    /// For code that is never evaluated, in which a macro may hide a `break` or a `return`. rustc would
+    /// coerce the later values of its target to suit that.
     pub(super) fn note_hidden_exit(&mut self) {
         let message = "a macro in this may give a loop or a closure its type; write that type out";
         let open = self.enclosing.iter().filter(|enclosing| self.is_open(&enclosing.ty));

@@ -1,11 +1,12 @@
 //! Has rustc confirm the types that the checker infers.
 //!
-//! rustc learns types in more ways than the checker does: from every bound, from impls that only it sees, from
-//! an assertion's message. No list of those ways could be trusted to be whole. But a type is either given by the
-//! types of its parts, or comes from a variable, and a variable can get another type from rustc in two cases only:
+//! rustc learns types in more ways than the checker does: from every bound, from impls that only it sees,
+//! from an assertion's message. No list of those ways could be trusted to be whole. But a type is either
+//! given by the types of its parts, or comes from a variable, and a variable can get another type from rustc
+//! in two cases only:
 //!
-//! - It outlasts the expression that has made it, as that of `None` or of `x.into()` does. Then the type of that
-//!   expression is confirmed.
+//! - It outlasts the expression that has made it, as that of `None` or of `x.into()` does. Then the type of
+//!   that expression is confirmed.
 //! - A reference settles it, which rustc would have coerced if it knew more. Then the type that the reference
 //!   ends up with is confirmed.
 //!
@@ -92,7 +93,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// For a struct, a variant or an array. It is never coerced, so a known type that is expected of it is its own.
+    /// For a struct, a variant or an array. It is never coerced, so a known type that is expected of it is
+    /// its own.
     pub(super) fn confirm_built(&mut self, value: &Expr<'a>, expect: &Expect) {
         let is_expected = matches!(expect, Expect::Type(expected) if !self.is_open(expected));
         if !is_expected && (self.may_follow_from_bounds(&value.ty) || self.is_open(&value.ty)) {
@@ -196,7 +198,8 @@ impl<'a> Checker<'a, '_> {
         ty.pointee().is_some() || ty.args().iter().any(|part| self.holds_reference(part)) || self.lends(&ty)
     }
 
-    /// Whether it is a generic type of the user's that may have a reference to one of its arguments in a field.
+    /// Whether it is a generic type of the user's that may have a reference to one of its arguments in a
+    /// field.
     fn lends(&self, ty: &Ty) -> bool {
         let instance = self.table.erased(ty);
         let parts = || self.program.parts(&instance);

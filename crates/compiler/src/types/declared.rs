@@ -1,7 +1,7 @@
 //! The items that a type has from a trait, with the types that the trait declares.
 //!
-//! In a generic function a bound gives an item its types, and the instance says which code it is. A path such as
-//! `Trait::name` has its types from the trait too, before any impl is known.
+//! In a generic function a bound gives an item its types, and the instance says which code it is. A path such
+//! as `Trait::name` has its types from the trait too, before any impl is known.
 
 use syn::{Error, Ident, Result, TraitItem};
 
@@ -50,7 +50,8 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    /// Whether rustc finds the bound's items by their names alone. Only on a parameter do they need no import.
+    /// Whether rustc finds the bound's items by their names alone. Only on a parameter do they need no
+    /// import.
     fn lends_items(&self, bound: &Bound, id: usize) -> bool {
         self.program.items.is_visible(Def::Trait(id), self.env.scope)
             && (self.is_parameter(&bound.types[0]) || self.has_in_scope(id))

@@ -1,7 +1,7 @@
 //! Passes on the type that is expected of an expression.
 //!
-//! An expectation is no fact: it only decides where a value is coerced. Where rustc's differs from the checker's,
-//! a call's arguments get other types, which `confirmation` shows.
+//! An expectation is no fact: it only decides where a value is coerced. Where rustc's differs from the
+//! checker's, a call's arguments get other types, which `confirmation` shows.
 
 use super::parameters::holds_slice;
 use super::{Checker, Head, Ty};

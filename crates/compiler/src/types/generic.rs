@@ -1,9 +1,9 @@
 //! The types that a generic function knows only by their bounds.
 //!
 //! rustc checks a generic function once. To it a parameter is a type of its own, which has the items of its
-//! bounds and equals no other, whatever it stands for. The checker takes it so too, and thereby finds the names
-//! that rustc does. It checks each instance apart all the same, so every such type carries the one that it
-//! stands for. `Table::erased` gives that, for choosing the code that runs.
+//! bounds and equals no other, whatever it stands for. The checker takes it so too, and thereby finds the
+//! names that rustc does. It checks each instance apart all the same, so every such type carries the one that
+//! it stands for. `Table::erased` gives that, for choosing the code that runs.
 
 use std::mem;
 
@@ -81,8 +81,8 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
-    /// Gives each parameter that stands for a closure the type of one, unless its bounds say more than that type
-    /// can. Says whether it found one.
+    /// Gives each parameter that stands for a closure the type of one, unless its bounds say more than that
+    /// type can. Says whether it found one.
     fn name_closures(&mut self) -> Result<bool> {
         let mut has_found = false;
         for (parameter, signature) in self.assumed.callables.clone() {
@@ -114,8 +114,8 @@ impl Checker<'_, '_> {
         read
     }
 
-    /// Requires a type of the generic function to stand for that one. Lowering counts on it, so it is not left
-    /// to rustc.
+    /// Requires a type of the generic function to stand for that one. Lowering counts on it, so it is not
+    /// left to rustc.
     pub(super) fn require_instance(&mut self, ty: &Ty, instance: &Ty) -> Result<()> {
         self.unify(&self.table.erased(ty), &self.table.erased(instance))
     }
@@ -128,7 +128,8 @@ impl Checker<'_, '_> {
         result
     }
 
-    /// Whether it is a generic parameter, on which rustc prefers the items of bounds to those of other traits.
+    /// Whether it is a generic parameter, on which rustc prefers the items of bounds to those of other
+    /// traits.
     pub(super) fn is_parameter(&self, ty: &Ty) -> bool {
         matches!(self.program.as_generic(&self.table.shallow(ty)), Some(Generic::Parameter(_)))
     }

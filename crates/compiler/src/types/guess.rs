@@ -1,4 +1,5 @@
-//! The parts of a type in a path that the checker settles because only one impl in sight fits, as in `Pair::ZERO`.
+//! The parts of a type in a path that the checker settles because only one impl in sight fits, as in
+//! `Pair::ZERO`.
 //!
 //! rustc does the same, but sees more impls. So it is asked to infer the type again from all of them.
 

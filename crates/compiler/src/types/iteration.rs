@@ -8,8 +8,8 @@ use super::tree::Expr;
 use super::{Checker, Ty};
 
 impl<'a> Checker<'a, '_> {
-    /// One of the library's iterators, for a value that has a bound of that trait. Its items have the type that
-    /// the bound gives.
+    /// One of the library's iterators, for a value that has a bound of that trait. Its items have the type
+    /// that the bound gives.
     pub(super) fn assumed_iterator(&mut self, values: Expr<'a>, of: Supplier) -> Result<Expr<'a>> {
         let bound = Bound { of, types: vec![values.ty.clone()] };
         let item = self.project(bound, &Ident::new("Item", self.span().resolved_at(Span::call_site())))?;

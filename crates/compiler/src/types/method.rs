@@ -125,8 +125,8 @@ impl<'a> Checker<'a, '_> {
         self.calls.push((source, call));
     }
 
-    /// Whether the user's code calls `Clone`'s method. The library has that for every type, and where Rust does
-    /// not know a type to be `Clone`, it clones the reference instead.
+    /// Whether the user's code calls `Clone`'s method. The library has that for every type, and where Rust
+    /// does not know a type to be `Clone`, it clones the reference instead.
     fn may_be_another_clone(&self, function: usize) -> bool {
         let (items, clone) = (&self.program.items, self.program.standard_trait("Clone"));
         items.functions[function].sig.ident == "clone"

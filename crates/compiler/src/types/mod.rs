@@ -1,8 +1,8 @@
 //! Type inference. It turns the syntax of one instance of a function into a typed tree.
 //!
-//! It may accept what is not Rust, since rustc checks the user's own copy. What it must never do is give valid
-//! Rust another meaning. `generic` says how it sees a generic function as rustc does, `confirmation` how rustc
-//! confirms its types, and `claim` how rustc confirms what its names mean.
+//! It may accept what is not Rust, since rustc checks the user's own copy. What it must never do is give
+//! valid Rust another meaning. `generic` says how it sees a generic function as rustc does, `confirmation`
+//! how rustc confirms its types, and `claim` how rustc confirms what its names mean.
 
 mod assignment;
 mod assumption;
@@ -95,8 +95,8 @@ impl<'a> Env<'a> {
         }
     }
 
-    /// The names in the impl or the trait around a function, which lies in that scope. The function's own parameters can
-    /// hide some of them.
+    /// The names in the impl or the trait around a function, which lies in that scope. The function's own
+    /// parameters can hide some of them.
     fn around(&self, scope: ScopeId) -> Self {
         let mut outer = Self { scope, home: scope, own: None, ..self.clone() };
         if let Some(own) = self.own {
@@ -174,8 +174,8 @@ pub struct Checker<'a, 'p> {
     valueless: Vec<Ty>,
     /// The generic arguments that cannot stay unknown, each with the expression that needs it.
     needed: Vec<(Option<&'a syn::Expr>, Ty)>,
-    /// What the calls name. They are noted only once the whole body has passed, since a function that fails may have
-    /// other names in scope.
+    /// What the calls name. They are noted only once the whole body has passed, since a function that fails
+    /// may have other names in scope.
     calls: Vec<(&'a syn::Expr, Call)>,
     /// The claims whose types are not known yet.
     open_claims: Vec<claim::Claim>,
@@ -276,12 +276,13 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.finish(code)
     }
 
-    /// As `constant`, for an array's length, a const argument or a discriminant. Its syntax may be a copy, so its
-    /// literals are left as they are.
+    /// As `constant`, for an array's length, a const argument or a discriminant. Its syntax may be a copy, so
+    /// its literals are left as they are.
     pub fn integer(mut self, value: &'a syn::Expr, ty: Ty) -> Result<Body<'a>> {
         // A message can type a literal, and a `debug_assert!` can give the type two meanings in one program.
         if let Some(name) = macros_in(value.to_token_stream()).first() {
-            let message = "kernels have no macros in a length, a const argument or a discriminant; put this in a `const`";
+            let message = "kernels have no macros in a length, a const argument or a discriminant; put \
+                           this in a `const`";
             return Err(Error::new(name.span(), message));
         }
         let code = self.callable(Vec::new(), ty.clone(), false, |checker| checker.coerced(value, &ty))?;

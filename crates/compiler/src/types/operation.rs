@@ -178,8 +178,8 @@ impl Checker<'_, '_> {
         self.unify(&operation.signature(), &ty).map(|()| true)
     }
 
-    /// A fragment of a `macro_rules!` can be a whole statement, and the macro is not told whether it is one. What
-    /// follows it would then start another.
+    /// A fragment of a `macro_rules!` can be a whole statement, and the macro is not told whether it is one.
+    /// What follows it would then start another.
     pub(super) fn refuse_unit_operand(&self, left: &Ty) -> Result<()> {
         match self.table.shallow(left) == Ty::unit() {
             true => Err(self.error("in kernels `()` cannot stand before an operator; call a function")),

@@ -88,7 +88,8 @@ pub fn bound_only_parameters(generics: &syn::Generics) -> bool {
     clauses(generics).all(|clause| subject(clause).is_some_and(is_own))
 }
 
-/// Whether rustc may learn a parameter from a bound on another type. Its own tell nothing while it is unknown.
+/// Whether rustc may learn a parameter from a bound on another type. Its own tell nothing while it is
+/// unknown.
 pub fn follows_a_bound(generics: &syn::Generics) -> bool {
     let names_another = |(on, bound): (&syn::Ident, &TypeParamBound)| {
         mentions(bound, &|word| {

@@ -162,8 +162,8 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.program.generic(Generic::Projection(bound.of, name.clone()), args)
     }
 
-    /// A bound that the checker has missed would hide an impl's associated types from rustc. This claims that in
-    /// the generic function they are the impl's.
+    /// A bound that the checker has missed would hide an impl's associated types from rustc. This claims that
+    /// in the generic function they are the impl's.
     pub(super) fn claim_types_of_impl(&mut self, owner: usize, args: &[Ty]) -> Result<()> {
         let items = &self.program.items;
         let is_own =
@@ -226,8 +226,8 @@ impl<'a, 'p> Checker<'a, 'p> {
         is_builtin.then_some(left)
     }
 
-    /// Among a callee's names: infers the parameters that its bounds give, such as `T` in `I: Iterator<Item = T>`
-    /// and the type of each closure.
+    /// Among a callee's names: infers the parameters that its bounds give, such as `T` in
+    /// `I: Iterator<Item = T>` and the type of each closure.
     pub(super) fn apply_bounds(&mut self, generics: &'a syn::Generics) -> Result<()> {
         for param in generics.type_params() {
             if let Some(on) = self.local_type(&param.ident) {

@@ -154,8 +154,8 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// Says whether the types are known well enough. A total that is not known `may_guess` its items' type, though
-    /// a bound can give it another that stands for the same.
+    /// Says whether the types are known well enough. A total that is not known `may_guess` its items' type,
+    /// though a bound can give it another that stands for the same.
     fn settle_total(&mut self, total: &Ty, item: &Ty, may_guess: bool) -> Result<bool> {
         let (item, is_open) = (self.peeled(item), |ty: &Ty| self.table.sort(ty) == Some(Sort::Any));
         if is_open(&item) || is_open(total) && !may_guess {

@@ -19,7 +19,8 @@ pub struct Found {
     pub def: Def,
     /// The arguments of that `impl`.
     pub args: Vec<Ty>,
-    /// The generic function's bound that gives the item, if one does. The `impl` is then that of the instance.
+    /// The generic function's bound that gives the item, if one does. The `impl` is then that of the
+    /// instance.
     pub assumed: Option<Bound>,
 }
 
@@ -50,8 +51,8 @@ impl<'a> Checker<'a, '_> {
         Ok(accepted?.then_some(args))
     }
 
-    /// Among an `impl`'s names: whether its arguments meet the bounds that sort numbers, and `Sized`. Of the others,
-    /// `Fact::Applies` has rustc confirm that they hold.
+    /// Among an `impl`'s names: whether its arguments meet the bounds that sort numbers, and `Sized`. Of the
+    /// others, `Fact::Applies` has rustc confirm that they hold.
     fn meets_all(&self, generics: &syn::Generics) -> bool {
         let items = &self.program.items;
         let is_met = |(param, bound): (&Ident, &TypeParamBound)| match self.in_library() {
@@ -101,7 +102,8 @@ impl<'a> Checker<'a, '_> {
             let is_allowed = |checker: &Self| {
                 let this = checker.table.shallow(checker.env.self_ty.as_ref().expect("an impl has one"));
                 if items.is_users_impl(owner) {
-                    // The library's unchecked reads count on its own `len` and `min`, whatever rustc made of this.
+                    // The library's unchecked reads count on its own `len` and `min`, whatever rustc made of
+                    // this.
                     !in_library || checker.is_users_type(&this)
                 } else {
                     // The library's `Clone` is for every type, and Rust's passes over these.
@@ -137,8 +139,8 @@ impl<'a> Checker<'a, '_> {
         // rustc would prefer a bound to the impl, and know less of the item's types.
         let is_generic = args.iter().any(|arg| self.table.resolve(arg).holds_generic());
         if declared.implements.is_some() && is_generic && self.assumed.is_incomplete {
-            let message = "a bound that kernels cannot read may come before this impl; write the bound's trait in \
-                           the module, and its types as kernels have them";
+            let message = "a bound that kernels cannot read may come before this impl; write the \
+                           bound's trait in the module, and its types as kernels have them";
             return Err(self.error(message));
         }
         self.refuse_stand_ins(owner, &args)?;
@@ -170,8 +172,8 @@ impl<'a> Checker<'a, '_> {
         Ok(env.self_ty.expect("an impl has one"))
     }
 
-    /// Whether an item of that name in the impl that `is_floats` comes before a trait's. Rust's floats have all but two of
-    /// them themselves.
+    /// Whether an item of that name in the impl that `is_floats` comes before a trait's. Rust's floats have
+    /// all but two of them themselves.
     pub(super) fn takes_inherent(&self, ty: &Ty, name: &Ident) -> bool {
         self.table.shallow(ty).scalar().is_some_and(Scalar::is_float)
             && !NOT_RUSTS.iter().any(|ours| name == ours)
@@ -339,8 +341,8 @@ impl<'a> Checker<'a, '_> {
         Ok((instance, ty))
     }
 
-    /// A signature is read before its arguments are known, and the callee reads it again with them. Bounds checks count on
-    /// both having the same types.
+    /// A signature is read before its arguments are known, and the callee reads it again with them. Bounds
+    /// checks count on both having the same types.
     pub(super) fn check_signatures(&mut self) -> Result<()> {
         for (Instance { id, args }, assumed, source) in std::mem::take(&mut self.signatures) {
             let Function { home, sig, .. } = self.program.items.functions[id];
@@ -354,8 +356,8 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
-/// `Fact::Applies` repeats an impl's bounds outside it, with its type for `Self`. There that has no associated types, and
-/// no lifetime can be left out.
+/// `Fact::Applies` repeats an impl's bounds outside it, with its type for `Self`. There that has no
+/// associated types, and no lifetime can be left out.
 fn refuse_self_in_bounds(item: &syn::ItemImpl) -> Result<()> {
     let (generics, clause) = (&item.generics, &item.generics.where_clause);
     let bounds = quote!(#generics #clause);

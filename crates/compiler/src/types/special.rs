@@ -44,8 +44,8 @@ impl<'a> Checker<'a, '_> {
         self.program.items.has_foreign_derive || !self.users_traits_with(name).is_empty()
     }
 
-    /// Before a method is looked for in a more general iterator, whose claims say nothing of this type's bounds, nor of a
-    /// reference to it.
+    /// Before a method is looked for in a more general iterator, whose claims say nothing of this type's
+    /// bounds, nor of a reference to it.
     pub(super) fn refuse_rivals_of_iterator(&mut self, receiver: &Ty, name: &syn::Ident) -> Result<()> {
         if self.in_library() || !self.is_iterator(&self.peeled(receiver)) {
             return Ok(());
@@ -186,7 +186,8 @@ impl<'a> Checker<'a, '_> {
         other.map(|other| Some(vec![other])).ok_or_else(|| Error::new_spanned(arg, message))
     }
 
-    /// The argument of a slice's `get` or `get_mut`, if it is a range. The library has other methods for that.
+    /// The argument of a slice's `get` or `get_mut`, if it is a range. The library has other methods for
+    /// that.
     pub(super) fn range_to_get(
         &mut self,
         call: &'a syn::ExprMethodCall,

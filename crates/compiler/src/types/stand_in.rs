@@ -110,8 +110,8 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    /// An impl's type and then its trait's arguments, with variables for its parameters. It leaves out those that kernels
-    /// lack.
+    /// An impl's type and then its trait's arguments, with variables for its parameters. It leaves out those
+    /// that kernels lack.
     fn header(&mut self, owner: usize) -> Result<Vec<(&'a syn::Type, Ty)>> {
         let &Impl { scope, item, .. } = &self.program.items.impls[owner];
         let args = self.arguments(&item.generics, None)?;

@@ -83,7 +83,8 @@ pub enum Kind<'a> {
     /// The digits, which are rounded once the type is known.
     Float(&'a str),
     Local(usize),
-    /// The variables that a macro names. It does nothing, but even what is never evaluated can make a closure take one.
+    /// The variables that a macro names. It does nothing, but even what is never evaluated can make a closure
+    /// take one.
     Named(Vec<usize>),
     Const(Instance),
     Function(Callee),

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use crate::scalar::Scalar;
 
-/// The ways in which a method can take its receiver, in the order in which they are tried: by value, and then by a
-/// reference that is not mutable, or is.
+/// The ways in which a method can take its receiver, in the order in which they are tried: by value, and then
+/// by a reference that is not mutable, or is.
 pub const BORROWS: [Option<bool>; 3] = [None, Some(false), Some(true)];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

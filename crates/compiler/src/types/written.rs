@@ -121,8 +121,8 @@ impl<'a> Checker<'a, '_> {
         }
         let mut env = self.env.clone();
         for arg in env.params.iter_mut().map(|(_, arg, _)| arg).chain(&mut env.self_ty) {
-            // Another checker evaluates it, and this one's variables mean nothing there. Their names still hide
-            // others.
+            // Another checker evaluates it, and this one's variables mean nothing there. Their names still
+            // hide others.
             *arg = if self.table.is_known(arg) { self.table.erased(arg) } else { UNKNOWN };
         }
         self.program.integer(env, value, ty).map(Ty::Const)

@@ -8,8 +8,8 @@ use syn::{Error, Ident, Item, ItemImpl, ItemStruct, Result, parse_quote};
 
 use crate::companion::local;
 
-/// Makes each struct `repr(C)`, those inside functions too, since `size_of` shows their layout. It comes before the
-/// compiler's notes are applied, which leave some expressions as mere tokens.
+/// Makes each struct `repr(C)`, those inside functions too, since `size_of` shows their layout. It comes
+/// before the compiler's notes are applied, which leave some expressions as mere tokens.
 pub fn lay_out(items: &mut [Item]) -> Result<()> {
     struct Structs(Result<()>);
     impl VisitMut for Structs {
@@ -77,9 +77,9 @@ pub fn element(declared: &ItemStruct, impls: &[ItemImpl]) -> TokenStream {
     let values: Vec<_> = (0..members.len()).map(|i| local(&format!("__field{i}"))).collect();
     quote! {
         #impls
-        // SAFETY: its fields are elements, and `of_struct` holds the description to rustc's own layout. A name may
-        // mean something else here than in the struct, so the closure holds the fields to these types.
-        // With `@`, no constant can take a variable's place.
+        // SAFETY: its fields are elements, and `of_struct` holds the description to rustc's own layout. A
+        // name may mean something else here than in the struct, so the closure holds the fields to these
+        // types. With `@`, no constant can take a variable's place.
         #quiet
         unsafe #header {
             const TYPE: &'static ::parlane::__private::Type = {
