@@ -42,17 +42,17 @@ impl IsValue for Claimed {}
 /// Compiles only for an item that is no reference.
 pub fn by_value(_: Option<impl IsValue>) {}
 
-/// Only what a float's own `classify` gives has it. It exists for its message.
+/// Only what a number's own `to_ne_bytes` gives has it. It exists for its message.
 #[diagnostic::on_unimplemented(
     message = "Rust does not know the type of this number yet, and may take a trait's method for it",
     note = "give its literal a suffix, as in `2.0f32`"
 )]
 pub trait IsKnown {}
 
-impl IsKnown for std::num::FpCategory {}
+impl<const N: usize> IsKnown for [u8; N] {}
 
-/// Compiles only for the result of a float's own `classify`.
-pub fn of_a_known_float(_: impl IsKnown) {}
+/// Compiles only for the result of a number's own `to_ne_bytes`.
+pub fn of_a_known_number(_: impl IsKnown) {}
 
 /// Gives a literal's type, and rustc infers nothing backwards through it. The names are for the error that
 /// shows them.

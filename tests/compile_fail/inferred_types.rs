@@ -133,6 +133,12 @@ mod refused {
     }
 
     #[kernel]
+    pub fn through_the_base_of_a_struct() -> u8 {
+        let pair: Pair<u8, bool> = -Pair { ..Pair(1, None) };
+        pair.0
+    }
+
+    #[kernel]
     pub fn from_a_message_in_a_length() -> usize {
         [0u8; {
             let all = !0;

@@ -141,4 +141,21 @@ mod special {
     }
 }
 
+fn beside_a_generic_function() {
+    trait Length: Sized {
+        fn len(self) -> usize {
+            7
+        }
+    }
+
+    impl<T> Length for [T; 2] {}
+
+    let _ = parlane::vectorized!(|| {
+        fn length<T>(pair: [T; 2]) -> usize {
+            pair.len()
+        }
+        length([0, 1])
+    });
+}
+
 fn main() {}

@@ -55,6 +55,8 @@ pub struct Program<'a> {
     pub items: Items<'a>,
     /// Whether the module stands for a closure, and so has the traits around that in scope too.
     pub is_closure: bool,
+    /// Whether the code so far may have a function pointer, which the checker does not tell from a closure.
+    pub has_pointer: Cell<bool>,
     pub notes: RefCell<Notes>,
     pub copies: RefCell<Copies<'a>>,
     bodies: RefCell<HashMap<Instance, Rc<Body<'a>>>>,
@@ -92,6 +94,7 @@ impl<'a> Program<'a> {
             arena,
             items,
             is_closure,
+            has_pointer: Cell::new(false),
             notes: <_>::default(),
             copies: <_>::default(),
             bodies: <_>::default(),

@@ -37,6 +37,12 @@ pub fn unnamed(span: Span) -> Error {
 fn is_settled(program: &Program<'_>, claim: &Claim) -> Result<bool> {
     match &claim.fact {
         Fact::NoMethod { contested: false, .. } | Fact::Binds { contested: false, .. } => Ok(true),
+        Fact::NoPointers if program.has_pointer.get() => {
+            let message =
+                "rustc cannot be asked whether a function pointer meets these bounds; write a function";
+            Err(Error::new(claim.span, message))
+        }
+        Fact::NoPointers => Ok(true),
         // A stand-in has no name, and no item of the user's.
         Fact::Equals { projection, ty } => {
             Ok([projection, ty].iter().any(|ty| ty.contains(&|part| program.is_stand_in(part))))
@@ -51,7 +57,9 @@ fn is_settled(program: &Program<'_>, claim: &Claim) -> Result<bool> {
 
 /// The statement for a claim about a generic function's types. `None` if it needs none.
 pub fn in_function(program: &Program<'_>, claim: &Claim) -> Result<Option<TokenStream>> {
-    if is_settled(program, claim)? {
+    // The copy of a closure that stands beside it has these statements too, and any trait in scope.
+    let is_contested = program.is_closure && matches!(claim.fact, Fact::NoMethod { .. });
+    if !is_contested && is_settled(program, claim)? {
         return Ok(None);
     }
     let items = &program.items;
@@ -330,6 +338,7 @@ impl<'p, 'a> Writer<'p, 'a> {
                 let confirm = quote_spanned!(span=> ::parlane::__private::confirm);
                 quote_spanned!(span=> #confirm::by_value([#confirm::Claimed].#name().next());)
             }
+            Fact::NoPointers => quote!(),
             Fact::Binds { name, .. } => {
                 quote_spanned!(span=> let #name = ::parlane::__private::confirm::Claimed;)
             }

@@ -49,16 +49,16 @@ pub fn clone_in_full(
     quote_spanned!(span=> #(#attrs)* ::core::clone::Clone::clone(#argument))
 }
 
-/// A receiver, with a check that rustc knows by now which float it leads to. Until then it has only the
+/// A receiver, with a check that rustc knows by now which number it leads to. Until then it has only the
 /// methods of traits.
-pub fn known_float(receiver: &syn::Expr, derefs: usize) -> TokenStream {
+pub fn known_number(receiver: &syn::Expr, derefs: usize) -> TokenStream {
     let (span, confirm) = (ours(receiver), quote!(::parlane::__private::confirm));
-    let own = Ident::new("classify", span);
+    let own = Ident::new("to_ne_bytes", span);
     let (fallback, receiver) = (fallback_method(span, &own), enclosed(receiver));
     let number =
         (0..derefs).fold(quote_spanned!(span=> **__number), |inner, _| quote_spanned!(span=> *#inner));
     let check =
-        quote_spanned!(span=> #[allow(dead_code)] #fallback #confirm::of_a_known_float((#number).#own()););
+        quote_spanned!(span=> #[allow(dead_code)] #fallback #confirm::of_a_known_number((#number).#own()););
     quote_spanned!(span=> (*#confirm::given(&#receiver, |__number| { #check })))
 }
 

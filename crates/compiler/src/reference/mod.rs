@@ -35,8 +35,8 @@ use crate::types::confirmation::Confirmation;
 #[derive(Clone, Default)]
 pub struct Notes {
     literals: HashMap<usize, Scalar>,
-    /// The receivers that get a check of being known as one of the floats, behind that many references.
-    floats: HashMap<usize, usize>,
+    /// The receivers that get a check of being known as one type of number, behind that many references.
+    numbers: HashMap<usize, usize>,
     /// The checks of types, each with the place that its errors point at.
     confirmations: HashMap<usize, (Span, Vec<Confirmation>)>,
     /// The same, once their types have been written.
@@ -97,8 +97,8 @@ impl Notes {
         }
     }
 
-    pub(crate) fn check_float(&mut self, receiver: &Expr, derefs: usize) {
-        self.floats.insert(address(receiver), derefs);
+    pub(crate) fn check_number(&mut self, receiver: &Expr, derefs: usize) {
+        self.numbers.insert(address(receiver), derefs);
     }
 
     /// Gives what another instance of the function found, if that differs.
@@ -231,7 +231,7 @@ impl Rewriter {
     /// Rewrites the parts of the expression, and then the call that it is.
     fn rewrite(&mut self, expr: &mut Expr) {
         let call = self.noted(expr).and_then(|at| self.notes.calls.get(&at)).copied();
-        let float = self.noted(expr).and_then(|at| self.notes.floats.get(&at)).copied();
+        let number = self.noted(expr).and_then(|at| self.notes.numbers.get(&at)).copied();
         visit_mut::visit_expr_mut(self, expr);
         let rewritten = match (call, &mut *expr) {
             (Some(Call::Math { derefs }), _) => math::of_float(expr, derefs),
@@ -261,8 +261,8 @@ impl Rewriter {
             *expr = Expr::Verbatim(tokens);
         }
         // A constant can call no trait's method.
-        if let Some(derefs) = float.filter(|_| !self.is_const) {
-            *expr = Expr::Verbatim(in_place::known_float(expr, derefs));
+        if let Some(derefs) = number.filter(|_| !self.is_const) {
+            *expr = Expr::Verbatim(in_place::known_number(expr, derefs));
         }
     }
 

@@ -117,8 +117,8 @@ impl<'p, 'a> Speller<'p, 'a> {
                 quote!([#item; #len])
             }
             (Head::Slice, [item]) => self.part(item).map(|item| quote!([#item]))?,
-            (Head::Ref, [target]) => self.ty(target).map(|target| quote!(&#lifetime #target))?,
-            (Head::RefMut, [target]) => self.ty(target).map(|target| quote!(&#lifetime mut #target))?,
+            (Head::Ref, [target]) => self.target(target).map(|target| quote!(&#lifetime #target))?,
+            (Head::RefMut, [target]) => self.target(target).map(|target| quote!(&#lifetime mut #target))?,
             // A function pointer meets the bounds that a closure does.
             (Head::Fn, [inputs @ .., output]) => {
                 let given = inputs.iter().flat_map(Ty::subtypes).map(|part| self.lifetimes(&part));
@@ -163,10 +163,19 @@ impl<'p, 'a> Speller<'p, 'a> {
         closed.ty(&ty.args()[1]).map(|this| quote!(<#this as #of>::#name))
     }
 
+    /// The type behind a reference.
+    fn target(self, ty: &Ty) -> Option<TokenStream> {
+        if self.is_exact { self.part(ty) } else { self.ty(ty) }
+    }
+
     /// A type inside another.
     fn part(self, ty: &Ty) -> Option<TokenStream> {
         let target = std::iter::successors(Some(ty), |ty| ty.pointee()).last()?;
-        if self.is_open && (self.program.is_stand_in(target) || !self.is_exact && self.lacks_name(target)) {
+        let is_blank = match self.is_exact {
+            true => self.program.is_stand_in(ty),
+            false => self.is_open && (self.program.is_stand_in(target) || self.lacks_name(target)),
+        };
+        if is_blank {
             return Some(quote!(_));
         }
         self.ty(ty).or_else(|| self.fills.then(|| quote!(())))

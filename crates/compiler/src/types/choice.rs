@@ -68,8 +68,20 @@ impl Checker<'_, '_> {
         if is_doubtful {
             self.claim_not_in_scope(search, implements, &this)?;
             self.claim_nothing_later(search);
-        } else {
+        }
+        if !self.holds_stand_in(&this) {
             self.claim_general(name, found, &this)?;
+        }
+        // A closure's copy imports parlane's traits, which an associated type needs and the user may not
+        // have.
+        if self.program.is_closure
+            && !is_users
+            && self.peeled(&this).is_generic()
+            && !self.is_parameter(&self.peeled(&this))
+        {
+            let message =
+                "in a closure kernels cannot tell whose this is; move the function to a `#[kernels]` module";
+            return Err(Error::new(span, message));
         }
         // The copy of a closure has parlane's traits in scope, where the user's own may have only another's.
         if self.program.is_closure && self.is_only_parlanes(&this, name) {
@@ -85,7 +97,7 @@ impl Checker<'_, '_> {
         }
         // Between two traits in scope rustc does not choose. But a bound comes before either, and an item of
         // the library's may stand for none.
-        let may_lose = !is_users || self.peeled(&this).is_generic();
+        let may_lose = !is_users || is_doubtful || self.peeled(&this).is_generic();
         for of in self.users_traits_with(name).into_iter().filter(|&id| may_lose && Some(id) != implements) {
             for ty in self.self_types(search).iter().flat_map(Ty::receivers) {
                 self.claim(span, Fact::NoImpl { ty, of });

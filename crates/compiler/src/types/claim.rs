@@ -65,6 +65,9 @@ pub enum Fact {
     Opaque { projection: Ty, instance: Ty },
     /// The generic function's bounds imply those of that inherent impl, for this type.
     Offers { ty: Ty, owner: usize },
+    /// The functions here are no pointers. Those have several types for one signature, which an impl can
+    /// name.
+    NoPointers,
     /// This `into_iter` takes an array by value, as it does from edition 2021 on.
     TakesArray(Ident),
     /// In a pattern the name is no constant, and so binds. `contested` is as for `NoMethod`.
@@ -119,7 +122,7 @@ impl Fact {
                 vec![projection, ty]
             }
             Self::Applies { args, .. } | Self::Implements { types: args, .. } => args.iter_mut().collect(),
-            Self::Binds { .. } | Self::NoDestructor(_) | Self::TakesArray(_) => Vec::new(),
+            Self::Binds { .. } | Self::NoDestructor(_) | Self::NoPointers | Self::TakesArray(_) => Vec::new(),
         }
     }
 }

@@ -16,6 +16,7 @@ use syn::{Error, Ident, Result};
 
 use super::expectation::Expect;
 use super::parameters::follows_a_bound;
+use super::stand_in::MAY_BE_DYN;
 use super::tree::{Expr, Kind};
 use super::{Checker, Head, Ty};
 use crate::resolve::{ScopeId, has_bounds};
@@ -81,7 +82,12 @@ impl<'a> Checker<'a, '_> {
                 let is_method = matches!(self.source, Some(syn::Expr::MethodCall(_)));
                 args.iter().skip(usize::from(is_method)).map(|arg| arg.ty.clone()).collect()
             }
-            Kind::Build { fields, .. } => fields.iter().map(|(_, field)| field.ty.clone()).collect(),
+            Kind::Build { fields, base, .. } => fields
+                .iter()
+                .map(|(_, field)| field)
+                .chain(base.as_deref())
+                .map(|part| part.ty.clone())
+                .collect(),
             _ => Vec::new(),
         };
         self.doubt(self.source, Form::Own, &value.ty, true, parts);
@@ -172,9 +178,19 @@ impl<'a> Checker<'a, '_> {
             let is_signature = form == Form::Signature;
             let types = if is_signature { ty.args() } else { std::slice::from_ref(&ty) };
             // What a closure or an iterator holds is confirmed where that is made.
-            let is_stand_in = !is_signature && self.program.is_stand_in(&self.peeled(&ty));
+            let is_stand_in = !is_signature && self.program.is_stand_in(&ty);
             if is_stand_in || !(*is_late || types.iter().any(|ty| self.holds_reference(ty))) {
                 continue;
+            }
+            // A `_` stands for a trait object too. Behind a reference that is declared, only `?Sized` allows
+            // one.
+            let lends_stand_in =
+                |part: &Ty| part.pointee().is_some_and(|target| self.program.is_stand_in(target));
+            let is_inferred = |part: &Ty| {
+                matches!(part, Ty::Var(_)) && self.parts_in_sight(part).iter().any(lends_stand_in)
+            };
+            if check.ty.contains(&is_inferred) {
+                return Err(Error::new_spanned(source, MAY_BE_DYN));
             }
             if form == Form::Own && parts.iter().any(|part| self.holds_reference(part)) {
                 if ty.pointee().is_some() {
@@ -189,13 +205,16 @@ impl<'a> Checker<'a, '_> {
         Ok(checks)
     }
 
+    /// The type, and those inside it that a check shows.
+    fn parts_in_sight(&self, ty: &Ty) -> Vec<Ty> {
+        let ty = self.table.resolve(ty);
+        let inner = ty.args().iter().filter(|_| !ty.is_generic() && !self.program.is_stand_in(&ty));
+        inner.flat_map(|part| self.parts_in_sight(part)).chain([ty.clone()]).collect()
+    }
+
     /// Whether the type has a part that rustc can coerce.
     pub(super) fn holds_reference(&self, ty: &Ty) -> bool {
-        let ty = self.table.shallow(ty);
-        if ty.is_generic() || self.program.is_stand_in(&ty) {
-            return false;
-        }
-        ty.pointee().is_some() || ty.args().iter().any(|part| self.holds_reference(part)) || self.lends(&ty)
+        self.parts_in_sight(ty).iter().any(|part| part.pointee().is_some() || self.lends(part))
     }
 
     /// Whether it is a generic type of the user's that may have a reference to one of its arguments in a

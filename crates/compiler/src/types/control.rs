@@ -354,6 +354,7 @@ impl<'a> Checker<'a, '_> {
             Some(value) => Some(Box::new(self.coerced(value, &ty)?)),
             None => self.unify(&ty, &Ty::unit()).map(|()| None)?,
         };
+        self.note_meeting(&ty);
         Ok(self.never(Kind::Break(exit, value)))
     }
 }

@@ -3,7 +3,6 @@
 //! An expectation is no fact: it only decides where a value is coerced. Where rustc's differs from the
 //! checker's, a call's arguments get other types, which `confirmation` shows.
 
-use super::parameters::holds_slice;
 use super::{Checker, Head, Ty};
 
 /// What the place around an expression says of its type. It is a hint; the caller checks the result.
@@ -15,6 +14,12 @@ pub enum Expect {
     CastTo(Ty),
     /// It will be called.
     Call,
+}
+
+/// Whether a slice is an argument anywhere in the type, other than that of a reference.
+fn holds_slice(ty: &Ty) -> bool {
+    let has_one = |part: &Ty| part.args().iter().any(|inner| inner.head() == Some(Head::Slice));
+    ty.contains(&|part| part.pointee().is_none() && has_one(part))
 }
 
 impl Checker<'_, '_> {

@@ -57,6 +57,7 @@ impl<'a> Checker<'a, '_> {
             let (source, value) = (branch.source, mem::replace(branch, self.node(Kind::Discard, Ty::BOOL)));
             *branch = self.coerce_at(value, &join.ty, source)?;
         }
+        self.note_meeting(&join.ty);
         Ok(join.ty)
     }
 }

@@ -74,13 +74,9 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Expr<'a>> {
         let name = &call.method;
         self.note_borrowed_iterator(ty, name);
-        // The checker can know a literal's type sooner than rustc, which until then takes a trait's method.
-        if !self.in_library()
-            && self.takes_inherent(&self.peeled(ty), name)
-            && self.may_have_rival_in_module(name)
-        {
-            let derefs = self.table.resolve(ty).behind().count() - 1;
-            self.program.notes.borrow_mut().check_float(&call.receiver, derefs);
+        if self.may_know_sooner(ty, name) {
+            let derefs = self.references_around(ty);
+            self.program.notes.borrow_mut().check_number(&call.receiver, derefs);
         }
         if name == "into_iter" && self.table.shallow(ty).head() == Some(Head::Array) && !self.in_library() {
             self.claim(name.span(), Fact::TakesArray(name.clone()));

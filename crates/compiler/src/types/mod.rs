@@ -170,6 +170,10 @@ pub struct Checker<'a, 'p> {
     open_impls: Vec<(Option<&'a syn::Expr>, usize, Vec<Ty>)>,
     /// The variables that have been guessed, each with the expression that did it.
     guessed: Vec<(Option<&'a syn::Expr>, Ty)>,
+    /// The inferred arguments of the parameters that are `?Sized`.
+    relaxed: Vec<(Option<&'a syn::Expr>, Ty)>,
+    /// The types in which branches, elements or jumps meet.
+    meetings: Vec<Ty>,
     /// The types of the blocks without a value, which are `()` unless the block never ends.
     valueless: Vec<Ty>,
     /// The generic arguments that cannot stay unknown, each with the expression that needs it.
@@ -211,6 +215,8 @@ impl<'a, 'p> Checker<'a, 'p> {
             selections: Vec::new(),
             open_impls: Vec::new(),
             guessed: Vec::new(),
+            relaxed: Vec::new(),
+            meetings: Vec::new(),
             valueless: Vec::new(),
             needed: Vec::new(),
             calls: Vec::new(),

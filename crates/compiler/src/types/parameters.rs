@@ -3,7 +3,6 @@
 use proc_macro2::TokenStream;
 use syn::{GenericArgument, GenericParam, PathArguments, Type, TypeParamBound};
 
-use super::{Head, Ty};
 use crate::tokens::{find_mark, mentions};
 
 /// The type and const parameters, which are those that take an argument here.
@@ -111,12 +110,6 @@ pub fn is_relaxed(generics: &syn::Generics, param: &syn::Ident) -> bool {
 /// Whether they have a lifetime, which may be left out.
 pub fn has_lifetime(tokens: TokenStream) -> bool {
     ['&', '\''].into_iter().any(|mark| find_mark(tokens.clone(), mark).is_some())
-}
-
-/// Whether a slice is an argument anywhere in the type, other than that of a reference.
-pub fn holds_slice(ty: &Ty) -> bool {
-    let has_one = |part: &Ty| part.args().iter().any(|inner| inner.head() == Some(Head::Slice));
-    ty.contains(&|part| part.pointee().is_none() && has_one(part))
 }
 
 /// Whether it is a bound such as `Fn(T)`.

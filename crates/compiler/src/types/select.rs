@@ -7,7 +7,7 @@ use super::bounds::{Bound, Supplier};
 use super::choice::Search;
 use super::claim::Fact;
 use super::declared::several_impls;
-use super::parameters::{self, has_lifetime, holds_slice};
+use super::parameters::{self, has_lifetime};
 use super::tree::Instance;
 use super::{Checker, Head, Sort, Ty, UNKNOWN_TYPE};
 use crate::resolve::{Def, Function, Home, Items, text};
@@ -148,12 +148,24 @@ impl<'a> Checker<'a, '_> {
         if args.iter().any(|arg| self.is_open(arg)) {
             self.open_impls.push((self.source, owner, args.clone()));
         }
-        // A tuple or a struct that ends in a slice lacks the `Sized` which each parameter asks for.
-        if declared.has_bounds() || args.iter().any(|arg| holds_slice(&self.table.erased(arg))) {
+        if declared.has_bounds() || args.iter().any(|arg| self.may_lack_size(arg)) {
             refuse_self_in_bounds(declared.item)?;
             self.claim(self.span(), Fact::Applies { owner, args });
         }
         Ok(found)
+    }
+
+    /// Whether the type may end in a slice, and so lack the `Sized` which a parameter asks for.
+    fn may_lack_size(&self, ty: &Ty) -> bool {
+        let ty = self.table.erased(ty);
+        match ty.head() {
+            Some(Head::Tuple) => ty.args().last().is_some_and(|last| self.may_lack_size(last)),
+            Some(Head::Adt(_)) if self.is_users_type(&ty) => {
+                let parts = self.table.is_known(&ty).then(|| self.program.parts(&ty).ok()).flatten();
+                parts.is_none_or(|parts| parts.last().is_some_and(|last| self.may_lack_size(last)))
+            }
+            head => head == Some(Head::Slice) || self.table.sort(&ty) == Some(Sort::Any),
+        }
     }
 
     /// The bound that an impl of a trait meets, with those arguments.

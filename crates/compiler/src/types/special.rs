@@ -71,6 +71,20 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    /// Whether the receiver may be a literal whose type the checker knows sooner than rustc, which until then
+    /// takes another trait's method. Where the trait is the module's, a claim refuses that for all but a
+    /// float's own.
+    pub(super) fn may_know_sooner(&self, receiver: &Ty, name: &syn::Ident) -> bool {
+        let number = self.peeled(receiver);
+        let has_rival = self.program.is_closure
+            || self.takes_inherent(&number, name) && self.may_have_rival_in_module(name);
+        !self.in_library()
+            && has_rival
+            && number.scalar().is_some()
+            && receiver.contains(&|part| matches!(part, Ty::Var(_)))
+            && self.literals.iter().any(|(_, ty)| self.table.shallow(ty) == number)
+    }
+
     /// A reference to an integer is `Ord` itself, so in Rust these give a reference just as deep.
     pub(super) fn refuse_extreme_of_references(
         &self,

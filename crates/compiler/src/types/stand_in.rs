@@ -4,15 +4,20 @@
 //! errors of all conversions. To rustc two of those may differ, and an impl that the checker cannot read may
 //! name one.
 
+use syn::spanned::Spanned;
 use syn::{Error, Result};
 
 use super::bounds::Supplier;
+use super::claim::Fact;
 use super::parameters::{angled_types, bound_only_parameters, is_call, trait_arguments, whole_bounds};
-use super::{Checker, Env, Ty, UNKNOWN_TYPE};
+use super::{Checker, Env, Head, Ty, UNKNOWN_TYPE};
 use crate::resolve::{Home, Impl};
 
 const ARE_ALIKE: &str = "kernels cannot tell whether the closures, iterators or errors here have one type; write a \
                          function";
+
+pub(super) const MAY_BE_DYN: &str =
+    "Rust may take a reference to this closure or iterator for one to a trait object; pass it by value";
 
 impl<'a> Checker<'a, '_> {
     /// For an impl of the user's, which fits with those arguments.
@@ -36,16 +41,16 @@ impl<'a> Checker<'a, '_> {
         if variables.iter().enumerate().any(|(i, variable)| variables[..i].contains(variable)) {
             return Err(self.error(ARE_ALIKE));
         }
-        let named: Vec<_> = args
-            .iter()
-            .map(|arg| self.table.erased(arg))
-            .filter(|arg| self.program.hides_a_name(arg))
-            .collect();
-        let are_bare = named.iter().all(|arg| self.program.is_stand_in(arg));
-        if !named.is_empty()
-            && items.impls[owner].has_bounds()
-            && !(are_bare && self.has_standard_bounds(owner)?)
-        {
+        if !items.impls[owner].has_bounds() {
+            return Ok(());
+        }
+        let is_standard = self.has_standard_bounds(owner)?;
+        let erased: Vec<_> = args.iter().map(|arg| self.table.erased(arg)).collect();
+        let may_fail = |arg: &&Ty| !(is_standard && self.program.is_stand_in(arg));
+        if erased.iter().filter(may_fail).any(|arg| arg.contains(&|part| part.head() == Some(Head::Fn))) {
+            self.claim(items.impls[owner].item.generics.span(), Fact::NoPointers);
+        }
+        if erased.iter().filter(may_fail).any(|arg| self.program.hides_a_name(arg)) {
             let message =
                 "rustc cannot be asked whether an iterator or an error meets these bounds; write a function";
             return Err(Error::new_spanned(&items.impls[owner].item.generics, message));
@@ -68,6 +73,13 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// For a type in which several values meet. Rust makes pointers of functions there.
+    pub(super) fn note_meeting(&mut self, ty: &Ty) {
+        if !self.in_library() {
+            self.meetings.push(ty.clone());
+        }
+    }
+
     /// Notes that an open type is about to get that of another, where Rust need not take the two for equal. A
     /// stand-in has no name, by which rustc could confirm it.
     pub(super) fn note_guess(&mut self, ty: &Ty) {
@@ -75,10 +87,19 @@ impl<'a> Checker<'a, '_> {
         self.guessed.extend(open.map(|part| (self.source, part)).collect::<Vec<_>>());
     }
 
-    /// At the end of inference: `refuse_stand_ins`, for the arguments that were open, and for `note_guess`.
+    /// At the end of inference: `refuse_stand_ins`, for the types that were open, and what else waits for
+    /// those.
     pub(super) fn refuse_late_stand_ins(&mut self) -> Result<()> {
         if let Some((source, _)) = self.guessed.iter().find(|(_, ty)| self.holds_stand_in(ty)) {
             return Err(Error::new_spanned(source, UNKNOWN_TYPE));
+        }
+        if let Some((source, _)) =
+            self.relaxed.iter().find(|(_, ty)| self.program.is_stand_in(&self.table.erased(ty)))
+        {
+            return Err(Error::new_spanned(source, MAY_BE_DYN));
+        }
+        if self.meetings.iter().any(|ty| self.table.shallow(ty).head() == Some(Head::Fn)) {
+            self.program.has_pointer.set(true);
         }
         for (source, owner, args) in std::mem::take(&mut self.open_impls) {
             self.source = source;

@@ -6,7 +6,7 @@ use syn::{Error, GenericArgument, PathArguments, Result, ReturnType, Type};
 
 use super::bounds::Supplier;
 use super::claim::Fact;
-use super::parameters::{angled, count_arguments, given, is_call, params, paths, trait_name};
+use super::parameters::{angled, count_arguments, given, is_call, is_relaxed, params, paths, trait_name};
 use super::{Checker, Env, Head, Ty};
 use crate::resolve::{Def, Home, Namespace, Route, has_bounds, text};
 use crate::scalar::Scalar;
@@ -95,7 +95,13 @@ impl<'a> Checker<'a, '_> {
             (Some(GenericArgument::Type(ty)), _) => self.ty(ty),
             (Some(other), _) => Err(Error::new_spanned(other, "expected a type or a constant")),
         };
-        params(generics).map(argument).collect()
+        let args = params(generics).map(argument).collect::<Result<Vec<_>>>()?;
+        for ((name, _), arg) in params(generics).zip(&args).filter(|(_, arg)| matches!(arg, Ty::Var(_))) {
+            if is_relaxed(generics, name) {
+                self.relaxed.push((self.source, arg.clone()));
+            }
+        }
+        Ok(args)
     }
 
     /// An array's length, or the argument of a const parameter.
@@ -156,6 +162,7 @@ impl<'a> Checker<'a, '_> {
                 self.array(element, &array.len)
             }
             Type::FnPtr(function) => {
+                self.program.has_pointer.set(self.program.has_pointer.get() || !self.in_library());
                 self.function_type(function.inputs.iter().map(|input| &input.ty), &function.output)
             }
             Type::ImplTrait(opaque) => self.callable_type(opaque),
