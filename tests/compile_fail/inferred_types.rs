@@ -150,6 +150,17 @@ mod refused {
 
     pub struct Failure;
 
+    impl Failure {
+        fn made<T>(self, make: fn() -> T) -> T {
+            make()
+        }
+    }
+
+    #[kernel]
+    pub fn passes_an_expectation_through_a_pointer() {
+        let _: &[Option<u8>] = Failure.made(|| &[None]);
+    }
+
     #[kernel]
     pub fn from_an_assertion_on_an_error(x: &u32) -> bool {
         let result = (|| Ok(u8::try_from(*x)?))();

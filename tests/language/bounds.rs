@@ -353,8 +353,6 @@ fn a_generic_assignment_finds_its_place_first(device: &Device) -> Result<()> {
 /// `Word` has a `kind` of its own, which gives 1. The one that a bound gives it gives 2.
 #[kernels]
 mod written {
-    use core::ops::Add;
-
     pub struct Word;
 
     pub trait Kind {
@@ -402,21 +400,6 @@ mod written {
 
     fn by_a_traits_clause(holder: impl Holds) -> u32 {
         holder.held().make().kind()
-    }
-
-    impl Add for Word {
-        type Output = Self;
-
-        fn add(self, other: Self) -> Self {
-            other
-        }
-    }
-
-    fn by_a_binding<T: Kind>() -> u32
-    where
-        Word: Add<Output = T>,
-    {
-        (Word + Word).kind()
     }
 
     #[allow(unused_parens, reason = "they are under test")]
@@ -474,11 +457,10 @@ mod written {
     }
 
     #[kernel]
-    pub fn kinds(x: &u32) -> [u32; 7] {
+    pub fn kinds(x: &u32) -> [u32; 6] {
         [
             Word.kind(),
             by_a_traits_clause(Word),
-            by_a_binding(),
             by_parentheses(Word),
             by_a_closure(|| {}),
             by_a_default::<Word>(),
@@ -488,7 +470,7 @@ mod written {
 }
 
 fn every_way_to_write_a_bound_counts(device: &Device) -> Result<()> {
-    assert_eq!(written::kinds(&9), [1, 2, 2, 2, 2, 2, 2]);
-    gives!(device, written::kinds, [9] => [[1, 2, 2, 2, 2, 2, 2]]);
+    assert_eq!(written::kinds(&9), [1, 2, 2, 2, 2, 2]);
+    gives!(device, written::kinds, [9] => [[1, 2, 2, 2, 2, 2]]);
     Ok(())
 }

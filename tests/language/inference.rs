@@ -120,7 +120,7 @@ mod k {
         let mut kinds = [0; 3];
         let _ = (&a).cmp(shown(&a, |seen| kinds[0] = seen.kind()));
         kinds[1] = (0..2).flat_map::<[u8; 2], _>(|_| [Default::default(); 2]).map(|zero| !zero as i32).sum();
-        kinds[2] = Narrow.wrapped(300);
+        kinds[2] = Narrow(()).wrapped(300);
         kinds
     }
 
@@ -136,17 +136,17 @@ mod k {
         fn wrapped(self, value: i32) -> i32;
     }
 
-    struct Narrow;
+    struct Narrow<T>(T);
 
-    impl Stored for Narrow {
+    impl<T> Stored for Narrow<T> {
         type Value = u8;
     }
 
-    impl Other for Narrow {
+    impl Other for Narrow<()> {
         type Value = i32;
     }
 
-    impl Wraps for Narrow
+    impl<T> Wraps for Narrow<T>
     where
         Self: Other,
     {

@@ -1,15 +1,17 @@
 //! What a generic function may assume of its types.
+//!
+//! rustc prefers a bound to any impl, so a bound that the checker misses could give any name or operator
+//! another meaning. A function is therefore refused unless each of its bounds can be read, or says little.
 
-use proc_macro2::TokenStream;
-use quote::quote;
 use syn::{Error, GenericArgument, Ident, Result, TypeParamBound};
 
 use super::bounds::{Bound, Supplier};
-use super::parameters::{angled, angled_types, clauses, has_lifetime, is_relaxed, paths, relaxes};
-use super::parameters::{is_projection_of_self, supertraits, trait_name};
-use super::{Checker, Ty};
+use super::parameters::{angled, clauses, is_projection_of_self, is_relaxed, paths, relaxes, supertraits};
+use super::{Checker, Env, Ty, params};
 use crate::resolve::COMMON_ITEMS;
-use crate::tokens::mentions;
+
+const UNREADABLE: &str = "kernels cannot read this bound; its trait is Rust's, parlane's or the module's, and its types \
+                          are those of kernels";
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Assumptions {
@@ -21,13 +23,19 @@ pub(super) struct Assumptions {
     pub bindings: Vec<(Bound, Ident, Ty)>,
     /// Each type with a bound such as `Fn(T)`, and the type of such a closure.
     pub callables: Vec<(Ty, Ty)>,
-    /// Whether a bound has a trait or a type that kernels cannot see, and so may say anything of any type.
-    pub is_incomplete: bool,
+    /// Whether a harmless bound has a type that kernels lack. Any generic type may then have the items of
+    /// Rust's traits.
+    pub has_unread: bool,
 }
 
 impl Assumptions {
     pub fn on<'s>(&'s self, ty: &'s Ty) -> impl Iterator<Item = &'s Bound> {
         self.bounds.iter().filter(move |bound| bound.types[0] == *ty)
+    }
+
+    /// Whether a bound is on another type than a generic one, as in `f32: Mul<T>`.
+    pub fn bounds_other_types(&self) -> bool {
+        self.bounds.iter().any(|bound| !bound.types[0].is_generic())
     }
 
     pub fn extend(&mut self, other: Self) {
@@ -38,7 +46,7 @@ impl Assumptions {
         }
         self.bindings.extend(other.bindings);
         self.callables.extend(other.callables);
-        self.is_incomplete |= other.is_incomplete;
+        self.has_unread |= other.has_unread;
     }
 }
 
@@ -57,15 +65,29 @@ impl<'a> Checker<'a, '_> {
     fn assume_clause(&mut self, into: &mut Assumptions, clause: &'a syn::PredicateType) {
         match self.ty(&clause.bounded_ty) {
             Ok(on) => self.assume_list(into, &on, &clause.bounds),
-            Err(_) => into.is_incomplete |= !paths(&clause.bounds).all(|path| self.is_plain(path)),
+            Err(_) => self.assume_of_unknown(into, &clause.bounds),
         }
     }
 
-    /// Whether the bound is harmless, and says nothing of an associated type.
-    fn is_plain(&self, path: &syn::Path) -> bool {
-        let mut arguments = path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
-        self.is_harmless(self.supplier(path))
-            && !arguments.any(|argument| matches!(argument, GenericArgument::Constraint(_)))
+    /// For the bounds on a type that kernels lack, which rustc may find to be one that they have.
+    fn assume_of_unknown(
+        &mut self,
+        into: &mut Assumptions,
+        list: impl IntoIterator<Item = &'a TypeParamBound>,
+    ) {
+        for path in paths(list) {
+            let mut arguments = path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
+            let says_more = arguments.any(|argument| matches!(argument, GenericArgument::Constraint(_)));
+            match self.is_harmless(self.supplier(path)) && !says_more {
+                true => into.has_unread = true,
+                false => self.refuse_bound(Error::new_spanned(path, UNREADABLE)),
+            }
+        }
+    }
+
+    /// The error waits, since a later reading of the bounds may succeed.
+    fn refuse_bound(&mut self, error: Error) {
+        self.unread.get_or_insert(error);
     }
 
     /// Assumes the bounds that a trait puts on its associated type.
@@ -83,7 +105,10 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn assume_sized(&mut self, into: &mut Assumptions, on: &Ty) {
         let of = Supplier::Known(self.program.standard_trait("Sized"));
-        self.assume_bound(into, Bound { of, types: vec![on.clone()] });
+        let bound = Bound { of, types: vec![on.clone()] };
+        if on.is_generic() && !into.bounds.contains(&bound) {
+            into.bounds.push(bound);
+        }
     }
 
     fn assume_list(
@@ -93,12 +118,12 @@ impl<'a> Checker<'a, '_> {
         list: impl IntoIterator<Item = &'a TypeParamBound>,
     ) {
         for path in paths(list) {
-            if self.assume_path(into, on, path).is_err() {
-                let of = self.supplier(path);
-                // The argument of `From` or `Into` decides only a conversion's, which rustc is asked to
-                // confirm.
-                let converts = of == Supplier::Known(self.program.standard_trait("From"));
-                into.is_incomplete |= !converts && (of.iterates() || !self.is_harmless(of));
+            let Err(error) = self.assume_path(into, on, path) else { continue };
+            // The argument of `From` or `Into` decides only a conversion's, which rustc is asked to confirm.
+            let of = self.supplier(path);
+            match of == Supplier::Into || of == Supplier::Known(self.program.standard_trait("From")) {
+                true => into.has_unread = true,
+                false => self.refuse_bound(error),
             }
         }
     }
@@ -111,7 +136,15 @@ impl<'a> Checker<'a, '_> {
             return Ok(());
         }
         let bound = self.bound(on, path)?;
-        self.assume_bound(into, bound.clone());
+        if bound.of == Supplier::Foreign {
+            return Err(Error::new_spanned(path, UNREADABLE));
+        }
+        if !bound.types.iter().any(|ty| self.table.resolve(ty).holds_generic()) {
+            // rustc passes over such a bound unless it has a lifetime, which may lie in a supertrait.
+            let message = "in kernels a bound of this trait is on a generic type, or has one as its argument";
+            return if self.is_inert(bound.of)? { Ok(()) } else { Err(Error::new_spanned(path, message)) };
+        }
+        self.assume_bound(into, bound.clone())?;
         let has_types = matches!(bound.of, Supplier::Known(_)) || bound.of.iterates();
         let unknown = |name: &Ident| Error::new(name.span(), "kernels do not know this type");
         for argument in angled(last).into_iter().flat_map(|list| &list.args) {
@@ -119,10 +152,6 @@ impl<'a> Checker<'a, '_> {
                 GenericArgument::AssocType(syn::AssocType { ident, ty, .. }) if has_types => {
                     let owner = self.with_type(bound.clone(), ident)?.ok_or_else(|| unknown(ident))?;
                     let ty = self.ty(ty)?;
-                    // With a generic type in it the bound is no longer one that rustc passes over.
-                    if self.table.resolve(&ty).holds_generic() && !into.bounds.contains(&owner) {
-                        into.bounds.push(owner.clone());
-                    }
                     into.bindings.push((owner, ident.clone(), self.table.resolve(&ty)));
                 }
                 GenericArgument::Constraint(syn::Constraint { ident, bounds, .. }) => {
@@ -131,8 +160,7 @@ impl<'a> Checker<'a, '_> {
                             let ty = self.project(owner, ident)?;
                             self.assume_list(into, &ty, bounds);
                         }
-                        None if paths(bounds).all(|path| self.is_plain(path)) => {}
-                        None => into.is_incomplete = true,
+                        None => self.assume_of_unknown(into, bounds),
                     }
                 }
                 _ => {}
@@ -141,20 +169,33 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    /// Whether a bound of that trait can hide no impl and no associated type.
+    fn is_inert(&mut self, of: Supplier) -> Result<bool> {
+        let items = &self.program.items;
+        let Supplier::Known(id) = of else { return Ok(self.is_harmless(of) && !of.iterates()) };
+        let declared = &items.traits[id];
+        if !items.is_users_trait(id) {
+            return Ok(self.is_harmless(of) || id == self.program.standard_trait("From"));
+        }
+        let has_types = declared.item.items.iter().any(|item| matches!(item, syn::TraitItem::Type(_)));
+        let is_plain = !has_types && params(&declared.item.generics).count() == 0;
+        self.within(Env::new(declared.scope), |checker| {
+            paths(supertraits(declared.item))
+                .try_fold(is_plain, |all, path| Ok(all && checker.is_inert(checker.supplier(path))?))
+        })
+    }
+
     /// Adds the bound, and those that follow from it.
-    pub(super) fn assume_bound(&mut self, into: &mut Assumptions, Bound { of, types }: Bound) {
+    pub(super) fn assume_bound(&mut self, into: &mut Assumptions, Bound { of, types }: Bound) -> Result<()> {
         let bound = Bound { of, types: types.iter().map(|ty| self.table.resolve(ty)).collect() };
-        into.is_incomplete |= of == Supplier::Foreign;
-        // rustc prefers the impls to a bound without parameters.
-        let is_global = !bound.types.iter().any(Ty::holds_generic);
-        if is_global || into.bounds.contains(&bound) {
-            return;
+        if into.bounds.contains(&bound) {
+            return Ok(());
         }
         into.bounds.push(bound.clone());
-        let Supplier::Known(id) = of else { return };
+        let Supplier::Known(id) = of else { return Ok(()) };
         let (this, declared) = (&bound.types[0], self.program.items.traits[id].item);
         let inside = self.env_of_trait(id, this, &bound.types[1..]);
-        let inherited = self.within(inside, |checker| {
+        self.within(inside, |checker| {
             checker.assume_list(into, this, supertraits(declared));
             // rustc takes a clause on an associated type for one of that type's bounds, and assumes no other.
             for clause in
@@ -163,8 +204,7 @@ impl<'a> Checker<'a, '_> {
                 checker.assume_clause(into, clause);
             }
             Ok(())
-        });
-        into.is_incomplete |= inherited.is_err();
+        })
     }
 
     /// The assumed bounds that may be that one, whose types need not be known.
@@ -203,40 +243,15 @@ impl<'a> Checker<'a, '_> {
             _ => is_users,
         };
         let has_rival = |ty: &&Ty| {
-            ty.is_generic() && (self.assumed.is_incomplete || self.assumed.on(ty).any(may_have_it))
+            ty.is_generic() && (self.assumed.has_unread && is_users || self.assumed.on(ty).any(may_have_it))
         };
         let types: Vec<_> = types.iter().map(|ty| self.table.resolve(ty)).collect();
         let Some(ty) = types.iter().find(has_rival) else { return Ok(()) };
         let message = format!(
-            "a bound on `{}` may give `{name}` another meaning here; write the bound's trait and its impl in \
-             the module, and name the item in full: `<T as Trait>::{name}`",
+            "a bound on `{}` may give `{name}` another meaning here; name the item in full, as in \
+             `<T as Trait>::{name}`",
             self.show(ty),
         );
         Err(Error::new(name.span(), message))
-    }
-
-    /// rustc passes over a clause that names no parameter, unless it has a lifetime. It then hides the
-    /// associated types and the other impls of a type that looks known in full.
-    pub(super) fn refuse_bounds_without_parameter(&self) -> Result<()> {
-        let this = self.env.owner.map(|owner| &self.program.items.impls[owner].item.self_ty);
-        let hides_nothing = |path: &syn::Path| {
-            let of = self.supplier(path);
-            matches!(of, Supplier::Known(_)) && self.is_harmless(of)
-        };
-        for clause in self.env.generics.iter().flat_map(|generics| clauses(generics)) {
-            let this = this.filter(|_| mentions(clause, &|name| name == "Self"));
-            let subject = &clause.bounded_ty;
-            let arguments = clause.bounds.iter().filter_map(trait_name).flat_map(angled_types);
-            let types: TokenStream = quote!(#subject #(#arguments)*);
-            if has_lifetime(quote!(#clause #this))
-                && !mentions(types, &|name| self.may_name_parameter(name))
-                && !paths(&clause.bounds).all(hides_nothing)
-            {
-                let message =
-                    "in kernels a bound with a lifetime names a generic parameter too; leave it out";
-                return Err(Error::new_spanned(clause, message));
-            }
-        }
-        Ok(())
     }
 }

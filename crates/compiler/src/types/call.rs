@@ -101,8 +101,9 @@ impl<'a> Checker<'a, '_> {
             let given = value.ty.clone();
             let value = self.coerce_at(value, &hints[i], Some(args[i]))?;
             self.unify(&inputs[i], &value.ty)?;
-            // The library has one type for some arguments that Rust takes as they come.
-            let is_narrowed = self.is_library_function(&function) && !self.table.unify(&given, &value.ty);
+            // The library has one type for some arguments that Rust takes as they come, or as a bound says.
+            let is_narrowed = self.is_library_function(&function)
+                && (!self.table.unify(&given, &value.ty) || self.assumed.bounds_other_types());
             if !is_item(&function) && (were_open[i] || is_narrowed) {
                 self.confirm_coerced(args[i], &inputs[i], false);
             }

@@ -128,7 +128,6 @@ impl Checker<'_, '_> {
             || has_standard_rival
             || self.is_users_type(&types[0])
             || self.may_have_rival_in_module(name)
-            || self.assumed.is_incomplete
             || passed.iter().any(is_bounded);
         for receiver in passed {
             // No value of such a type can be named, and a method that takes one cannot be called.

@@ -192,7 +192,11 @@ impl<'a> Checker<'a, '_> {
             if check.ty.contains(&is_inferred) {
                 return Err(Error::new_spanned(source, MAY_BE_DYN));
             }
-            if form == Form::Own && parts.iter().any(|part| self.holds_reference(part)) {
+            // What is expected of a function pointer reaches the value of a closure too.
+            let is_pointer = |part: &Ty| self.program.has_pointer.get() && part.head() == Some(Head::Fn);
+            let may_be_coerced =
+                |part: &Ty| self.holds_reference(part) || self.table.resolve(part).contains(&is_pointer);
+            if form == Form::Own && parts.iter().any(may_be_coerced) {
                 if ty.pointee().is_some() {
                     let message =
                         "Rust may coerce an argument of this, or its result; write its generic arguments out";

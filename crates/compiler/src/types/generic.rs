@@ -28,11 +28,12 @@ pub enum Generic {
 impl Checker<'_, '_> {
     /// Makes the arguments of the user's item generic, and reads its bounds.
     pub(super) fn enter_generic(&mut self) -> Result<()> {
-        if !self.env.params.is_empty() || self.env.in_trait.is_some() {
-            let parameters = self.make_generic();
-            self.assume_bounds(&parameters)?;
+        let parameters = self.make_generic();
+        if parameters.is_empty() && self.env.generics.iter().all(|generics| generics.where_clause.is_none()) {
+            return Ok(());
         }
-        self.refuse_bounds_without_parameter()
+        self.assume_bounds(&parameters)?;
+        self.unread.take().map_or(Ok(()), Err)
     }
 
     /// Gives the parameters as generic types.
@@ -56,14 +57,12 @@ impl Checker<'_, '_> {
         for _ in 0..MAX_READINGS {
             self.read_self()?;
             let projections = self.projections;
-            let read = self.read_bounds(parameters.to_vec());
-            let is_same = earlier.as_ref() == Some(&read);
-            if !is_same {
-                // What could not be read may be readable next time.
-                self.assumed = Assumptions { is_incomplete: false, ..read.clone() };
+            let read = self.read_bounds(parameters.to_vec())?;
+            if earlier.as_ref() == Some(&read) {
+                return Ok(());
             }
-            if is_same || !self.name_closures()? && self.projections == projections {
-                self.assumed.is_incomplete |= read.is_incomplete;
+            self.assumed = read.clone();
+            if !self.name_closures()? && self.projections == projections {
                 return Ok(());
             }
             earlier = Some(read);
@@ -101,17 +100,20 @@ impl Checker<'_, '_> {
         Ok(has_found)
     }
 
-    fn read_bounds(&mut self, generics: Vec<Ty>) -> Assumptions {
+    fn read_bounds(&mut self, generics: Vec<Ty>) -> Result<Assumptions> {
         let mut read = Assumptions { generics, ..Assumptions::default() };
-        if let Ok(Some(own)) = self.own_bound().map(|own| own.filter(|_| self.env.in_trait.is_some())) {
-            self.assume_bound(&mut read, own);
+        self.unread = None;
+        if self.env.in_trait.is_some()
+            && let Some(own) = self.own_bound()?
+        {
+            self.assume_bound(&mut read, own)?;
         }
         for (env, generics) in self.env.each_generics() {
             let outer = mem::replace(&mut self.env, env);
             self.assume_generics(&mut read, generics);
             self.env = outer;
         }
-        read
+        Ok(read)
     }
 
     /// Requires a type of the generic function to stand for that one. Lowering counts on it, so it is not

@@ -21,10 +21,7 @@ impl<'a> Checker<'a, '_> {
         let may_have_impls = self.is_users_type(&ty) || self.is_users_type(&index.ty);
         let mut inner = &base;
         while let Kind::Deref(reference) = &inner.kind {
-            if may_have_impls
-                || self.assumed.is_incomplete
-                || self.has_bound(&reference.ty, Supplier::Known(of))
-            {
+            if may_have_impls || self.has_bound(&reference.ty, Supplier::Known(of)) {
                 self.claim(self.span(), Fact::NoImpl { ty: reference.ty.clone(), of });
             }
             inner = reference;
@@ -44,9 +41,12 @@ impl<'a> Checker<'a, '_> {
         }
         let is_generic = base.is_generic() || self.table.shallow(&index.ty).is_generic();
         let Some(bounded) = base.behind().find(|ty| self.has_bound(ty, of)) else {
-            let is_blanket = self.is_users_type(&base) && !self.assumed.is_incomplete;
             let message = "kernels see no bound `Index` for these types; write it in a `where` clause";
-            return if is_generic && !is_blanket { Err(self.error(message)) } else { Ok(None) };
+            return if is_generic && !self.is_users_type(&base) {
+                Err(self.error(message))
+            } else {
+                Ok(None)
+            };
         };
         let wanted = Bound { of, types: vec![bounded, index.ty.clone()] };
         match &self.assumed_like(&wanted)[..] {

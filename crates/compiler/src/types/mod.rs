@@ -155,6 +155,8 @@ pub struct Checker<'a, 'p> {
     /// The literals without a suffix, whose types rustc is asked to confirm.
     literals: Vec<(&'a syn::Lit, Ty)>,
     assumed: Assumptions,
+    /// Why the latest reading of the bounds has failed, if it has.
+    unread: Option<Error>,
     /// How many associated types have been asked for.
     projections: usize,
     /// Where a check can stand that names the function's generic types, and the scope of that.
@@ -207,6 +209,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             pending: Vec::new(),
             literals: Vec::new(),
             assumed: Assumptions::default(),
+            unread: None,
             projections: 0,
             inside: None,
             doubts: Vec::new(),

@@ -122,11 +122,6 @@ impl<'a, 'p> Checker<'a, 'p> {
         if let Some((.., ty)) = bindings.find(|(owner, given, _)| owner == bound && given == name) {
             return Ok(ty.clone());
         }
-        if self.assumed.is_incomplete {
-            let message = "a bound that kernels cannot read may give this type; name it in the bound, as in \
-                           `Output = T`";
-            return Err(Error::new(name.span(), message));
-        }
         let instance =
             self.as_instance(|checker| checker.type_of_impl(&checker.erased_bound(bound), name))?;
         let instance = self.table.erased(&instance.ok_or_else(|| self.no_such_type(&bound.types[0], name))?);

@@ -146,6 +146,8 @@ impl<'a> Checker<'a, '_> {
             self.source = pending.source;
             return Err(self.error(NOT_INFERRED));
         }
+        // The bounds of an associated type are read when it is first named.
+        self.unread.take().map_or(Ok(()), Err)?;
         self.refuse_unknown_types()?;
         self.refuse_late_stand_ins()?;
         self.refuse_alike()?;

@@ -136,13 +136,6 @@ impl<'a> Checker<'a, '_> {
                 declared.has_bounds() && args.iter().any(|arg| self.table.sort(arg) == Some(Sort::Any));
             return if is_open && !self.in_library() { Err(self.error(UNKNOWN_TYPE)) } else { Ok(found) };
         }
-        // rustc would prefer a bound to the impl, and know less of the item's types.
-        let is_generic = args.iter().any(|arg| self.table.resolve(arg).holds_generic());
-        if declared.implements.is_some() && is_generic && self.assumed.is_incomplete {
-            let message = "a bound that kernels cannot read may come before this impl; write the \
-                           bound's trait in the module, and its types as kernels have them";
-            return Err(self.error(message));
-        }
         self.refuse_stand_ins(owner, &args)?;
         self.claim_types_of_impl(owner, &args)?;
         if args.iter().any(|arg| self.is_open(arg)) {
