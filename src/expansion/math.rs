@@ -1,8 +1,8 @@
-//! Gives parlane's math to a call whose types the macro does not know. The compiler's `reference::unchecked` says when
-//! it writes which form.
+//! Gives parlane's math to a call whose types the macro does not know. The compiler's `reference::unchecked`
+//! says when it writes which form.
 //!
-//! An inherent method comes before a trait's, and here exists only for the cases that are to change. The traits
-//! leave every other case as it was.
+//! An inherent method comes before a trait's, and here exists only for the cases that are to change. The
+//! traits leave every other case as it was.
 
 #![allow(missing_docs, reason = "the module's documentation covers every item")]
 
@@ -26,7 +26,8 @@ pub struct Referenced;
 /// Pointers to a float count too.
 pub struct Pointed;
 
-/// A float, or any pointers to one. `Depth` counts those, in nested tuples. A generic `Float` has parlane's math already.
+/// A float, or any pointers to one. `Depth` counts those, in nested tuples. A generic `Float` has parlane's
+/// math already.
 pub trait LeadsToFloat<Depth> {
     type Float: Float;
 
@@ -106,6 +107,32 @@ impl<T: ?Sized + LeadsToFloat<Depth>, Depth> Receiver<Probe<T>, Depth> {
         Some(|receiver: &T| Methods(T::float(receiver)))
     }
 }
+
+/// While rustc does not know which float a number is, it takes a trait's method for it. These are then
+/// ambiguous.
+macro_rules! known_floats {
+    (@each $($receiver:ty),*) => {$(
+        impl<Depth> Receiver<$receiver, Depth> {
+            #[inline(always)]
+            pub fn float_needs_a_suffix(self) -> Self {
+                self
+            }
+        }
+    )*};
+    ($($ty:ty),*) => {$(
+        known_floats!(@each $ty, &$ty, &mut $ty, &&$ty, &&mut $ty, Probe<$ty>, Probe<&$ty>, Probe<&mut $ty>);
+    )*};
+}
+known_floats!(f32, f64);
+
+pub trait OtherType: Sized {
+    #[inline(always)]
+    fn float_needs_a_suffix(self) -> Self {
+        self
+    }
+}
+
+impl<T, Depth> OtherType for Receiver<T, Depth> {}
 
 pub trait OtherReceiver<T> {
     fn given_math(self, reach: impl Sized) -> T;

@@ -31,19 +31,22 @@ pub mod in_module {
         format_args, matches, panic, stringify, todo, unimplemented, unreachable,
     };
 
+    // Those that are known to import nothing where they stand.
+    pub use std::{dbg, eprint, eprintln, print, println, vec, write, writeln};
+
     // Kernels take these two for a derive's helpers, which come before any import. Anywhere else this one is
     // an error.
     pub use std::prelude::v1::{global_allocator as default, global_allocator as serde};
 
     pub use super::derives::*;
-    pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
+    pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _, OtherType as _};
     pub use super::sort::StableSort as _;
     pub use crate::{kernel, vectorized};
 }
 
 /// The traits that the body of a closure in `vectorized!` has in scope, whatever is around it.
 pub mod in_closure {
-    pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _};
+    pub use super::math::{OtherFunction as _, OtherProbe as _, OtherReceiver as _, OtherType as _};
     pub use super::sort::StableSort as _;
     pub use crate::{Float as _, Int as _, Number as _, Scalar as _};
 }

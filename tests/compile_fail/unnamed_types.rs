@@ -128,6 +128,22 @@ mod exported {
     }
 }
 
+fn beside_a_module_of_constants() {
+    mod u32 {
+        pub const NUMBER: u32 = 9;
+    }
+
+    parlane::vectorized!(|| {
+        trait Numbered {
+            const NUMBER: u32 = 1;
+        }
+
+        impl Numbered for u32 {}
+
+        u32::NUMBER
+    });
+}
+
 fn main() {
     parlane::vectorized!(
         |x: &i32| -> i64 {

@@ -1,5 +1,8 @@
 //! Every function of a `#[kernels]` module has parlane's math, whether or not a kernel reaches it.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use parlane::{Device, Result, Tensor, kernels, transform, vectorized};
 
 use crate::common::{Suite, tensor};
@@ -7,6 +10,7 @@ use crate::{agree, tests};
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: unreached_helpers_have_a_kernels_math, direct_calls_have_a_kernels_math);
+    tests!(suite: a_constant_receiver_lives_to_the_end_of_its_statement);
 }
 
 macro_rules! record {
@@ -318,5 +322,31 @@ fn direct_calls_have_a_kernels_math(device: &Device) -> Result<()> {
     agree!(device, k::widened, [100.0], [0.0]);
     agree!(device, k::powers, [1.0], [1.0]);
     agree!(device, beside_a_trait::in_a_guard, arguments(), [0.0]);
+    Ok(())
+}
+
+static IS_DROPPED: AtomicBool = AtomicBool::new(false);
+
+struct Guard;
+
+impl Guard {
+    fn log(&self, _: u32) {}
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        IS_DROPPED.store(true, Relaxed);
+    }
+}
+
+#[kernels]
+mod with_a_temporary {
+    pub fn is_dropped_early() -> bool {
+        (super::Guard.log(1), super::IS_DROPPED.load(super::Relaxed)).1
+    }
+}
+
+fn a_constant_receiver_lives_to_the_end_of_its_statement() -> Result<()> {
+    assert!(!with_a_temporary::is_dropped_early() && IS_DROPPED.load(Relaxed));
     Ok(())
 }

@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 
 use super::confirm::Writer;
 use crate::program::Program;
-use crate::resolve::{Def, MACROS, Namespace, Route, ScopeId};
+use crate::resolve::{Def, MACROS, Namespace, Route, ScopeId, Trait};
 use crate::tokens::{is_rusts_math, mentions};
 use crate::types::bounds::PRELUDE;
 use crate::types::claim::{Claim, Fact};
@@ -18,9 +18,19 @@ use crate::types::claim::{Claim, Fact};
 /// that the closure declares has no name there, and its claims are confirmed in the copy of the closure that
 /// stands there too.
 pub fn claim(program: &Program<'_>, root: ScopeId, claim: &Claim) -> Option<TokenStream> {
-    let is_affected =
-        matches!(claim.fact, Fact::NoMethod { .. } | Fact::Binds { .. } | Fact::OfPrimitive { .. });
-    is_affected.then(|| Writer::new(program, root, claim.span).filling(true).claim(&claim.fact)).flatten()
+    let writer = Writer::new(program, root, claim.span).filling(true);
+    match &claim.fact {
+        Fact::NoMethod { .. } | Fact::Binds { .. } => writer.claim(&claim.fact),
+        // Beside the closure its own traits and types have no names, so there must be no such module at all.
+        Fact::OfPrimitive { scalar, name, .. } => {
+            let is_own =
+                |declared: &Trait<'_>| !program.items.in_library(declared.scope) && declared.declares(name);
+            let compared = writer.claim(&claim.fact).filter(|_| !program.items.traits.iter().any(is_own));
+            let primitive = Ident::new(scalar.name(), claim.span);
+            compared.or_else(|| Some(writer.item(quote!(use ::core::primitive::*; use #primitive as _;))))
+        }
+        _ => None,
+    }
 }
 
 /// Confirms that each name which a closure takes from a prelude has that meaning beside the closure too.

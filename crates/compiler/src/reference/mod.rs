@@ -14,7 +14,7 @@ mod names;
 mod spell;
 mod unchecked;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
@@ -46,7 +46,7 @@ pub struct Notes {
     copies: HashMap<usize, Vec<Vec<usize>>>,
     /// A macro call that is a statement is checked as a copy too, which is an expression.
     statements: HashMap<usize, usize>,
-    reaches: HashMap<String, unchecked::Reach>,
+    names: unchecked::Names,
     claims: Vec<Claim>,
     claimed: HashSet<(ScopeId, Option<usize>, Option<Place>, Fact)>,
     /// The items that confirm the claims, by the place where they go.
@@ -116,7 +116,7 @@ impl Notes {
     pub(crate) fn of(program: &Program<'_>, code: TokenStream) -> syn::Result<Self> {
         math::check_paths(program);
         let mut notes = program.notes.take();
-        notes.reaches = unchecked::reaches(program, &mut notes);
+        notes.names = unchecked::Names::of(program, &mut notes);
         let copies = program.copies.take();
         for (at, arguments) in copies.arguments {
             notes.copies.insert(at, arguments.into_iter().map(pieces).collect());
@@ -179,7 +179,8 @@ impl Notes {
 
     /// Rewrites the items that were compiled. They must not have moved since.
     pub fn apply(self, items: &mut Vec<Item>) {
-        let mut rewriter = Rewriter { notes: self, originals: None, is_const: false, in_pattern: false };
+        let mut rewriter =
+            Rewriter { notes: self, originals: None, is_const: false, in_pattern: false, exposed: None };
         rewriter.module(items, Place::Outermost);
         assert!(
             rewriter.notes.typed.is_empty(),
@@ -195,6 +196,8 @@ struct Rewriter {
     /// Whether the code is evaluated while compiling, where no math function can be called.
     is_const: bool,
     in_pattern: bool,
+    /// If a trait from outside the module may be in scope: the math methods that the innermost block calls.
+    exposed: Option<BTreeSet<syn::Ident>>,
 }
 
 impl Rewriter {
@@ -252,7 +255,11 @@ impl Rewriter {
             }
             // A macro may put its argument in a closure, even in a constant.
             (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
-                unchecked::method(call, &self.notes.reaches)
+                let rewritten = unchecked::method(call, &self.notes.names, self.exposed.is_some());
+                if let Some(exposed) = self.exposed.as_mut().filter(|_| rewritten.is_some()) {
+                    exposed.insert(call.method.clone());
+                }
+                rewritten
             }
             (None, Expr::Path(function)) => unchecked::path(function, self.is_const),
             _ => None,
@@ -287,9 +294,25 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        let is_exposed = self.exposed.is_some() || unchecked::may_import(block);
+        let outer = std::mem::replace(&mut self.exposed, is_exposed.then(BTreeSet::new));
         visit_mut::visit_block_mut(self, block);
-        let checks = self.noted(block).and_then(|at| self.notes.checks.remove(&Place::Block(at)));
-        block.stmts.splice(..0, checks.map(|checks| syn::Stmt::Item(Item::Verbatim(checks))));
+        let called = std::mem::replace(&mut self.exposed, outer).unwrap_or_default();
+        let claims = self.noted(block).and_then(|at| self.notes.checks.remove(&Place::Block(at)));
+        let checks = claims.into_iter().chain(called.iter().map(unchecked::references_lack));
+        block.stmts.splice(..0, checks.map(|check| syn::Stmt::Item(Item::Verbatim(check))));
+    }
+
+    /// The trait of an impl is in scope inside it.
+    fn visit_item_impl_mut(&mut self, item: &mut syn::ItemImpl) {
+        let is_exposed = self.exposed.is_some() || self.notes.names.has_foreign_trait(item);
+        let outer = std::mem::replace(&mut self.exposed, is_exposed.then(BTreeSet::new));
+        visit_mut::visit_item_impl_mut(self, item);
+        for name in std::mem::replace(&mut self.exposed, outer).into_iter().flatten() {
+            let error =
+                syn::Error::new(name.span(), "the impl's trait may have this method; put the call in braces");
+            self.notes.checks.entry(Place::Outermost).or_default().extend(error.into_compile_error());
+        }
     }
 
     fn visit_item_mut(&mut self, item: &mut Item) {

@@ -4,17 +4,19 @@
 //! that leaves the choice to rustc. Unless it was a float's, it then means what it did, or fails to build.
 //! The runtime's `expansion::math` has the other half.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Ident};
 
 use super::Notes;
+use super::confirm::fallback_method;
 use super::spell::{enclosed, ours};
 use crate::closure::peel;
+use crate::copies::address;
 use crate::program::Program;
-use crate::resolve::{Def, Impl, Namespace, Route};
+use crate::resolve::{Def, Impl, Namespace, Route, is_known_macro, standard_name, text};
 use crate::scalar::Scalar;
 use crate::tokens::{is_rusts_math, mentions};
 use crate::types::claim::{Claim, Fact};
@@ -44,9 +46,68 @@ impl Reach {
     }
 }
 
+/// Rust's macros that declare nothing, beside those that the compiler knows. The runtime's `in_module` holds
+/// a module to these too.
+const PRINTING: [&str; 8] = ["dbg", "eprint", "eprintln", "print", "println", "vec", "write", "writeln"];
+
+/// What is known of the names in a module.
+#[derive(Clone, Default)]
+pub struct Names {
+    /// The reach of each math name.
+    reaches: HashMap<String, Reach>,
+    /// The constants, structs and variants. Unlike a variable's name, theirs makes a temporary.
+    values: HashSet<String>,
+    /// The address of each impl of a trait from outside the module, and outside Rust's library.
+    foreign_impls: HashSet<usize>,
+}
+
+impl Names {
+    pub fn of(program: &Program<'_>, notes: &mut Notes) -> Self {
+        let items = &program.items;
+        let variants = items.adts.iter().flat_map(|adt| &adt.variants).map(|variant| variant.name);
+        let values = items.consts.iter().map(|constant| constant.name).chain(variants).map(text);
+        let imports = (0..items.scopes.len()).flat_map(|scope| items.imported_names(scope));
+        let is_foreign = |owner: &&Impl<'_>| {
+            let mut paths = owner.item.trait_.iter().map(|(path, _)| Route::of(path));
+            owner.is_for_host() && paths.any(|route| !route.starts_in_known_crate())
+        };
+        let foreign_impls = items.impls.iter().filter(is_foreign).map(|owner| address(owner.item)).collect();
+        Self { reaches: reaches(program, notes), values: values.chain(imports).collect(), foreign_impls }
+    }
+
+    pub fn has_foreign_trait(&self, item: &syn::ItemImpl) -> bool {
+        self.foreign_impls.contains(&address(item))
+    }
+}
+
+/// Whether a macro among the block's statements may import a trait.
+pub fn may_import(block: &syn::Block) -> bool {
+    block.stmts.iter().any(|stmt| match stmt {
+        syn::Stmt::Macro(syn::StmtMacro { mac, .. })
+        | syn::Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => {
+            let path: Vec<_> = mac.path.segments.iter().map(|segment| segment.ident.clone()).collect();
+            !is_known_macro(&path)
+                && standard_name(mac).is_none_or(|name| !PRINTING.iter().any(|known| name == known))
+        }
+        _ => false,
+    })
+}
+
+/// A statement that compiles only if no trait in scope gives a reference to a float that method.
+pub fn references_lack(name: &Ident) -> TokenStream {
+    let (span, confirm) = (ours(name), quote!(::parlane::__private::confirm));
+    let floats = [quote!(::core::primitive::f32), quote!(::core::primitive::f64)];
+    let references = floats.iter().flat_map(|float| [quote!(&#float), quote!(&mut #float)]);
+    let receivers = references.flat_map(|ty| [quote!(&#ty), quote!(&mut #ty), ty]);
+    let probes =
+        receivers.map(|ty| quote_spanned!(span=> #confirm::unclaimed(#confirm::any::<#ty>().#name());));
+    let fallback = fallback_method(span, name);
+    quote_spanned!(span=> let _ = || { #fallback #(#probes)* };)
+}
+
 /// The reach of each math name. It is less where a trait in scope may have that method too: one of the
 /// module, or inside its impl one from outside.
-pub fn reaches(program: &Program<'_>, notes: &mut Notes) -> HashMap<String, Reach> {
+fn reaches(program: &Program<'_>, notes: &mut Notes) -> HashMap<String, Reach> {
     let items = &program.items;
     let may_supply = |item: &syn::ItemImpl, name: &Ident| {
         mentions(&item.self_ty, &|ty| ty == "f32" || ty == "f64")
@@ -119,7 +180,8 @@ pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<TokenStream> {
     }))
 }
 
-pub fn method(call: &ExprMethodCall, reaches: &HashMap<String, Reach>) -> Option<TokenStream> {
+/// `is_exposed` if a trait from outside the module may be in scope. The call then needs `references_lack`.
+pub fn method(call: &ExprMethodCall, names: &Names, is_exposed: bool) -> Option<TokenStream> {
     let ExprMethodCall { attrs, receiver, method, turbofish, args, .. } = call;
     let fits = is_rusts_math(method)
         && turbofish.as_ref().is_none_or(|list| list.args.is_empty())
@@ -130,13 +192,16 @@ pub fn method(call: &ExprMethodCall, reaches: &HashMap<String, Reach>) -> Option
     }
     let (span, whole) = (ours(method), enclosed(receiver));
     let math = quote_spanned!(span=> ::parlane::__private::math);
-    let reach = format_ident!("{}", reaches[&method.to_string()].name(), span = span);
+    let reach =
+        names.reaches[&method.to_string()].min(if is_exposed { Reach::Referenced } else { Reach::Pointed });
+    let known = (reach != Reach::Pointed).then(|| quote_spanned!(span=> .float_needs_a_suffix()));
+    let reach = format_ident!("{}", reach.name(), span = span);
     let reach = quote_spanned!(span=> #math::#reach);
-    let wrapped = |inner| quote_spanned!(span=> #math::Receiver(#inner, ::core::marker::PhantomData));
+    let wrapped = |inner| quote_spanned!(span=> #math::Receiver(#inner, ::core::marker::PhantomData) #known);
     let call = if !may_be_place(receiver) {
         let given = wrapped(whole);
         quote_spanned!(span=> #given.given_math(#reach).#method(#args))
-    } else if is_plain(receiver) && args.iter().all(is_plain) {
+    } else if is_plain(receiver, names) && args.iter().all(|arg| is_consumed(arg, names)) {
         let probed = wrapped(quote_spanned!(span=> __receiver));
         either_call(call, quote_spanned!(span=> #probed.math_reader(#reach)))
     } else {
@@ -200,15 +265,28 @@ fn may_be_place(expr: &Expr) -> bool {
 }
 
 /// Whether it makes no temporary, but for the operands that an operator consumes.
-fn is_plain(expr: &Expr) -> bool {
-    let is_plain_place = |base: &Expr| may_be_place(base) && is_plain(base);
+fn is_plain(expr: &Expr, names: &Names) -> bool {
+    let is_plain = |inner: &Expr| is_plain(inner, names);
+    let is_variable = |name: &Ident| !names.values.contains(&text(name));
     match peel(expr) {
-        Expr::Path(_) | Expr::Lit(_) => true,
-        Expr::Field(field) => is_plain_place(&field.base),
-        Expr::Index(indexed) => is_plain_place(&indexed.expr) && is_plain(&indexed.index),
-        Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => is_plain_place(expr),
-        Expr::Unary(syn::ExprUnary { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => is_plain(expr),
-        Expr::Binary(binary) => is_plain(&binary.left) && is_plain(&binary.right),
+        Expr::Lit(_) => true,
+        Expr::Path(path) => path.qself.is_none() && path.path.get_ident().is_some_and(is_variable),
+        Expr::Field(syn::ExprField { base, .. })
+        | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr: base, .. }) => {
+            may_be_place(base) && is_plain(base)
+        }
+        Expr::Index(indexed) => {
+            may_be_place(&indexed.expr) && is_plain(&indexed.expr) && is_consumed(&indexed.index, names)
+        }
+        Expr::Unary(syn::ExprUnary { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => {
+            is_consumed(expr, names)
+        }
+        Expr::Binary(binary) => is_consumed(&binary.left, names) && is_consumed(&binary.right, names),
         _ => false,
     }
+}
+
+/// As `is_plain`, for a value that is moved into what uses it, as a constant can be too.
+fn is_consumed(expr: &Expr, names: &Names) -> bool {
+    matches!(peel(expr), Expr::Path(_)) || is_plain(expr, names)
 }

@@ -355,6 +355,11 @@ impl Items<'_> {
         items.map(|(_, name)| (text(name), name.span())).chain(imports).collect()
     }
 
+    /// The names that a scope imports, other than by globs.
+    pub fn imported_names(&self, scope: ScopeId) -> impl Iterator<Item = String> {
+        self.scopes[scope].imports.iter().filter_map(|import| import.name.clone())
+    }
+
     /// The type, if it is written with the name of a primitive, and that has no other meaning in any scope.
     pub fn primitive(&self, ty: &syn::Type) -> Option<Scalar> {
         let name = ty.to_token_stream().to_string();
