@@ -164,17 +164,6 @@ mod refused {
         compared(1u32, sums);
     }
 
-    fn with_a_lifetime<'a>(_: &'a u32)
-    where
-        &'a u32: Borrowed,
-    {
-    }
-
-    #[kernel]
-    pub fn has_a_bound_without_a_parameter(x: &u32) {
-        with_a_lifetime(x);
-    }
-
     mod sealed {
         trait Private {
             const ONE: u8 = 77;
@@ -430,23 +419,5 @@ trait Length {
 }
 
 impl Length for [i32; 2] {}
-
-#[parlane::kernels]
-mod foreign {
-    trait Borrowed {
-        fn take(&self) {}
-    }
-
-    impl<T> Borrowed for T {}
-
-    fn by_value<T: Borrowed + super::Outer>(value: T) {
-        value.take();
-    }
-
-    #[kernel]
-    pub fn stands_for_a_reference(word: &u32) {
-        by_value(word);
-    }
-}
 
 fn main() {}

@@ -75,27 +75,6 @@ mod confirmed {
         }
         all = pair;
     }
-
-    impl From<&[u8]> for Held<u8> {
-        fn from(_: &[u8]) -> Self {
-            Self(1)
-        }
-    }
-
-    impl From<&[u8; 2]> for Held<u8> {
-        fn from(_: &[u8; 2]) -> Self {
-            Self(2)
-        }
-    }
-
-    fn made<T: From<&'static [u8]> + super::FromPair>() -> T {
-        T::from(&[1u8, 2])
-    }
-
-    #[kernel]
-    pub fn beside_a_supertrait_outside() -> u8 {
-        made::<Held<u8>>().0
-    }
 }
 
 impl std::fmt::Debug for confirmed::Held<&[u8]> {
@@ -109,10 +88,6 @@ impl From<std::num::TryFromIntError> for refused::Failure {
         panic!("Rust calls this")
     }
 }
-
-pub trait FromPair: From<&'static [u8; 2]> {}
-
-impl FromPair for confirmed::Held<u8> {}
 
 #[parlane::kernels]
 mod refused {

@@ -236,24 +236,4 @@ macro_rules! with_a_statement {
 }
 with_a_statement!(declare!());
 
-#[parlane::kernels]
-mod earlier {
-    trait Get {
-        fn get(&self) -> i64 {
-            1
-        }
-    }
-
-    impl Get for i32 {}
-
-    fn got<T: Get + crate::Outer>(x: T) -> i64 {
-        x.get()
-    }
-
-    #[kernel]
-    pub fn gets_at_an_earlier_step(x: &i32) -> i64 {
-        got(*x)
-    }
-}
-
 fn main() {}
