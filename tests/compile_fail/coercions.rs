@@ -139,4 +139,22 @@ mod compared {
     }
 }
 
+#[parlane::kernels]
+mod joined {
+    pub struct Word(pub u32);
+
+    impl core::ops::Deref for Word {
+        type Target = &'static Word;
+
+        fn deref(&self) -> &&'static Word {
+            &&Word(99)
+        }
+    }
+
+    #[kernel]
+    pub fn through_deref(x: &u32) -> u32 {
+        [&mut Word(*x), &&Word(7)][0].0
+    }
+}
+
 fn main() {}

@@ -66,4 +66,42 @@ mod in_constants {
     }
 }
 
+#[parlane::kernels]
+mod hidden {
+    pub struct Word;
+
+    impl core::ops::Mul<f32> for Word {
+        type Output = ();
+
+        fn mul(self, _: f32) {}
+    }
+
+    pub trait Magnitude: Sized {
+        fn abs(self) -> f32 {
+            77.0
+        }
+    }
+
+    impl Magnitude for f32 {}
+
+    #[kernel]
+    pub fn has_its_literal_in_an_assertion() -> f32 {
+        let mut number = Default::default();
+        Word * number;
+        debug_assert!({
+            number = 2.0;
+            true
+        });
+        let magnitude = number.abs();
+        let _: f32 = number;
+        magnitude
+    }
+}
+
+impl std::ops::Mul<f64> for hidden::Word {
+    type Output = ();
+
+    fn mul(self, _: f64) {}
+}
+
 fn main() {}

@@ -29,7 +29,9 @@ impl<'a> Checker<'a, '_> {
         }
         let value = self.infer(expr)?;
         if let Ty::App(Head::RefMut, target) = self.table.shallow(&join.ty)
+            // With another target Rust coerces the earlier ones, perhaps through `Deref`.
             && self.table.shallow(&value.ty).head() == Some(Head::Ref)
+            && self.table.unify(&target[0].clone().reference(false), &value.ty)
         {
             (join.ty, join.is_weakened) = (target[0].clone().reference(false), true);
         }
