@@ -104,4 +104,70 @@ impl std::ops::Mul<f64> for hidden::Word {
     fn mul(self, _: f64) {}
 }
 
+#[parlane::kernels]
+mod in_a_receiver_of_a_length {
+    pub struct Wrapped<T>(pub T);
+
+    impl Wrapped<i32> {
+        pub const fn count(&self) -> usize {
+            1
+        }
+    }
+
+    #[kernel]
+    pub fn counts() -> usize {
+        [0u8; Wrapped(0).count()].len()
+    }
+}
+
+impl in_a_receiver_of_a_length::Wrapped<u8> {
+    pub const fn count(self) -> usize {
+        2
+    }
+}
+
+#[parlane::kernels]
+mod in_a_variable_of_a_discriminant {
+    enum Mask {
+        Full = {
+            let ones = !0;
+            if false {
+                let _ = [ones] as [u8; 1];
+            }
+            ones as isize
+        },
+    }
+
+    #[kernel]
+    pub fn full() -> i64 {
+        Mask::Full as i64
+    }
+}
+
+#[parlane::kernels]
+mod in_an_item_of_a_pattern {
+    pub struct Ones;
+
+    pub trait Byte {}
+
+    impl Byte for u8 {}
+
+    fn same<T: Byte>(value: T) -> T {
+        value
+    }
+
+    #[kernel]
+    pub fn full() -> i64 {
+        let _: [u8; {
+            impl Ones {
+                fn value() -> i64 {
+                    same(!0) as i64
+                }
+            }
+            0
+        }];
+        Ones::value()
+    }
+}
+
 fn main() {}

@@ -317,7 +317,10 @@ impl VisitMut for Rewriter {
 
     fn visit_item_mut(&mut self, item: &mut Item) {
         let is_function = matches!(item, Item::Fn(function) if function.sig.constness.is_none());
+        // A type in a pattern can hold an item, which is no part of that pattern.
+        let outer = std::mem::replace(&mut self.in_pattern, false);
         self.with_const(!is_function, |this| visit_mut::visit_item_mut(this, item));
+        self.in_pattern = outer;
     }
 
     fn visit_impl_item_fn_mut(&mut self, function: &mut syn::ImplItemFn) {

@@ -145,7 +145,8 @@ pub struct Checker<'a, 'p> {
     /// The function comes first.
     enclosing: Vec<Enclosing>,
     targets: usize,
-    has_closure: bool,
+    /// Whether there is a closure, or a variable or a receiver whose type was not known where it stood.
+    has_open_value: bool,
     /// Each mention of a local so far.
     uses: Vec<usize>,
     callees: Vec<Option<Instance>>,
@@ -202,7 +203,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             visible: Vec::new(),
             enclosing: Vec::new(),
             targets: 0,
-            has_closure: false,
+            has_open_value: false,
             uses: Vec::new(),
             callees: Vec::new(),
             signatures: Vec::new(),
@@ -312,16 +313,17 @@ impl<'a, 'p> Checker<'a, 'p> {
                 "rustc cannot be asked for the types here; put this in a `const`",
             ));
         }
-        let (items, has_closure) = (&self.program.items, self.has_closure);
+        let (items, has_open_value) = (&self.program.items, self.has_open_value);
         let has_literal = !mem::take(&mut self.literals).is_empty();
         let body = self.finish(code)?;
-        // Only code that never runs can use a trait's function here, and its impls could type a literal.
+        // Nothing here asks rustc for a literal's type. The impls of a trait could give it one, and so could
+        // any later use of a value that holds it.
         let is_of_trait = |named: &Instance| {
             let owner = items.functions[named.id].home.owner;
             owner.is_some_and(|owner| items.impls[owner].implements.is_some())
         };
-        if has_literal && (has_closure || body.callees.iter().flatten().any(is_of_trait)) {
-            let message = "a trait may type a literal here; give it a suffix, as in `2u8`";
+        if has_literal && (has_open_value || body.callees.iter().flatten().any(is_of_trait)) {
+            let message = "Rust may infer another type for a literal here; give it a suffix, as in `2u8`";
             return Err(Error::new_spanned(value, message));
         }
         Ok(body)
@@ -405,6 +407,7 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     fn declare(&mut self, name: Option<&syn::Ident>, ty: Ty, mutable: bool) -> usize {
         let local = self.locals.len();
+        self.has_open_value |= name.is_some() && !self.table.is_known(&ty);
         self.locals.push(Local { name: name.map(text).unwrap_or_default(), ty, mutable });
         self.visible.extend(name.map(|name| Binding { name: name.clone(), local, scope: self.env.scope }));
         local

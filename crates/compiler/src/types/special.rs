@@ -78,7 +78,7 @@ impl<'a> Checker<'a, '_> {
         let number = self.peeled(receiver);
         let has_rival = self.program.is_closure
             || self.takes_inherent(&number, name) && self.may_have_rival_in_module(name);
-        !self.in_library() && has_rival && number.scalar().is_some()
+        !self.in_library() && has_rival && number.scalar().is_some_and(|ty| ty.is_int() || ty.is_float())
     }
 
     /// A reference to an integer is `Ord` itself, so in Rust these give a reference just as deep.
