@@ -23,8 +23,7 @@ impl Project {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let project = Self { root: Path::new(env!("CARGO_TARGET_TMPDIR")).join("outside"), _turn };
-        common::copy_folder(&Path::new(CHECKOUT).join("tests/outside"), &project.root);
-        fs::copy(Path::new(CHECKOUT).join("Cargo.lock"), project.root.join("Cargo.lock")).unwrap();
+        common::copy_project(&Path::new(CHECKOUT).join("tests/outside"), &project.root);
         project.edit("Cargo.toml", "../..", &CHECKOUT.replace('\\', "/"));
         project
     }
@@ -43,7 +42,7 @@ impl Project {
 
     fn app(&self) -> Command {
         stdout(&mut self.cargo("build", ""));
-        Command::new(self.root.join("target/debug/app"))
+        Command::new(common::builds(&self.root).join("debug/app"))
     }
 }
 

@@ -2,8 +2,9 @@
 
 #![allow(dead_code, reason = "each test program uses a part of it")]
 
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output};
-use std::{env, fmt::Debug, fs, path::Path};
+use std::{env, fmt::Debug, fs};
 
 use libtest_mimic::{Arguments, Trial};
 use parlane::{Backend, Device, Element, Error, Kernel, Result, Tensor};
@@ -167,7 +168,26 @@ pub fn large_memory() -> std::sync::MutexGuard<'static, ()> {
     LOCK.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
-pub fn copy_folder(from: &Path, to: &Path) {
+/// Makes `root` a copy of a project. Of what an earlier test left there, only its builds stay.
+pub fn copy_project(from: &Path, root: &Path) {
+    fs::create_dir_all(root).unwrap();
+    for path in fs::read_dir(root).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_file() {
+            fs::remove_file(path).unwrap();
+        } else if path != builds(root) {
+            fs::remove_dir_all(path).unwrap();
+        }
+    }
+    copy_folder(from, root);
+    fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
+}
+
+/// Where `cargo_outside` puts what it builds.
+pub fn builds(root: &Path) -> PathBuf {
+    root.join("target")
+}
+
+fn copy_folder(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(|entry| entry.unwrap()) {
         let (from, to) = (entry.path(), to.join(entry.file_name()));
@@ -183,10 +203,7 @@ pub fn copy_folder(from: &Path, to: &Path) {
 pub fn cargo_outside(root: &Path, verb: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
     // Started outside the checkout, cargo does not read its .cargo/config.toml.
-    command
-        .current_dir(env::temp_dir())
-        .env_remove("PARLANE_CHECKOUT")
-        .env("CARGO_TARGET_DIR", root.join("target"));
+    command.current_dir(env::temp_dir()).env_remove("PARLANE_CHECKOUT").env("CARGO_TARGET_DIR", builds(root));
     command.args([verb, "--quiet", "--manifest-path"]).arg(root.join("Cargo.toml"));
     command
 }

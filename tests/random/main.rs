@@ -37,8 +37,7 @@ fn kernels_agree_with_rustc() -> parlane::Result<()> {
     let seeds: Vec<u64> = (first.parse().unwrap()..end.parse().unwrap()).collect();
     let checkout = Path::new(env!("CARGO_MANIFEST_DIR"));
     let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("random");
-    common::copy_folder(&checkout.join("tests/random/runner"), &root);
-    fs::copy(checkout.join("Cargo.lock"), root.join("Cargo.lock")).unwrap();
+    common::copy_project(&checkout.join("tests/random/runner"), &root);
     let manifest = fs::read_to_string(root.join("Cargo.toml")).unwrap();
     fs::write(root.join("Cargo.toml"), manifest.replace("../../..", &checkout.display().to_string()))
         .unwrap();
@@ -51,7 +50,7 @@ fn kernels_agree_with_rustc() -> parlane::Result<()> {
         println!("from seed {}: {printed}", batch[0]);
         if let Some(folder) = env::var_os("PARLANE_RANDOM_KEEP") {
             fs::copy(
-                root.join("target/debug/runner"),
+                common::builds(&root).join("debug/runner"),
                 Path::new(&folder).join(format!("random-{}", batch[0])),
             )
             .unwrap();
