@@ -39,7 +39,7 @@ impl<'a> Lowerer<'a, '_> {
     /// Rust takes `index_mut` where a `&mut` or a closure in the element is only used, and nothing in the tree shows that.
     pub(super) fn refuse_hidden_write(&self, read: Callee, element: &Ty) -> Flow<()> {
         let (items, read) = (&self.program.items, self.frame.body.callee(read));
-        let is_users = read.is_some_and(|read| !items.in_library(items.functions[read.id].home.scope));
+        let is_users = read.is_some_and(|read| !items.is_library_function(read.id));
         let can_write = |part: &Ty| Ok(matches!(part.head(), Some(Head::RefMut | Head::Fn)));
         if is_users && self.any_part(element, &can_write)? {
             return self

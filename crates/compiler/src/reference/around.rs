@@ -61,7 +61,7 @@ pub fn outer_names(program: &Program<'_>, root: ScopeId, code: TokenStream) -> T
             None if !MACROS.iter().chain(&PRELUDE).chain(&["derive"]).any(|known| name == known) => {
                 return None;
             }
-            Some(Def::Function(id)) if !program.items.in_library(program.items.functions[id].home.scope) => {
+            Some(Def::Function(id)) if !program.items.is_library_function(id) => {
                 return None;
             }
             // In an import, a name that both a glob and an outer scope have must mean the same in both.

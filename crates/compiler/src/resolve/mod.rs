@@ -425,6 +425,10 @@ impl Items<'_> {
         !self.in_library(self.traits[id].scope)
     }
 
+    pub fn is_library_function(&self, id: usize) -> bool {
+        self.in_library(self.functions[id].home.scope)
+    }
+
     pub fn in_library(&self, scope: ScopeId) -> bool {
         self.scopes[scope].in_library
     }

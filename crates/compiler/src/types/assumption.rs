@@ -104,7 +104,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn assume_sized(&mut self, into: &mut Assumptions, on: &Ty) {
-        let of = Supplier::Known(self.program.standard_trait("Sized"));
+        let of = self.standard("Sized");
         let bound = Bound { of, types: vec![on.clone()] };
         if on.is_generic() && !into.bounds.contains(&bound) {
             into.bounds.push(bound);
@@ -121,7 +121,7 @@ impl<'a> Checker<'a, '_> {
             let Err(error) = self.assume_path(into, on, path) else { continue };
             // The argument of `From` or `Into` decides only a conversion's, which rustc is asked to confirm.
             let of = self.supplier(path);
-            match of == Supplier::Into || of == Supplier::Known(self.program.standard_trait("From")) {
+            match of == Supplier::Into || of == self.standard("From") {
                 true => into.has_unread = true,
                 false => self.refuse_bound(error),
             }
@@ -211,12 +211,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn assumed_like(&mut self, wanted: &Bound) -> Vec<Bound> {
         let mut found: Vec<_> =
             self.assumed.bounds.iter().filter(|bound| bound.of == wanted.of).cloned().collect();
-        found.retain(|bound| {
-            let mark = self.table.mark();
-            let fits = self.unify_bounds(bound, wanted);
-            self.table.undo(mark);
-            fits
-        });
+        found.retain(|bound| self.probe(|checker| checker.unify_bounds(bound, wanted)));
         found
     }
 
@@ -227,8 +222,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Whether the type is generic, and may stand for one without a size.
     pub(super) fn may_be_unsized(&self, ty: &Ty) -> bool {
-        self.table.shallow(ty).is_generic()
-            && !self.has_bound(ty, Supplier::Known(self.program.standard_trait("Sized")))
+        self.table.shallow(ty).is_generic() && !self.has_bound(ty, self.standard("Sized"))
     }
 
     /// Refuses a name that a bound on one of those types may have, of which the checker does not know the

@@ -88,6 +88,11 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// The trait of Rust's that has that name.
+    pub(super) fn standard(&self, name: &str) -> Supplier {
+        Supplier::Known(self.program.standard_trait(name))
+    }
+
     /// Whether a bound of that trait can change the meaning of nothing but the items of Rust's own traits.
     pub(super) fn is_harmless(&self, of: Supplier) -> bool {
         let items = &self.program.items;

@@ -116,9 +116,7 @@ impl<'a> Checker<'a, '_> {
 
     fn is_library_function(&self, function: &Expr<'a>) -> bool {
         let (items, Kind::Function(callee)) = (&self.program.items, &function.kind) else { return false };
-        self.callees[*callee]
-            .as_ref()
-            .is_some_and(|callee| items.in_library(items.functions[callee.id].home.scope))
+        self.callees[*callee].as_ref().is_some_and(|callee| items.is_library_function(callee.id))
     }
 
     pub(super) fn closure(&mut self, closure: &'a syn::ExprClosure, expect: &Expect) -> Result<Expr<'a>> {

@@ -68,12 +68,7 @@ impl<'a> Checker<'a, '_> {
             _ => None,
         };
         let mut found: Vec<_> = self.assumed.bounds.iter().filter_map(with_it).collect();
-        found.retain(|(bound, id)| {
-            let mark = self.table.mark();
-            let does_fit = !self.in_library() && fits(self, bound, *id);
-            self.table.undo(mark);
-            does_fit
-        });
+        found.retain(|(bound, id)| !self.in_library() && self.probe(|checker| fits(checker, bound, *id)));
         let (bound, id) = match &found[..] {
             [] => return Ok(None),
             [only] => only.clone(),

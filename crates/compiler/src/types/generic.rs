@@ -145,7 +145,7 @@ impl Checker<'_, '_> {
 
     /// What the generic types without the bound `Copy` stand for. rustc takes those for moved.
     pub(super) fn instances_without_copy(&self) -> Vec<Ty> {
-        let copy = Supplier::Known(self.program.standard_trait("Copy"));
+        let copy = self.standard("Copy");
         let lacks_it = |ty: &&Ty| self.assumed.on(ty).all(|bound| bound.of != copy);
         let instances = self.assumed.generics.iter().filter(lacks_it).map(|ty| self.table.erased(ty));
         instances.filter(|ty| !matches!(ty, Ty::Const(_))).collect()

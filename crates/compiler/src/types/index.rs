@@ -35,7 +35,7 @@ impl<'a> Checker<'a, '_> {
 
     /// The bound that gives that type such an index. rustc prefers one to any impl.
     fn assumed_index(&mut self, base: &Ty, index: &Expr<'a>) -> Result<Option<Bound>> {
-        let (of, base) = (Supplier::Known(self.program.standard_trait("Index")), self.table.resolve(base));
+        let (of, base) = (self.standard("Index"), self.table.resolve(base));
         if matches!(base.head(), Some(Head::Array | Head::Slice)) && self.table.is_int(&index.ty) {
             return Ok(None);
         }
@@ -81,13 +81,13 @@ impl<'a> Checker<'a, '_> {
         let read = self.ask("Index", operands.clone(), element.clone().reference(false), Builtin::Never)?;
         let items = &self.program.items;
         let is_users = self.is_users_type(&index.ty);
-        let is_librarys = |read: &Instance| items.in_library(items.functions[read.id].home.scope);
+        let is_librarys = |read: &Instance| items.is_library_function(read.id);
         if is_users && self.callees[read].as_ref().is_some_and(is_librarys) {
             let message =
                 "there is no `impl Index` for this index that kernels can see; write one in the module";
             return Err(Error::new_spanned(index.source, message));
         }
-        let of = Supplier::Known(self.program.standard_trait("IndexMut"));
+        let of = self.standard("IndexMut");
         let writable = Bound { of, types: operands.clone() };
         // The library's impl for slices takes any index, and stands only for ranges.
         let fits = |checker: &mut Self, owner, _| {

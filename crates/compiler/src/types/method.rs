@@ -56,7 +56,7 @@ impl<'a> Checker<'a, '_> {
             self.note_call(method.id(), method.derefs);
         }
         let items = &self.program.items;
-        if items.in_library(items.functions[method.id()].home.scope) && method.found.assumed.is_none() {
+        if items.is_library_function(method.id()) && method.found.assumed.is_none() {
             return self.library_method(call, &ty, method, expect);
         }
         self.has_open_value |= was_open;

@@ -430,6 +430,14 @@ impl<'a, 'p> Checker<'a, 'p> {
         result
     }
 
+    /// Runs `test`, and then forgets what it has unified.
+    fn probe<T>(&mut self, test: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.table.mark();
+        let result = test(self);
+        self.table.undo(mark);
+        result
+    }
+
     fn node(&self, kind: Kind<'a>, ty: Ty) -> Expr<'a> {
         Expr { kind, ty, source: self.source }
     }

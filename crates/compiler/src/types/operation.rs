@@ -3,7 +3,7 @@
 use proc_macro2::Span;
 use syn::{Ident, Result};
 
-use super::bounds::{Bound, Supplier};
+use super::bounds::Bound;
 use super::parameters::follows_a_bound;
 use super::question::NOT_INFERRED;
 use super::select::Found;
@@ -118,10 +118,7 @@ impl Checker<'_, '_> {
     }
 
     fn bound_of(&self, operation: &Operation) -> Bound {
-        Bound {
-            of: Supplier::Known(self.program.standard_trait(&operation.name)),
-            types: operation.operands.clone(),
-        }
+        Bound { of: self.standard(&operation.name), types: operation.operands.clone() }
     }
 
     /// `From::from` has the same types whichever impl it is, so any bound may stand behind it.

@@ -203,7 +203,7 @@ impl<'a> Checker<'a, '_> {
             let has_own = self.users_traits_with(name).iter().any(is_assumed)
                 || self.table.sort(&ty).is_none() && !self.candidates(&text(name), &is_own)?.is_empty();
             if !has_own {
-                let of = Supplier::Known(self.program.standard_trait(of));
+                let of = self.standard(of);
                 self.claim_standard(&ty, name, of)?;
                 let types = [ty].into_iter().chain((name == "from").then(|| self.fresh())).collect();
                 return self.standard_function(Bound { of, types });
@@ -253,7 +253,7 @@ impl<'a> Checker<'a, '_> {
     /// `From::from` or `Default::default`.
     fn standard_function(&mut self, bound: Bound) -> Result<Expr<'a>> {
         let this = bound.types[0].clone();
-        if bound.of == Supplier::Known(self.program.standard_trait("From")) {
+        if bound.of == self.standard("From") {
             // rustc takes the argument's type from a bound, if there is just one.
             if let [only] = &self.assumed_like(&bound)[..]
                 && !self.is_open(&this)
@@ -314,7 +314,7 @@ impl<'a> Checker<'a, '_> {
                     "a closure in `vectorized!` sees only parlane's prelude; use a `#[kernels]` module";
                 return Err(Error::new_spanned(segment, message));
             }
-            if items.in_library(items.functions[id].home.scope) {
+            if items.is_library_function(id) {
                 self.refuse_other_generics(id, angled(segment))?;
             }
             self.note_call(id, 0);

@@ -296,7 +296,7 @@ impl<'a> Checker<'a, '_> {
 
     /// The hand-written method of a library trait for a type that is fully known.
     pub fn handwritten(&mut self, name: &str, method: &str, this: &Ty) -> Result<Option<Instance>> {
-        let of = Supplier::Known(self.program.standard_trait(name));
+        let of = self.standard(name);
         let bound = Bound { of, types: vec![this.clone(); 2] };
         let fits = |checker: &mut Self, owner, _| checker.implements(owner, &bound);
         let items = &self.program.items;

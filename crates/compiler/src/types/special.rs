@@ -2,7 +2,6 @@
 
 use syn::{Error, Result};
 
-use super::bounds::Supplier;
 use super::claim::Fact;
 use super::select::Found;
 use super::tree::{Expr, Kind};
@@ -101,7 +100,7 @@ impl<'a> Checker<'a, '_> {
 
     /// Whether a reference to the type is not `Ord`, so that `min` and its kin are the type's own.
     fn is_extreme_of_target(&self, ty: &Ty) -> bool {
-        let ordered = Supplier::Known(self.program.standard_trait("Ord"));
+        let ordered = self.standard("Ord");
         self.table.is_float(ty) || ty.is_generic() && !self.has_bound(ty, ordered)
     }
 
