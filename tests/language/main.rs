@@ -17,6 +17,7 @@ mod library;
 mod meaning;
 mod methods;
 mod names;
+mod optimisers;
 mod own_math;
 mod params;
 mod private;
@@ -40,6 +41,7 @@ fn main() -> std::process::ExitCode {
         meaning::add,
         methods::add,
         names::add,
+        optimisers::add,
         own_math::add,
         params::add,
         private::add,

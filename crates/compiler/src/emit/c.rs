@@ -5,7 +5,7 @@
 //! computed unsigned. Each language's prelude defines the short type names and the `pl_` helpers.
 
 use super::{Dialect, Printer, memories, memory_name, symbol};
-use crate::ir::{Access, Atom, Const, Function, Lanes, Op, Rhs, Source, Stmt, Variable};
+use crate::ir::{Access, Atom, Const, Function, Lanes, Op, Rhs, Source, Stmt, Variable, is_finite};
 use crate::scalar::Scalar;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +42,28 @@ impl C {
                         .collect();
                     format!("static const {} {name}_data[{}] = {{{}}};\nconst pl_address {name} = (pl_address)&{name}_data[0];", this.ty(ty, false), list.len(), list.join(", "))}
             });
+        }
+    }
+
+    /// `<` or `<=` of floats. Beside a constant zero, both compilers take a choice by it for a minimum or a
+    /// maximum, which gives a zero of the other sign.
+    fn float_order(self, op: Op, args: &[Atom], ty: Scalar, operands: &[String]) -> String {
+        let symbol = symbol(op).expect("it is a comparison");
+        let constant = |arg: &Atom| arg.as_const().map(Const::as_float);
+        match self {
+            // A variable may turn out to be such a constant.
+            Self::Cuda if args.iter().filter_map(constant).all(|value| value == 0.0) => {
+                format!("pl_{}_{ty}({})", if op == Op::Lt { "less" } else { "at_most" }, operands.join(", "))
+            }
+            Self::Cuda => operands.join(&format!(" {symbol} ")),
+            // There it takes a `-0.0` too, and `constant` hides that one.
+            Self::Ispc => {
+                let hidden = |(arg, printed): (&Atom, &String)| match constant(arg) {
+                    Some(0.0) => format!("pl_hidden_{ty}(0)"),
+                    _ => printed.clone(),
+                };
+                args.iter().zip(operands).map(hidden).collect::<Vec<_>>().join(&format!(" {symbol} "))
+            }
         }
     }
 
@@ -188,6 +210,11 @@ impl Dialect for C {
                     if exponent == "0" { String::new() } else { format!("e{exponent}") }
                 ))
             }
+            Scalar::F32 | Scalar::F64
+                if *self == Self::Ispc && value.as_float() == 0.0 && value.bits != 0 =>
+            {
+                format!("pl_hidden_{ty}({:#x})", value.bits)
+            }
             Scalar::F32 | Scalar::F64 => {
                 format!("pl_{ty}_from_bits(pl_{}({:#x}))", ty.unsigned(), value.bits)
             }
@@ -206,6 +233,9 @@ impl Dialect for C {
         operands: &[String],
     ) -> String {
         match rhs {
+            Rhs::Op(op @ (Op::Lt | Op::Le), args) if function.ty(args[0]).is_float() => {
+                self.float_order(*op, args, function.ty(args[0]), operands)
+            }
             Rhs::Op(op, args) => self.operation(*op, function.ty(args[0]), result, operands),
             Rhs::Word(word) => format!("pl_word({word})"),
             Rhs::Item => "pl_item".to_owned(),
@@ -288,11 +318,11 @@ impl Dialect for C {
         format!("if ({condition}) {{")
     }
 
-    fn open_loop(&self, body: &[Stmt]) -> &'static str {
-        if *self == Self::Cuda && unrolled_size(body) <= MOST_UNROLLED {
-            "#pragma unroll\nwhile (true) {"
-        } else {
-            "while (true) {"
+    fn open_loop(&self, function: &Function, body: &[Stmt]) -> &'static str {
+        match self {
+            Self::Cuda if !is_finite(function, body) => "while (true) {\npl_may_not_end();",
+            Self::Cuda if unrolled_size(body) <= MOST_UNROLLED => "#pragma unroll\nwhile (true) {",
+            _ => "while (true) {",
         }
     }
 

@@ -279,8 +279,8 @@ impl Dialect for Gang {
         Rust.open_if(condition)
     }
 
-    fn open_loop(&self, body: &[Stmt]) -> &'static str {
-        Rust.open_loop(body)
+    fn open_loop(&self, function: &Function, body: &[Stmt]) -> &'static str {
+        Rust.open_loop(function, body)
     }
 
     fn block(&self, label: &str) -> [String; 2] {

@@ -53,7 +53,7 @@ trait Dialect {
     ) -> String;
     fn check(&self, condition: &str, varies: bool, site: usize) -> String;
     fn open_if(&self, condition: &str) -> String;
-    fn open_loop(&self, body: &[Stmt]) -> &'static str;
+    fn open_loop(&self, function: &Function, body: &[Stmt]) -> &'static str;
     /// What comes before and after the statements of a block.
     fn block(&self, label: &str) -> [String; 2];
     fn leave(&self, label: &str) -> String;
@@ -254,7 +254,7 @@ impl<'f, D: Dialect> Printer<'f, D> {
                 self.line(close);
             }
             Stmt::Loop(ref body) => {
-                self.line(self.dialect.open_loop(body));
+                self.line(self.dialect.open_loop(function, body));
                 self.statements(body);
                 self.line("}");
             }

@@ -182,7 +182,7 @@ impl Dialect for Rust {
         format!("if {condition} {{")
     }
 
-    fn open_loop(&self, _: &[Stmt]) -> &'static str {
+    fn open_loop(&self, _: &Function, _: &[Stmt]) -> &'static str {
         "loop {"
     }
 

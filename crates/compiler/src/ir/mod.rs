@@ -8,10 +8,12 @@
 mod builder;
 mod constant;
 mod interpret;
+mod termination;
 
 pub use builder::Builder;
 pub use constant::Const;
 pub use interpret::interpret;
+pub use termination::is_finite;
 
 use crate::scalar::Scalar;
 
