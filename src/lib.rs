@@ -130,6 +130,6 @@ pub mod __private {
     pub use crate::element::{ScalarType, Type};
     pub use crate::expansion::{around_closure, confirm, in_closure, in_module, math};
     pub use crate::kernel::{
-        Bound, Call, CudaBody, Def, Entry, Frame, Param, ParamKind, Probe, Site, Stack, Traits,
+        Bound, Call, CudaBody, Def, Entry, Frame, Moves, Param, ParamKind, Probe, Site, Stack, Traits,
     };
 }

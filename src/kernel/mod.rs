@@ -16,4 +16,4 @@ pub use code::Code;
 pub use def::{CudaBody, Def, Entry, Param, ParamKind, Site, Stack, Traits};
 pub use frame::Frame;
 pub(crate) use frame::{CONTEXT, HEADER, KEEP, MAX_WORDS, NARROW, OUT, PLANE, START};
-pub use reborrow::Probe;
+pub use reborrow::{Moves, Probe};

@@ -1,10 +1,11 @@
 //! Lets `vectorized!` reborrow a `&mut` variable, and move any other.
 //!
 //! Rust reborrows only where a parameter is known to be a `&mut`, and a kernel's parameters are
-//! generic. So the macro writes `Probe::of(&x).passer().pass(x)`: the inherent `passer` exists for
-//! `&mut` alone, and every other type reaches the one behind `Deref`.
+//! generic. So the macro writes `probe.passer().pass(x)`, with a [`Probe`] of `x`: the inherent `passer` exists for
+//! `&mut` alone, and every other type has that of [`Moves`]. Both take `self`, so no other trait's can come
+//! before them.
 
-use std::{marker::PhantomData, ops::Deref};
+use std::marker::PhantomData;
 
 /// Carries the type of a variable.
 pub struct Probe<T>(PhantomData<T>);
@@ -16,29 +17,34 @@ pub struct Reborrow;
 pub struct Move;
 
 impl<T> Probe<T> {
+    /// The probe for a type that is inferred.
+    pub const NEW: Self = Self(PhantomData);
+
     /// The probe for this variable.
     #[inline(always)]
     pub fn of(_: &T) -> Self {
-        Self(PhantomData)
+        Self::NEW
     }
 }
 
 impl<T: ?Sized> Probe<&mut T> {
     /// Chooses reborrowing.
     #[inline(always)]
-    pub fn passer(&self) -> Reborrow {
+    pub fn passer(self) -> Reborrow {
         Reborrow
     }
 }
 
-impl<T> Deref for Probe<T> {
-    type Target = Move;
-
+/// The choice for what is no `&mut`.
+pub trait Moves: Sized {
+    /// Chooses moving.
     #[inline(always)]
-    fn deref(&self) -> &Move {
-        &Move
+    fn passer(self) -> Move {
+        Move
     }
 }
+
+impl<T> Moves for Probe<T> {}
 
 impl Reborrow {
     #[inline(always)]
@@ -48,11 +54,6 @@ impl Reborrow {
 }
 
 impl Move {
-    #[inline(always)]
-    pub fn passer(&self) -> Self {
-        Self
-    }
-
     #[inline(always)]
     pub fn pass<T>(self, value: T) -> T {
         value

@@ -9,6 +9,7 @@ use crate::tests;
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: neighbours, positions, sub_grids, values, broadcasts, atomics, tickets, the_path_is_the_one_forced);
+    tests!(suite: an_argument_is_evaluated_once);
     suite.with_nvrtc("params::generated_cuda_compiles", generated_cuda_compiles);
 }
 
@@ -210,4 +211,27 @@ fn generated_cuda_compiles() -> Result<()> {
     vectorized!(k::positions).check_cuda()?;
     vectorized!(k::atomics, &[0], &mut [0.0f32]).check_cuda()?;
     vectorized!(k::tickets, &mut [0]).check_cuda()
+}
+
+fn an_argument_is_evaluated_once() -> Result<()> {
+    struct Counted {
+        uses: std::cell::Cell<u32>,
+        value: u32,
+    }
+
+    struct Pointer(Counted);
+
+    impl std::ops::Deref for Pointer {
+        type Target = Counted;
+
+        fn deref(&self) -> &Counted {
+            self.0.uses.update(|count| count + 1);
+            &self.0
+        }
+    }
+
+    let (pointer, mut out) = (Pointer(Counted { uses: 0.into(), value: 7 }), [0]);
+    transform(&Device::cpu(), &mut out, vectorized!(|x: u32| x, pointer.value))?;
+    assert_eq!((out, pointer.0.uses.get()), ([7], 1));
+    Ok(())
 }

@@ -16,7 +16,7 @@ pub fn expand(Vectorized { kernel, args }: Vectorized) -> Result<TokenStream> {
     }
 }
 
-/// Whether it names a variable or a field of one, so that naming it twice has no effect.
+/// Whether it names a variable or a field of one, which a call can reborrow.
 fn is_variable(expr: &Expr) -> bool {
     match peel(expr) {
         Expr::Path(path) => path.path.get_ident().is_some(),
@@ -26,9 +26,16 @@ fn is_variable(expr: &Expr) -> bool {
 }
 
 fn argument(arg: &Expr) -> TokenStream {
-    if is_variable(arg) {
-        quote!(::parlane::__private::Probe::of(&#arg).passer().pass(#arg))
-    } else {
-        arg.to_token_stream()
+    if !is_variable(arg) {
+        return arg.to_token_stream();
+    }
+    // A field may lie behind a `Deref`, which must run only once.
+    quote! {
+        ({
+            #[allow(unused_imports)]
+            use ::parlane::__private::Moves as _;
+            (if false { ::parlane::__private::Probe::of(&#arg) } else { ::parlane::__private::Probe::NEW }).passer()
+        })
+        .pass(#arg)
     }
 }
