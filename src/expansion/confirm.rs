@@ -73,6 +73,25 @@ literals!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
 /// Holds a literal, if rustc has given it the type `T` too.
 pub struct Literal<T, Found: LiteralNeedsSuffix<InKernel = T>>(pub Found, pub PhantomData<T>);
 
+/// A length, a const argument or a discriminant of the type `T`.
+pub struct Integer<T>(PhantomData<T>);
+
+const ANOTHER_VALUE: &str =
+    "Rust computes another value here than the kernel compiler; put this in a `const`";
+
+macro_rules! integers {
+    ($($ty:ty)*) => {$(
+        impl Integer<$ty> {
+            /// The value, if the kernel compiler has computed it too.
+            pub const fn confirmed(value: $ty, in_kernel: i128) -> $ty {
+                assert!(value as i128 == in_kernel, "{}", ANOTHER_VALUE);
+                value
+            }
+        }
+    )*};
+}
+integers!(bool i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+
 /// Gives `T`, once rustc knows which integer `Self` is.
 ///
 /// With two impls, a literal has none until rustc has inferred all that it can, and falls back to `i32`. So

@@ -20,7 +20,7 @@ use crate::number::math_methods;
 /// Only a float itself counts as one, since a trait in scope may give a pointer a method of that name.
 pub struct Bare;
 
-/// A `&` or a `&mut` to a float counts too.
+/// A `&`, a `&mut` or a `&&` to a float counts too.
 pub struct Referenced;
 
 /// Pointers to a float count too.
@@ -63,7 +63,8 @@ macro_rules! floats {
 
         impl<Reach> OnlyFloat<Reach> for $ty {}
         impl OnlyFloat<Referenced> for &$ty {}
-        impl OnlyFloat<Referenced> for &mut $ty {})*
+        impl OnlyFloat<Referenced> for &mut $ty {}
+        impl OnlyFloat<Referenced> for &&$ty {})*
 
         $(impl<T: OnlyFloat<Pointed>> OnlyFloat<Pointed> for $pointer {})*
     };
@@ -78,12 +79,13 @@ floats!(
 pub struct Receiver<T, Depth>(pub T, pub PhantomData<Depth>);
 
 impl<T: LeadsToFloat<Depth>, Depth> Receiver<T, Depth> {
+    /// The first field is the receiver. The second keeps a guard to the end of the statement, as Rust does.
     #[inline(always)]
-    pub fn given_math<Reach>(self, _: Reach) -> Methods<T::Float>
+    pub fn given_math<Reach>(self, _: Reach) -> (Methods<T::Float>, T)
     where
         T: OnlyFloat<Reach>,
     {
-        Methods(self.0.float())
+        (Methods(self.0.float()), self.0)
     }
 }
 
@@ -120,7 +122,8 @@ macro_rules! known_floats {
         }
     )*};
     ($($ty:ty),*) => {$(
-        known_floats!(@each $ty, &$ty, &mut $ty, &&$ty, &&mut $ty, Probe<$ty>, Probe<&$ty>, Probe<&mut $ty>);
+        known_floats!(@each $ty, &$ty, &mut $ty, &&$ty, &&mut $ty, &&&$ty);
+        known_floats!(@each Probe<$ty>, Probe<&$ty>, Probe<&mut $ty>, Probe<&&$ty>);
     )*};
 }
 known_floats!(f32, f64);
@@ -135,14 +138,14 @@ pub trait OtherType: Sized {
 impl<T, Depth> OtherType for Receiver<T, Depth> {}
 
 pub trait OtherReceiver<T> {
-    fn given_math(self, reach: impl Sized) -> T;
+    fn given_math(self, reach: impl Sized) -> (T,);
     fn lent_math(self, reach: impl Sized) -> T;
 }
 
 impl<T> OtherReceiver<T> for Receiver<T, ()> {
     #[inline(always)]
-    fn given_math(self, _: impl Sized) -> T {
-        self.0
+    fn given_math(self, _: impl Sized) -> (T,) {
+        (self.0,)
     }
 
     #[inline(always)]
@@ -203,6 +206,9 @@ macro_rules! methods {
     (@any $ty:tt) => { impl Sized };
 }
 math_methods!();
+
+/// Rust's function twice, by two paths, and parlane's. Unlike a call, a field of it stays a constant.
+pub struct Replaced<A, B>(pub A, pub A, pub B);
 
 /// Each function has a type of its own, so the two are the same only if their types are.
 pub struct Functions<A, B>(pub A, pub B);

@@ -44,29 +44,6 @@ impl core::ops::Mul<f64> for k::Length {
 }
 
 #[parlane::kernels]
-mod in_constants {
-    fn value<const N: i64>() -> i64 {
-        N
-    }
-
-    #[kernel]
-    pub fn converts_in_a_closure() -> i64 {
-        value::<{
-            let ones = !0;
-            let _ = || u8::from(ones);
-            ones as i64
-        }>()
-    }
-
-    struct Tied<A>(fn(A) -> u8, A);
-
-    #[kernel]
-    pub fn names_a_conversion() -> i64 {
-        value::<{ Tied(u8::from, !0).1 as i64 }>()
-    }
-}
-
-#[parlane::kernels]
 mod hidden {
     pub struct Word;
 
@@ -102,46 +79,6 @@ impl std::ops::Mul<f64> for hidden::Word {
     type Output = ();
 
     fn mul(self, _: f64) {}
-}
-
-#[parlane::kernels]
-mod in_a_receiver_of_a_length {
-    pub struct Wrapped<T>(pub T);
-
-    impl Wrapped<i32> {
-        pub const fn count(&self) -> usize {
-            1
-        }
-    }
-
-    #[kernel]
-    pub fn counts() -> usize {
-        [0u8; Wrapped(0).count()].len()
-    }
-}
-
-impl in_a_receiver_of_a_length::Wrapped<u8> {
-    pub const fn count(self) -> usize {
-        2
-    }
-}
-
-#[parlane::kernels]
-mod in_a_variable_of_a_discriminant {
-    enum Mask {
-        Full = {
-            let ones = !0;
-            if false {
-                let _ = [ones] as [u8; 1];
-            }
-            ones as isize
-        },
-    }
-
-    #[kernel]
-    pub fn full() -> i64 {
-        Mask::Full as i64
-    }
 }
 
 #[parlane::kernels]

@@ -14,11 +14,6 @@ mod refused {
         size_of::<T>()
     }
 
-    #[kernel]
-    pub fn in_a_length() -> usize {
-        [0u32; width(0)].len()
-    }
-
     trait Kind: Sized {
         fn kind(self) -> u32 {
             0
@@ -88,20 +83,9 @@ mod k {
     pub fn for_another_integer() -> u32 {
         7.kind()
     }
-
-    pub trait Special {
-        fn erf(_: f32) -> u8 {
-            0
-        }
-    }
-
-    pub fn unreached() -> f32 {
-        f32::erf(9.0) as f32
-    }
 }
 
 impl k::Kind for u8 {}
-impl k::Special for f32 {}
 
 fn beside_a_trait() {
     trait Bits: Sized {

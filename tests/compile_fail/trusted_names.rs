@@ -143,4 +143,11 @@ mod derive_in_a_function {
     }
 }
 
+#[parlane::kernels]
+mod name_of_a_sort {
+    trait Unsorted {
+        fn __parlane_sort_unstable(&mut self) {}
+    }
+}
+
 fn main() {}

@@ -1,4 +1,4 @@
-//! No kernel reaches these calls, and in each Rust takes a trait's method and not that of a float.
+//! No kernel reaches these calls, and in each Rust takes another function than that of a float.
 #![allow(unused)]
 
 pub trait Outside: Sized {
@@ -16,6 +16,23 @@ impl Outside for &f32 {}
 macro_rules! import {
     () => {
         use crate::Outside;
+    };
+}
+
+macro_rules! with_import {
+    ($value:expr) => {{
+        use crate::Outside;
+        $value
+    }};
+}
+
+macro_rules! declare {
+    ($name:ident) => {
+        mod $name {
+            pub fn exp(x: f32) -> f32 {
+                x
+            }
+        }
     };
 }
 
@@ -37,6 +54,27 @@ mod k {
     pub fn beside_an_import(x: &f32) -> f32 {
         import!();
         x.exp()
+    }
+
+    pub fn inside_an_import(x: &f32) -> [f32; 1] {
+        [with_import!(x.exp())]
+    }
+
+    pub fn in_the_arguments_of_a_macro(x: &f32) -> Vec<f32> {
+        vec![{
+            trait Local {
+                fn exp(&self) -> f32 {
+                    -1.0
+                }
+            }
+            impl Local for f32 {}
+            x.exp()
+        }]
+    }
+
+    pub fn of_a_module() -> f32 {
+        declare!(f32);
+        f32::exp(1.0)
     }
 
     pub struct Word;

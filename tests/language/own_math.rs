@@ -1,7 +1,7 @@
 //! Every function of a `#[kernels]` module has parlane's math, whether or not a kernel reaches it.
 
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
+use std::cell::RefCell;
+use std::panic::Location;
 
 use parlane::{Device, Result, Tensor, kernels, transform, vectorized};
 
@@ -10,7 +10,7 @@ use crate::{agree, tests};
 
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: unreached_helpers_have_a_kernels_math, direct_calls_have_a_kernels_math);
-    tests!(suite: a_constant_receiver_lives_to_the_end_of_its_statement);
+    tests!(suite: what_is_no_float_keeps_its_meaning, a_guard_lives_to_the_end_of_its_statement);
 }
 
 macro_rules! record {
@@ -144,6 +144,11 @@ mod k {
 
     pub fn behind_a_lock(x: f32) -> f32 {
         std::sync::RwLock::new(x).read().unwrap().exp()
+    }
+
+    pub fn behind_two_references_in_a_macro(x: f32) -> f32 {
+        let twice = &&x;
+        statements! { twice.exp() }
     }
 
     pub fn in_other_syntax(x: f32) -> f32 {
@@ -304,6 +309,7 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
         k::on_the_heap,
         k::behind_a_lock,
         k::in_other_syntax,
+        k::behind_two_references_in_a_macro,
         beside_a_trait::by_method,
         beside_a_trait::in_a_macro,
         in_a_trait::Real::exp,
@@ -325,28 +331,102 @@ fn direct_calls_have_a_kernels_math(device: &Device) -> Result<()> {
     Ok(())
 }
 
-static IS_DROPPED: AtomicBool = AtomicBool::new(false);
+thread_local! {
+    static EVENTS: RefCell<Vec<&'static str>> = const { RefCell::new(Vec::new()) };
+}
 
+fn note(event: &'static str) {
+    EVENTS.with_borrow_mut(|events| events.push(event));
+}
+
+#[derive(PartialEq)]
 struct Guard;
 
 impl Guard {
-    fn log(&self, _: u32) {}
+    #[track_caller]
+    fn log(&self, _: impl Sized) -> u32 {
+        Location::caller().line()
+    }
+
+    #[track_caller]
+    fn exp() -> u32 {
+        Location::caller().line()
+    }
 }
 
 impl Drop for Guard {
     fn drop(&mut self) {
-        IS_DROPPED.store(true, Relaxed);
+        note("drop");
     }
 }
+
+#[allow(non_camel_case_types, dead_code, reason = "the name is under test")]
+enum Holder<'a> {
+    log(&'a Guard),
+}
+
+#[allow(non_upper_case_globals, reason = "the name is under test")]
+static exp: [u8; 2] = [1, 2];
 
 #[kernels]
-mod with_a_temporary {
-    pub fn is_dropped_early() -> bool {
-        (super::Guard.log(1), super::IS_DROPPED.load(super::Relaxed)).1
+mod with_other_types {
+    pub fn of_a_constant() {
+        (super::Guard.log(1), super::note("end")).1
+    }
+
+    pub fn with_a_comparison(receiver: &super::Guard) {
+        (receiver.log(super::Guard == super::Guard), super::note("end")).1
+    }
+
+    pub fn of_a_variant() {
+        let _holder = super::Holder::log(&super::Guard);
+        super::note("end");
+    }
+
+    pub fn of_a_static() -> &'static [u8; 2] {
+        &super::exp
+    }
+
+    pub fn lines(receiver: &super::Guard) -> [[u32; 2]; 2] {
+        let of_a_method = [receiver.log(1), line!()];
+        [of_a_method, [super::Guard::exp(), line!()]]
+    }
+
+    pub trait Special {
+        fn erf(_: f32) -> u8 {
+            42
+        }
+    }
+
+    #[allow(unstable_name_collisions, reason = "the name is under test")]
+    pub fn of_an_outside_impl() -> u8 {
+        f32::erf(9.0)
+    }
+
+    pub fn is_free(lock: &std::sync::Mutex<f32>) -> bool {
+        (lock.lock().unwrap().exp(), lock.try_lock().is_ok()).1
     }
 }
 
-fn a_constant_receiver_lives_to_the_end_of_its_statement() -> Result<()> {
-    assert!(!with_a_temporary::is_dropped_early() && IS_DROPPED.load(Relaxed));
+impl with_other_types::Special for f32 {}
+
+fn what_is_no_float_keeps_its_meaning() -> Result<()> {
+    assert_eq!(with_other_types::of_an_outside_impl(), 42);
+    with_other_types::of_a_constant();
+    assert_eq!(EVENTS.take(), ["end", "drop"]);
+    with_other_types::of_a_variant();
+    assert_eq!(EVENTS.take(), ["end", "drop"]);
+    let receiver = Guard;
+    with_other_types::with_a_comparison(&receiver);
+    assert_eq!(EVENTS.take(), ["end", "drop", "drop"]);
+    assert!(std::ptr::eq(with_other_types::of_a_static(), &exp));
+    for [reported, line] in with_other_types::lines(&receiver) {
+        assert_eq!(reported, line);
+    }
+    Ok(())
+}
+
+fn a_guard_lives_to_the_end_of_its_statement() -> Result<()> {
+    assert!(!with_other_types::is_free(&1.0.into()));
     Ok(())
 }

@@ -28,7 +28,7 @@ pub use ir::{Fault, Site};
 pub use kernel::{Kernel, Module, Overload, compile, is_kernel_attribute};
 pub use lower::Element;
 pub use opaque::is_name_of_opaque;
-pub use reference::Notes;
+pub use reference::{Notes, is_name_of_sort};
 pub use resolve::{
     attribute, check_attribute, check_attribute_of_module, derives, drop_raw_marks, is_for_tests, is_impl_of,
 };

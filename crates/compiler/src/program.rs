@@ -11,7 +11,7 @@ use syn::parse::ParseStream;
 use syn::{Error, Result};
 
 use crate::copies::{Copies, address};
-use crate::ir::Const;
+use crate::ir::{Atom, Const};
 use crate::lower::{self, Value};
 use crate::reference::Notes;
 use crate::resolve::{Def, Items, Namespace, representation};
@@ -239,13 +239,18 @@ impl<'a> Program<'a> {
     /// The value of a constant expression in a type. Without `ty` the expression says which type it has.
     pub fn integer(&self, env: Env<'a>, expr: &'a syn::Expr, ty: Option<Scalar>) -> Result<i128> {
         let _level = self.descend(expr)?;
+        let is_users = !self.items.in_library(env.scope);
         let mut checker = Checker::new(self, env);
         let ty = ty.map_or_else(|| checker.table.fresh(Sort::Any), Ty::Scalar);
-        let body = checker.integer(expr, ty)?;
-        match lower::constant(self, body, expr)? {
-            Value::Scalar(crate::ir::Atom::Const(value)) if !value.ty.is_float() => Ok(value.as_int()),
-            _ => Err(Error::new_spanned(expr, "expected an integer")),
+        let body = checker.integer(expr, ty.clone())?;
+        let ty = body.table.resolve(&ty).scalar().filter(|ty| !ty.is_float());
+        let (Some(ty), Value::Scalar(Atom::Const(value))) = (ty, lower::constant(self, body, expr)?) else {
+            return Err(Error::new_spanned(expr, "expected an integer"));
+        };
+        if is_users {
+            self.notes.borrow_mut().integer(expr, (ty, value.as_int()))?;
         }
+        Ok(value.as_int())
     }
 
     /// What a tuple, struct or enum consists of. An enum is its tag, and then a tuple for each variant.

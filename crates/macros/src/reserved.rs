@@ -1,7 +1,7 @@
 //! The names of what the macros declare beside the user's code. Users' types are repeated where these are in scope.
 
 use parlane_compiler::fold::is_combiner;
-use parlane_compiler::is_name_of_opaque;
+use parlane_compiler::{is_name_of_opaque, is_name_of_sort};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::{Error, Ident, Result};
@@ -21,7 +21,10 @@ pub fn refuse(tokens: TokenStream) -> Result<()> {
     tokens.into_iter().try_for_each(|token| match token {
         TokenTree::Group(group) => refuse(group.stream()),
         TokenTree::Ident(name)
-            if is_combiner(&name) || is_name_of_opaque(&name) || [code(), def()].contains(&name.unraw()) =>
+            if is_combiner(&name)
+                || is_name_of_opaque(&name)
+                || is_name_of_sort(&name)
+                || [code(), def()].contains(&name.unraw()) =>
         {
             Err(Error::new(name.span(), "this name is parlane's; choose another"))
         }

@@ -70,6 +70,14 @@ pub fn number(number: &syn::Expr, ty: Scalar) -> TokenStream {
     quote_spanned!(span=> #checked(#number, ::core::marker::PhantomData).0)
 }
 
+/// A length, a const argument or a discriminant, with a check of its value. It has no statement, which a
+/// derive on the type around it might not parse.
+pub fn integer(expr: &syn::Expr, ty: Scalar, value: i128) -> TokenStream {
+    let (span, ty, expr) = (ours(expr), Ident::new(ty.name(), Span::call_site()), peel(expr));
+    let checked = quote_spanned!(span=> ::parlane::__private::confirm::Integer::<::core::primitive::#ty>);
+    quote_spanned!(span=> { #checked::confirmed(#expr, #value) })
+}
+
 /// A `Confirmation`, with its type written.
 #[derive(Clone)]
 pub struct Typed {

@@ -8,10 +8,12 @@ use syn::visit::{self, Visit};
 
 use super::Call;
 use super::macros::rewrite_arguments;
-use super::spell::enclosed;
+use super::spell::{enclosed, ours};
+use super::unchecked::is_math_path;
 use crate::copies::address;
 use crate::program::Program;
 use crate::resolve::Home;
+use crate::scalar::Scalar;
 use crate::tokens::{is_math, mentions};
 use crate::types::{Checker, params};
 
@@ -30,7 +32,15 @@ pub fn of_float(expr: &Expr, derefs: usize) -> Option<TokenStream> {
                 Some(qself) if qself.position == ty.path.segments.len() => qself.ty.to_token_stream(),
                 _ => ty.to_token_stream(),
             };
-            Some(quote_spanned!(expr.span()=> <#ty as ::parlane::Float>::#name))
+            let replacement = quote_spanned!(expr.span()=> <#ty as ::parlane::Float>::#name);
+            if function.qself.is_some() || Scalar::named(&ty.to_string()).is_none() {
+                return Some(replacement);
+            }
+            // As written it could lie in a module with the primitive's name, which a macro has declared.
+            let span = ours(&name.ident);
+            Some(
+                quote_spanned!(span=> ::parlane::__private::math::Replaced(<#ty>::#name, #function, #replacement).2),
+            )
         }
         _ => None,
     }
@@ -74,9 +84,7 @@ impl<'a> Visit<'a> for Paths<'_, 'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         let is_generic =
             |name: &syn::Ident| self.params.contains(&name) || name == "Self" && self.home.in_trait;
-        if matches!(expr, Expr::Path(path) if path.path.segments.last().is_some_and(|last| is_math(&last.ident)))
-            && !mentions(expr, &is_generic)
-        {
+        if matches!(expr, Expr::Path(_)) && is_math_path(expr) && !mentions(expr, &is_generic) {
             // `Self` is a float only in an impl without parameters.
             let home = if self.params.is_empty() { self.home } else { Home::free(self.home.scope) };
             if let Ok(checker) = Checker::inside(self.program, home, None, &[]) {

@@ -14,10 +14,10 @@ mod names;
 mod spell;
 mod unchecked;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lit, parse_quote};
@@ -25,7 +25,7 @@ use syn::{Expr, Item, Lit, parse_quote};
 use crate::closure::peel;
 use crate::copies::{address, pieces};
 use crate::program::Program;
-use crate::resolve::{ScopeId, is_for_tests};
+use crate::resolve::{ScopeId, is_for_tests, text};
 use crate::scalar::Scalar;
 use crate::tokens::{is_math, mentions};
 use crate::types::claim::{Claim, Fact};
@@ -35,6 +35,8 @@ use crate::types::confirmation::Confirmation;
 #[derive(Clone, Default)]
 pub struct Notes {
     literals: HashMap<usize, Scalar>,
+    /// The value of each length, const argument and discriminant that takes a computation.
+    integers: HashMap<usize, (Scalar, i128)>,
     /// The receivers that get a check of being known as one type of number, behind that many references.
     numbers: HashMap<usize, usize>,
     /// The checks of types, each with the place that its errors point at.
@@ -87,6 +89,14 @@ impl Notes {
     /// Gives the other type, if another instance of the function found one.
     pub(crate) fn literal(&mut self, literal: &Lit, ty: Scalar) -> Option<Scalar> {
         Some(*self.literals.entry(address(literal)).or_insert(ty)).filter(|&known| known != ty)
+    }
+
+    pub(crate) fn integer(&mut self, expr: &Expr, value: (Scalar, i128)) -> syn::Result<()> {
+        if is_lone(expr) || *self.integers.entry(address(expr)).or_insert(value) == value {
+            return Ok(());
+        }
+        let message = "this has one value in Rust, whatever the generic arguments are; leave those out of it";
+        Err(syn::Error::new_spanned(expr, message))
     }
 
     pub(crate) fn confirm(&mut self, value: &Expr, check: Confirmation) {
@@ -179,13 +189,24 @@ impl Notes {
 
     /// Rewrites the items that were compiled. They must not have moved since.
     pub fn apply(self, items: &mut Vec<Item>) {
+        let is_exposed = self.names.has_foreign_derive;
         let mut rewriter =
-            Rewriter { notes: self, originals: None, is_const: false, in_pattern: false, exposed: None };
+            Rewriter { notes: self, originals: None, is_const: false, in_pattern: false, is_exposed };
         rewriter.module(items, Place::Outermost);
         assert!(
-            rewriter.notes.typed.is_empty(),
-            "a check of a type has found no place; that is a bug in parlane"
+            rewriter.notes.typed.is_empty() && rewriter.notes.integers.is_empty(),
+            "a check has found no place; that is a bug in parlane"
         );
+    }
+}
+
+/// Whether it is one literal or one name, whose value takes no inference.
+fn is_lone(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Lit(_) => true,
+        Expr::Unary(syn::ExprUnary { op: syn::UnOp::Neg(_), expr, .. }) => matches!(**expr, Expr::Lit(_)),
+        Expr::Path(path) => path.qself.is_none() && path.path.get_ident().is_some(),
+        _ => false,
     }
 }
 
@@ -196,8 +217,8 @@ struct Rewriter {
     /// Whether the code is evaluated while compiling, where no math function can be called.
     is_const: bool,
     in_pattern: bool,
-    /// If a trait from outside the module may be in scope: the math methods that the innermost block calls.
-    exposed: Option<BTreeSet<syn::Ident>>,
+    /// Whether a trait that the resolver has not seen may be in scope.
+    is_exposed: bool,
 }
 
 impl Rewriter {
@@ -255,11 +276,7 @@ impl Rewriter {
             }
             // A macro may put its argument in a closure, even in a constant.
             (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
-                let rewritten = unchecked::method(call, &self.notes.names, self.exposed.is_some());
-                if let Some(exposed) = self.exposed.as_mut().filter(|_| rewritten.is_some()) {
-                    exposed.insert(call.method.clone());
-                }
-                rewritten
+                unchecked::method(call, &self.notes.names, self.is_exposed)
             }
             (None, Expr::Path(function)) => unchecked::path(function, self.is_const),
             _ => None,
@@ -278,11 +295,26 @@ impl Rewriter {
         visit(self);
         self.is_const = outer;
     }
+
+    /// Visits code in which one more trait may be in scope, if `exposes`.
+    fn with_exposure(&mut self, exposes: bool, visit: impl FnOnce(&mut Self)) {
+        let outer = self.is_exposed;
+        self.is_exposed |= exposes;
+        visit(self);
+        self.is_exposed = outer;
+    }
 }
 
-/// The runtime's `StableSort` has these.
+/// How the names of the runtime's `StableSort` start.
+const STABLE: &str = "__parlane_";
+
 fn make_stable(sort: &mut syn::Ident) {
-    *sort = format_ident!("__parlane_{sort}", span = sort.span());
+    *sort = format_ident!("{STABLE}{sort}", span = sort.span());
+}
+
+/// Whether it may be the name that the rewriting gives a sort.
+pub fn is_name_of_sort(name: &syn::Ident) -> bool {
+    text(name).starts_with(STABLE)
 }
 
 impl VisitMut for Rewriter {
@@ -294,25 +326,20 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
-        let is_exposed = self.exposed.is_some() || unchecked::may_import(block);
-        let outer = std::mem::replace(&mut self.exposed, is_exposed.then(BTreeSet::new));
-        visit_mut::visit_block_mut(self, block);
-        let called = std::mem::replace(&mut self.exposed, outer).unwrap_or_default();
+        // The resolver sees no item in a macro's arguments.
+        let has_unseen_item =
+            self.originals.is_some() && block.stmts.iter().any(|stmt| matches!(stmt, syn::Stmt::Item(_)));
+        self.with_exposure(has_unseen_item || unchecked::may_import(block), |this| {
+            visit_mut::visit_block_mut(this, block)
+        });
         let claims = self.noted(block).and_then(|at| self.notes.checks.remove(&Place::Block(at)));
-        let checks = claims.into_iter().chain(called.iter().map(unchecked::references_lack));
-        block.stmts.splice(..0, checks.map(|check| syn::Stmt::Item(Item::Verbatim(check))));
+        block.stmts.splice(..0, claims.map(|check| syn::Stmt::Item(Item::Verbatim(check))));
     }
 
     /// The trait of an impl is in scope inside it.
     fn visit_item_impl_mut(&mut self, item: &mut syn::ItemImpl) {
-        let is_exposed = self.exposed.is_some() || self.notes.names.has_foreign_trait(item);
-        let outer = std::mem::replace(&mut self.exposed, is_exposed.then(BTreeSet::new));
-        visit_mut::visit_item_impl_mut(self, item);
-        for name in std::mem::replace(&mut self.exposed, outer).into_iter().flatten() {
-            let error =
-                syn::Error::new(name.span(), "the impl's trait may have this method; put the call in braces");
-            self.notes.checks.entry(Place::Outermost).or_default().extend(error.into_compile_error());
-        }
+        let exposes = self.notes.names.has_foreign_trait(item);
+        self.with_exposure(exposes, |this| visit_mut::visit_item_impl_mut(this, item));
     }
 
     fn visit_item_mut(&mut self, item: &mut Item) {
@@ -360,6 +387,21 @@ impl VisitMut for Rewriter {
         self.with_const(false, |this| visit_mut::visit_expr_closure_mut(this, closure));
     }
 
+    fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
+        let is_checked = self.noted(&*call.func).is_some_and(|at| self.notes.calls.contains_key(&at));
+        if is_checked || !unchecked::is_math_path(&call.func) {
+            return visit_mut::visit_expr_call_mut(self, call);
+        }
+        if call.args.iter().all(unchecked::may_be_number) {
+            let start = call.func.span();
+            self.visit_expr_mut(&mut call.func);
+            // `#[track_caller]` gives the place where a call starts, unless a macro has written that.
+            let function = &call.func;
+            *call.func = Expr::Verbatim(quote_spanned!(start=> (#function)));
+        }
+        call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+    }
+
     /// All have one type, so a table needs one check.
     fn visit_expr_array_mut(&mut self, array: &mut syn::ExprArray) {
         let mut is_checked = false;
@@ -376,6 +418,7 @@ impl VisitMut for Rewriter {
         let at = self.noted(expr);
         let typed = at.and_then(|at| self.notes.typed.remove(&at)).unwrap_or_default();
         let claims = at.and_then(|at| self.notes.checks.remove(&Place::Value(at)));
+        let integer = at.and_then(|at| self.notes.integers.remove(&at));
         match self.checked_type(expr) {
             Some(ty) => *expr = Expr::Verbatim(in_place::number(peel(expr), ty)),
             None => self.rewrite(expr),
@@ -383,6 +426,9 @@ impl VisitMut for Rewriter {
         // In a pattern it has the type of the value.
         for check in typed.iter().filter(|_| !self.in_pattern) {
             *expr = Expr::Verbatim(check.around(expr));
+        }
+        if let Some((ty, value)) = integer {
+            *expr = Expr::Verbatim(in_place::integer(expr, ty, value));
         }
         if let Some(claims) = claims {
             let value = spell::enclosed(expr);
@@ -406,10 +452,11 @@ impl VisitMut for Rewriter {
             return;
         }
         let message = macros::own_message(invocation);
+        let exposes = unchecked::may_declare(invocation);
         let outcome = macros::rewrite_arguments(invocation, &mut |argument| {
             let originals = pieces(argument).into_iter().zip(copies.next().into_iter().flatten()).collect();
             let outer = self.originals.replace(originals);
-            self.visit_expr_mut(argument);
+            self.with_exposure(exposes, |this| this.visit_expr_mut(argument));
             self.originals = outer;
         });
         invocation.tokens.extend(message);

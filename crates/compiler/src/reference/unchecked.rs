@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{Expr, ExprMethodCall, Ident};
+use syn::{BinOp, Expr, ExprMethodCall, Ident};
 
 use super::Notes;
 use super::confirm::fallback_method;
@@ -20,17 +20,20 @@ use crate::resolve::{Def, Impl, Namespace, Route, is_known_macro, standard_name,
 use crate::scalar::Scalar;
 use crate::tokens::{is_rusts_math, mentions};
 use crate::types::claim::{Claim, Fact};
-use crate::types::{Ty, params};
+use crate::types::{Head, Ty, params};
 
 /// The math functions that take a second number.
 const BINARY: [&str; 5] = ["atan2", "hypot", "log", "powf", "powi"];
+
+/// `&`, `&mut` and `&&`, by whether each reference is mutable.
+const REFERENCES: [&[bool]; 3] = [&[false], &[true], &[false, false]];
 
 /// Which receivers are sure to mean a float's method. The runtime has a type for each.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     /// A float.
     Bare,
-    /// A `&` or a `&mut` to one too.
+    /// One behind `REFERENCES` too.
     Referenced,
     /// Any of Rust's pointers to one too.
     Pointed,
@@ -59,6 +62,8 @@ pub struct Names {
     values: HashSet<String>,
     /// The address of each impl of a trait from outside the module, and outside Rust's library.
     foreign_impls: HashSet<usize>,
+    /// Whether the module has another crate's derive, which may import a trait.
+    pub has_foreign_derive: bool,
 }
 
 impl Names {
@@ -72,7 +77,12 @@ impl Names {
             owner.is_for_host() && paths.any(|route| !route.starts_in_known_crate())
         };
         let foreign_impls = items.impls.iter().filter(is_foreign).map(|owner| address(owner.item)).collect();
-        Self { reaches: reaches(program, notes), values: values.chain(imports).collect(), foreign_impls }
+        Self {
+            reaches: reaches(program, notes),
+            values: values.chain(imports).collect(),
+            foreign_impls,
+            has_foreign_derive: items.has_foreign_derive,
+        }
     }
 
     pub fn has_foreign_trait(&self, item: &syn::ItemImpl) -> bool {
@@ -84,23 +94,42 @@ impl Names {
 pub fn may_import(block: &syn::Block) -> bool {
     block.stmts.iter().any(|stmt| match stmt {
         syn::Stmt::Macro(syn::StmtMacro { mac, .. })
-        | syn::Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => {
-            let path: Vec<_> = mac.path.segments.iter().map(|segment| segment.ident.clone()).collect();
-            !is_known_macro(&path)
-                && standard_name(mac).is_none_or(|name| !PRINTING.iter().any(|known| name == known))
-        }
+        | syn::Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => may_declare(mac),
         _ => false,
     })
 }
 
-/// A statement that compiles only if no trait in scope gives a reference to a float that method.
-pub fn references_lack(name: &Ident) -> TokenStream {
+/// Whether the macro may write items, beside its call or around its arguments.
+pub fn may_declare(invocation: &syn::Macro) -> bool {
+    let path: Vec<_> = invocation.path.segments.iter().map(|segment| segment.ident.clone()).collect();
+    !is_known_macro(&path)
+        && standard_name(invocation).is_none_or(|name| !PRINTING.iter().any(|known| name == known))
+}
+
+/// The receivers that rustc tries before it comes to a float behind `REFERENCES`.
+fn before_floats() -> impl Iterator<Item = Ty> {
+    let floats = [Scalar::F32, Scalar::F64].map(Ty::Scalar).into_iter();
+    let references = floats
+        .flat_map(|float| REFERENCES.map(|layers| layers.iter().copied().fold(float.clone(), Ty::reference)));
+    references.flat_map(|reference| reference.receivers())
+}
+
+/// A statement that compiles only if no trait in scope has that method for any of `before_floats`.
+fn references_lack(name: &Ident) -> TokenStream {
+    fn written(ty: &Ty) -> TokenStream {
+        match (ty.pointee().map(written), ty.scalar()) {
+            (Some(target), _) if ty.head() == Some(Head::RefMut) => quote!(&mut #target),
+            (Some(target), _) => quote!(&#target),
+            (None, float) => {
+                let float = float.map(|float| format_ident!("{}", float.name()));
+                quote!(::core::primitive::#float)
+            }
+        }
+    }
     let (span, confirm) = (ours(name), quote!(::parlane::__private::confirm));
-    let floats = [quote!(::core::primitive::f32), quote!(::core::primitive::f64)];
-    let references = floats.iter().flat_map(|float| [quote!(&#float), quote!(&mut #float)]);
-    let receivers = references.flat_map(|ty| [quote!(&#ty), quote!(&mut #ty), ty]);
-    let probes =
-        receivers.map(|ty| quote_spanned!(span=> #confirm::unclaimed(#confirm::any::<#ty>().#name());));
+    let probes = before_floats()
+        .map(|ty| written(&ty))
+        .map(|ty| quote_spanned!(span=> #confirm::unclaimed(#confirm::any::<#ty>().#name());));
     let fallback = fallback_method(span, name);
     quote_spanned!(span=> let _ = || { #fallback #(#probes)* };)
 }
@@ -149,38 +178,46 @@ fn reach_beside(program: &Program<'_>, id: usize, name: &Ident, notes: &mut Note
         return Reach::Bare;
     }
     // Nor may an impl outside the module reach them.
-    let floats = [Scalar::F32, Scalar::F64].map(Ty::Scalar);
-    let references =
-        floats.iter().flat_map(|float| [false, true].map(|mutable| float.clone().reference(mutable)));
-    for receiver in references.flat_map(|reference| reference.receivers()) {
+    for receiver in before_floats() {
         let fact = Fact::NoMethod { receiver, name: name.clone(), contested: true };
         notes.claim(Claim::new(fact, name.span(), declared.scope));
     }
     Reach::Referenced
 }
 
-/// In code that runs while compiling no choice can be made, so there a float's function is refused.
-pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<TokenStream> {
+/// The last name of the path, if that may be the math function of a float.
+fn math_name(function: &syn::ExprPath) -> Option<&Ident> {
     let is_associated = function.qself.is_some() || function.path.segments.len() > 1;
-    let name =
-        Some(&function.path.segments.last()?.ident).filter(|name| is_associated && is_rusts_math(name))?;
+    Some(&function.path.segments.last()?.ident).filter(|name| is_associated && is_rusts_math(name))
+}
+
+/// Whether `path` would rewrite it.
+pub fn is_math_path(expr: &Expr) -> bool {
+    matches!(peel(expr), Expr::Path(function) if math_name(function).is_some())
+}
+
+/// In code that runs while compiling no choice can be made, so there a float's function is refused. Both
+/// forms go through a reference, so that a static stays the place that it is.
+pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<TokenStream> {
+    let name = math_name(function)?;
     let (span, floats) = (ours(name), [quote!(::core::primitive::f32), quote!(::core::primitive::f64)]);
     let pair = quote_spanned!(span=> ::parlane::__private::math::Functions);
     if is_const {
         return Some(quote_spanned! {span=>
-            ({
-                let __function = #function;
-                let _ = || { #(#pair(&__function, &#floats::#name).refuse_if_same();)* };
+            (*{
+                let __function = &#function;
+                let _ = || { #(#pair(__function, &#floats::#name).refuse_if_same();)* };
                 __function
             })
         });
     }
-    Some(floats.iter().fold(function.to_token_stream(), |function, ty| {
-        quote_spanned!(span=> #pair(#function, #ty::#name).or_if_same(<#ty as ::parlane::Float>::#name))
-    }))
+    let chosen = floats.iter().fold(quote_spanned!(span=> &#function), |lent, ty| {
+        quote_spanned!(span=> #pair(#lent, &#ty::#name).or_if_same(&<#ty as ::parlane::Float>::#name))
+    });
+    Some(quote_spanned!(span=> (*#chosen)))
 }
 
-/// `is_exposed` if a trait from outside the module may be in scope. The call then needs `references_lack`.
+/// `is_exposed` if a trait that the resolver has not seen may be in scope.
 pub fn method(call: &ExprMethodCall, names: &Names, is_exposed: bool) -> Option<TokenStream> {
     let ExprMethodCall { attrs, receiver, method, turbofish, args, .. } = call;
     let fits = is_rusts_math(method)
@@ -196,32 +233,38 @@ pub fn method(call: &ExprMethodCall, names: &Names, is_exposed: bool) -> Option<
         names.reaches[&method.to_string()].min(if is_exposed { Reach::Referenced } else { Reach::Pointed });
     let known = (reach != Reach::Pointed).then(|| quote_spanned!(span=> .float_needs_a_suffix()));
     let reach = format_ident!("{}", reach.name(), span = span);
-    let reach = quote_spanned!(span=> #math::#reach);
+    let check = is_exposed.then(|| references_lack(method));
+    let reach = quote_spanned!(span=> { #check #math::#reach });
     let wrapped = |inner| quote_spanned!(span=> #math::Receiver(#inner, ::core::marker::PhantomData) #known);
     let call = if !may_be_place(receiver) {
         let given = wrapped(whole);
-        quote_spanned!(span=> #given.given_math(#reach).#method(#args))
+        called_on(quote_spanned!(span=> #given.given_math(#reach).0), call, args)
     } else if is_plain(receiver, names) && args.iter().all(|arg| is_consumed(arg, names)) {
         let probed = wrapped(quote_spanned!(span=> __receiver));
         either_call(call, quote_spanned!(span=> #probed.math_reader(#reach)))
     } else {
         // This fails to build if the method needs more than a `&` of the place.
         let lent = wrapped(quote_spanned!(span=> &#whole));
-        quote_spanned!(span=> (*#lent.lent_math(#reach)).#method(#args))
+        called_on(quote_spanned!(span=> (*#lent.lent_math(#reach))), call, args)
     };
     Some(quote!(#(#attrs)* #call))
 }
 
+/// The call with another receiver and arguments. The user's own tokens give `#[track_caller]` its place.
+fn called_on(receiver: TokenStream, call: &ExprMethodCall, args: impl ToTokens) -> TokenStream {
+    let (dot, method) = (&call.dot_token, &call.method);
+    quote_spanned!(call.paren_token.span.join()=> #receiver #dot #method(#args))
+}
+
 /// Keeps the call as it is, for whatever is no float. Temporaries would end early in its branch, so it must
 /// have none.
-fn either_call(
-    ExprMethodCall { receiver, method, args, .. }: &ExprMethodCall,
-    reader: TokenStream,
-) -> TokenStream {
-    let (span, receiver) = (ours(method), enclosed(receiver));
+fn either_call(call: &ExprMethodCall, reader: TokenStream) -> TokenStream {
+    let (span, receiver, args) = (ours(&call.method), enclosed(&call.receiver), &call.args);
     let probe = quote_spanned!(span=> ::parlane::__private::math::Probe(::core::marker::PhantomData));
     let declared = args.first().map(|_| quote_spanned!(span=> let __argument = #probe;));
     let passed = args.first().map(|arg| quote_spanned!(span=> __argument.pass(#arg)));
+    let as_written = called_on(receiver.clone(), call, &passed);
+    let of_float = called_on(quote_spanned!(span=> __read(&#receiver)), call, &passed);
     // Nothing is moved or borrowed by code that ends in an endless loop.
     quote_spanned! {span=>
         ({
@@ -232,14 +275,14 @@ fn either_call(
                 loop {}
             }
             match #reader {
-                ::core::option::Option::None => #receiver.#method(#passed),
-                ::core::option::Option::Some(__read) => __read(&#receiver).#method(#passed),
+                ::core::option::Option::None => #as_written,
+                ::core::option::Option::Some(__read) => #of_float,
             }
         })
     }
 }
 
-fn may_be_number(expr: &Expr) -> bool {
+pub fn may_be_number(expr: &Expr) -> bool {
     match peel(expr) {
         Expr::Lit(literal) => matches!(literal.lit, syn::Lit::Int(_) | syn::Lit::Float(_)),
         Expr::Macro(invocation) => {
@@ -267,7 +310,9 @@ fn may_be_place(expr: &Expr) -> bool {
 /// Whether it makes no temporary, but for the operands that an operator consumes.
 fn is_plain(expr: &Expr, names: &Names) -> bool {
     let is_plain = |inner: &Expr| is_plain(inner, names);
-    let is_variable = |name: &Ident| !names.values.contains(&text(name));
+    // A macro can declare a constant too.
+    let is_variable =
+        |name: &Ident| !names.values.contains(&text(name)) && !text(name).starts_with(char::is_uppercase);
     match peel(expr) {
         Expr::Lit(_) => true,
         Expr::Path(path) => path.qself.is_none() && path.path.get_ident().is_some_and(is_variable),
@@ -281,9 +326,20 @@ fn is_plain(expr: &Expr, names: &Names) -> bool {
         Expr::Unary(syn::ExprUnary { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => {
             is_consumed(expr, names)
         }
-        Expr::Binary(binary) => is_consumed(&binary.left, names) && is_consumed(&binary.right, names),
+        Expr::Binary(binary) => {
+            consumes(binary.op) && is_consumed(&binary.left, names) && is_consumed(&binary.right, names)
+        }
         _ => false,
     }
+}
+
+/// Whether the operator takes both operands by value. A comparison and an assignment borrow.
+fn consumes(op: BinOp) -> bool {
+    use BinOp::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
+    matches!(
+        op,
+        Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitAnd(_) | BitOr(_) | BitXor(_) | Shl(_) | Shr(_)
+    )
 }
 
 /// As `is_plain`, for a value that is moved into what uses it, as a constant can be too.

@@ -6,12 +6,17 @@
 use syn::{Error, GenericArgument, Ident, Result, TypeParamBound};
 
 use super::bounds::{Bound, Supplier};
-use super::parameters::{angled, clauses, is_projection_of_self, is_relaxed, paths, relaxes, supertraits};
-use super::{Checker, Env, Ty, params};
+use super::parameters::{
+    angled, clauses, has_types, is_projection_of_self, is_relaxed, names_associated_type, paths, relaxes,
+    supertraits,
+};
+use super::{Checker, Env, Head, Ty};
 use crate::resolve::COMMON_ITEMS;
 
 const UNREADABLE: &str = "kernels cannot read this bound; its trait is Rust's, parlane's or the module's, and its types \
                           are those of kernels";
+
+const NOT_GENERIC: &str = "in kernels a bound of this trait is on a generic type, or has one as its argument";
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Assumptions {
@@ -76,9 +81,7 @@ impl<'a> Checker<'a, '_> {
         list: impl IntoIterator<Item = &'a TypeParamBound>,
     ) {
         for path in paths(list) {
-            let mut arguments = path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
-            let says_more = arguments.any(|argument| matches!(argument, GenericArgument::Constraint(_)));
-            match self.is_harmless(self.supplier(path)) && !says_more {
+            match self.hides_no_type(self.supplier(path)) && !names_associated_type(path) {
                 true => into.has_unread = true,
                 false => self.refuse_bound(Error::new_spanned(path, UNREADABLE)),
             }
@@ -97,10 +100,26 @@ impl<'a> Checker<'a, '_> {
         on: &Ty,
         declared: &'a syn::TraitItemType,
     ) {
-        self.assume_list(into, on, &declared.bounds);
+        self.assume_of_projections(into, |checker, more| checker.assume_list(more, on, &declared.bounds));
         if !declared.bounds.iter().any(relaxes) {
             self.assume_sized(into, on);
         }
+    }
+
+    /// For the bounds that a trait declares on associated types. rustc has them only while such a type is not
+    /// known to be another.
+    fn assume_of_projections(
+        &mut self,
+        into: &mut Assumptions,
+        assume: impl FnOnce(&mut Self, &mut Assumptions),
+    ) {
+        let mut more = Assumptions { bounds: into.bounds.clone(), ..Assumptions::default() };
+        assume(self, &mut more);
+        let is_projection = |ty: &Ty| ty.is_generic() && !self.is_parameter(ty);
+        more.bounds.retain(|bound| is_projection(&bound.types[0]));
+        more.bindings.retain(|(owner, ..)| is_projection(&owner.types[0]));
+        more.callables.retain(|(ty, _)| is_projection(ty));
+        into.extend(more);
     }
 
     pub(super) fn assume_sized(&mut self, into: &mut Assumptions, on: &Ty) {
@@ -131,8 +150,12 @@ impl<'a> Checker<'a, '_> {
     fn assume_path(&mut self, into: &mut Assumptions, on: &Ty, path: &'a syn::Path) -> Result<()> {
         let last = &path.segments[path.segments.len() - 1];
         if let Some(signature) = self.callable_bound(last) {
-            into.callables
-                .extend(signature.ok().map(|signature| (on.clone(), self.table.resolve(&signature))));
+            let (on, signature) = (self.table.resolve(on), signature.ok().map(|ty| self.table.resolve(&ty)));
+            // On another type it could give a call another result than that type's own.
+            if !on.is_generic() && (on.head() != Some(Head::Fn) || signature.as_ref() != Some(&on)) {
+                return Err(Error::new_spanned(path, NOT_GENERIC));
+            }
+            into.callables.extend(signature.map(|signature| (on, signature)));
             return Ok(());
         }
         let bound = self.bound(on, path)?;
@@ -141,15 +164,15 @@ impl<'a> Checker<'a, '_> {
         }
         if !bound.types.iter().any(|ty| self.table.resolve(ty).holds_generic()) {
             // rustc passes over such a bound unless it has a lifetime, which may lie in a supertrait.
-            let message = "in kernels a bound of this trait is on a generic type, or has one as its argument";
-            return if self.is_inert(bound.of)? { Ok(()) } else { Err(Error::new_spanned(path, message)) };
+            let is_inert = self.is_inert(bound.of)? && !names_associated_type(path);
+            return if is_inert { Ok(()) } else { Err(Error::new_spanned(path, NOT_GENERIC)) };
         }
         self.assume_bound(into, bound.clone())?;
-        let has_types = matches!(bound.of, Supplier::Known(_)) || bound.of.iterates();
+        let knows_types = matches!(bound.of, Supplier::Known(_)) || bound.of.iterates();
         let unknown = |name: &Ident| Error::new(name.span(), "kernels do not know this type");
         for argument in angled(last).into_iter().flat_map(|list| &list.args) {
             match argument {
-                GenericArgument::AssocType(syn::AssocType { ident, ty, .. }) if has_types => {
+                GenericArgument::AssocType(syn::AssocType { ident, ty, .. }) if knows_types => {
                     let owner = self.with_type(bound.clone(), ident)?.ok_or_else(|| unknown(ident))?;
                     let ty = self.ty(ty)?;
                     into.bindings.push((owner, ident.clone(), self.table.resolve(&ty)));
@@ -169,16 +192,20 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
+    /// As `is_harmless`, where the checker cannot follow the bound. The trait is then one that is known to
+    /// have no associated type.
+    fn hides_no_type(&self, of: Supplier) -> bool {
+        matches!(of, Supplier::Known(_) | Supplier::Common | Supplier::Into) && self.is_harmless(of)
+    }
+
     /// Whether a bound of that trait can hide no impl and no associated type.
     fn is_inert(&mut self, of: Supplier) -> Result<bool> {
         let items = &self.program.items;
-        let Supplier::Known(id) = of else { return Ok(self.is_harmless(of) && !of.iterates()) };
-        let declared = &items.traits[id];
-        if !items.is_users_trait(id) {
-            return Ok(self.is_harmless(of) || id == self.program.standard_trait("From"));
-        }
-        let has_types = declared.item.items.iter().any(|item| matches!(item, syn::TraitItem::Type(_)));
-        let is_plain = !has_types && params(&declared.item.generics).count() == 0;
+        let declared = match of {
+            Supplier::Known(id) if items.is_users_trait(id) => &items.traits[id],
+            _ => return Ok(self.hides_no_type(of) || of == self.standard("From")),
+        };
+        let is_plain = !has_types(declared.item);
         self.within(Env::new(declared.scope), |checker| {
             paths(supertraits(declared.item))
                 .try_fold(is_plain, |all, path| Ok(all && checker.is_inert(checker.supplier(path))?))
@@ -201,7 +228,7 @@ impl<'a> Checker<'a, '_> {
             for clause in
                 clauses(&declared.generics).filter(|clause| is_projection_of_self(&clause.bounded_ty))
             {
-                checker.assume_clause(into, clause);
+                checker.assume_of_projections(into, |checker, more| checker.assume_clause(more, clause));
             }
             Ok(())
         })

@@ -2,7 +2,7 @@
 
 use syn::{Error, Ident, Result, TypeParamBound};
 
-use super::parameters::{angled, angled_types, count_arguments, paths, supertraits};
+use super::parameters::{angled, angled_types, count_arguments, has_types, paths, supertraits};
 use super::{Checker, Env, Ty, params};
 use crate::resolve::{COMMON, Def, Namespace, Route, text};
 use crate::tokens::mentions;
@@ -97,9 +97,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn is_harmless(&self, of: Supplier) -> bool {
         let items = &self.program.items;
         match of {
-            Supplier::Known(id) => {
-                !items.is_users_trait(id) && items.traits[id].item.generics.params.is_empty()
-            }
+            Supplier::Known(id) => !items.is_users_trait(id) && !has_types(items.traits[id].item),
             other => !matches!(other, Supplier::Overloaded | Supplier::Foreign),
         }
     }

@@ -123,7 +123,6 @@ impl<'a> Checker<'a, '_> {
         if let Some(token) = closure.asyncness {
             return Err(Error::new_spanned(token, "kernels have no `async`; write a plain closure"));
         }
-        self.has_open_value = true;
         let types: Vec<_> = (0..=closure.inputs.len()).map(|_| self.fresh()).collect();
         let (ty, output) = (Ty::new(Head::Fn, types.clone()), &types[closure.inputs.len()]);
         let is_expected = match expect {

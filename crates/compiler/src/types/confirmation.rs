@@ -150,9 +150,9 @@ impl<'a> Checker<'a, '_> {
         self.doubts.last().is_some_and(|doubt| is_its(doubt) && !doubt.parts.is_empty())
     }
 
-    /// Takes back the checks of expressions that turn out to be patterns.
-    pub(super) fn drop_doubts(&mut self, is_pattern: impl Fn(&syn::Expr) -> bool) {
-        self.doubts.retain(|doubt| !is_pattern(doubt.source));
+    /// Takes back the checks of expressions that turn out to need none, such as those that are patterns.
+    pub(super) fn drop_doubts(&mut self, needs_none: impl Fn(&syn::Expr) -> bool) {
+        self.doubts.retain(|doubt| !needs_none(doubt.source));
     }
 
     /// Notes generic arguments that must be known in the end. rustc may learn any type for one that is not.

@@ -35,7 +35,6 @@ impl<'a> Checker<'a, '_> {
         let ty = receiver.ty.clone();
         // Every test below goes by the type, which rustc needs by now too.
         while self.known(&self.peeled(&ty))?.pointee().is_some() {}
-        let was_open = !self.table.is_known(&ty);
         if name == "into" && call.args.is_empty() && self.is_standard_into(&ty, name)? {
             return self.standard_into(receiver);
         }
@@ -59,7 +58,6 @@ impl<'a> Checker<'a, '_> {
         if items.is_library_function(method.id()) && method.found.assumed.is_none() {
             return self.library_method(call, &ty, method, expect);
         }
-        self.has_open_value |= was_open;
         let result =
             self.invoke(method, name, call.turbofish.as_ref(), call.args.iter().collect(), expect)?;
         self.confirm_if_open(&result);

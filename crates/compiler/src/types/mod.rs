@@ -145,8 +145,6 @@ pub struct Checker<'a, 'p> {
     /// The function comes first.
     enclosing: Vec<Enclosing>,
     targets: usize,
-    /// Whether there is a closure, or a variable or a receiver whose type was not known where it stood.
-    has_open_value: bool,
     /// Each mention of a local so far.
     uses: Vec<usize>,
     callees: Vec<Option<Instance>>,
@@ -203,7 +201,6 @@ impl<'a, 'p> Checker<'a, 'p> {
             visible: Vec::new(),
             enclosing: Vec::new(),
             targets: 0,
-            has_open_value: false,
             uses: Vec::new(),
             callees: Vec::new(),
             signatures: Vec::new(),
@@ -286,10 +283,10 @@ impl<'a, 'p> Checker<'a, 'p> {
         self.finish(code)
     }
 
-    /// As `constant`, for an array's length, a const argument or a discriminant. Its syntax may be a copy, so
-    /// its literals are left as they are.
+    /// As `constant`, for an array's length, a const argument or a discriminant. rustc confirms the value of
+    /// those, so how it has typed their parts does not matter.
     pub fn integer(mut self, value: &'a syn::Expr, ty: Ty) -> Result<Body<'a>> {
-        // A message can type a literal, and a `debug_assert!` can give the type two meanings in one program.
+        // A `debug_assert!` can give the type two meanings in one program.
         if let Some(name) = macros_in(value.to_token_stream()).first() {
             let message = "kernels have no macros in a length, a const argument or a discriminant; put \
                            this in a `const`";
@@ -300,33 +297,9 @@ impl<'a, 'p> Checker<'a, 'p> {
             let message = "kernels do not know the type of this argument; give it a suffix, as in `2u8`";
             return Err(Error::new_spanned(value, message));
         }
-        self.solve()?;
-        if self.needed.iter().any(|(_, arg)| !self.table.is_known(arg)) {
-            return Err(Error::new_spanned(
-                value,
-                "a bound may type a literal here; give it a suffix, as in `2u8`",
-            ));
-        }
-        if !self.confirmations()?.is_empty() {
-            return Err(Error::new_spanned(
-                value,
-                "rustc cannot be asked for the types here; put this in a `const`",
-            ));
-        }
-        let (items, has_open_value) = (&self.program.items, self.has_open_value);
-        let has_literal = !mem::take(&mut self.literals).is_empty();
-        let body = self.finish(code)?;
-        // Nothing here asks rustc for a literal's type. The impls of a trait could give it one, and so could
-        // any later use of a value that holds it.
-        let is_of_trait = |named: &Instance| {
-            let owner = items.functions[named.id].home.owner;
-            owner.is_some_and(|owner| items.impls[owner].implements.is_some())
-        };
-        if has_literal && (has_open_value || body.callees.iter().flatten().any(is_of_trait)) {
-            let message = "Rust may infer another type for a literal here; give it a suffix, as in `2u8`";
-            return Err(Error::new_spanned(value, message));
-        }
-        Ok(body)
+        self.literals.clear();
+        self.drop_doubts(|_| true);
+        self.finish(code)
     }
 
     /// Checks an expression only for the notes that this leaves.
@@ -407,7 +380,6 @@ impl<'a, 'p> Checker<'a, 'p> {
 
     fn declare(&mut self, name: Option<&syn::Ident>, ty: Ty, mutable: bool) -> usize {
         let local = self.locals.len();
-        self.has_open_value |= name.is_some() && !self.table.is_known(&ty);
         self.locals.push(Local { name: name.map(text).unwrap_or_default(), ty, mutable });
         self.visible.extend(name.map(|name| Binding { name: name.clone(), local, scope: self.env.scope }));
         local

@@ -57,6 +57,12 @@ pub fn supertraits(declared: &syn::ItemTrait) -> impl Iterator<Item = &TypeParam
     declared.supertraits.iter().chain(others.map(|(_, bound)| bound))
 }
 
+/// Whether the trait itself has generic parameters or associated types.
+pub fn has_types(declared: &syn::ItemTrait) -> bool {
+    params(&declared.generics).count() > 0
+        || declared.items.iter().any(|item| matches!(item, syn::TraitItem::Type(_)))
+}
+
 /// The traits that the bounds ask for.
 pub fn paths<'a>(
     bounds: impl IntoIterator<Item = &'a TypeParamBound>,
@@ -110,6 +116,12 @@ pub fn is_relaxed(generics: &syn::Generics, param: &syn::Ident) -> bool {
 /// Whether they have a lifetime, which may be left out.
 pub fn has_lifetime(tokens: TokenStream) -> bool {
     ['&', '\''].into_iter().any(|mark| find_mark(tokens.clone(), mark).is_some())
+}
+
+/// Whether it is a bound such as `Iterator<Item = T>` or `Iterator<Item: Copy>`.
+pub fn names_associated_type(path: &syn::Path) -> bool {
+    let mut arguments = path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
+    arguments.any(|arg| matches!(arg, GenericArgument::AssocType(_) | GenericArgument::Constraint(_)))
 }
 
 /// Whether it is a bound such as `Fn(T)`.

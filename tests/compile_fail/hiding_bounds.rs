@@ -1,0 +1,94 @@
+//! Each of these bounds changes an associated type for Rust, or is not one that Rust assumes.
+#![allow(unused)]
+
+#[parlane::kernels]
+mod hides {
+    use core::ops::{Deref, Not};
+
+    fn inverted(word: &u32) -> u32
+    where
+        for<'a> &'a u32: Not,
+    {
+        _ = !word;
+        0
+    }
+
+    #[kernel]
+    pub fn the_output_of_an_operator(x: &u32) -> u32 {
+        inverted(x)
+    }
+
+    fn looped<const N: usize>(words: [u32; N])
+    where
+        core::array::IntoIter<u32, N>: Iterator,
+    {
+        for _ in words {}
+    }
+
+    #[kernel]
+    pub fn the_item_of_an_iterator(x: &u32) {
+        looped([*x]);
+    }
+
+    fn first<T: Copy>(words: &[u32]) -> T
+    where
+        usize: core::slice::SliceIndex<[u32], Output = T>,
+    {
+        *words.get(0usize).unwrap()
+    }
+
+    #[kernel]
+    pub fn an_element(words: &[u32]) -> u32 {
+        first::<u32>(words)
+    }
+
+    fn called<T, F: Fn(u32) -> u32>(function: &&F)
+    where
+        for<'a> &'a F: Fn(u32) -> T,
+    {
+    }
+
+    #[kernel]
+    pub fn the_result_of_a_call() {
+        called::<u32, _>(&&|x: u32| x);
+    }
+}
+
+#[parlane::kernels]
+mod is_lost {
+    mod elsewhere {
+        pub trait Unimported {
+            const KIND: u32 = 1;
+        }
+
+        impl<T> Unimported for T {}
+    }
+
+    pub trait Imported {
+        const KIND: u32 = 2;
+    }
+
+    impl<T> Imported for T {}
+
+    pub trait Holder
+    where
+        Self::Held: elsewhere::Unimported,
+    {
+        type Held;
+    }
+
+    impl Holder for u8 {
+        type Held = u32;
+    }
+
+    fn kind<T, H: Holder<Held = T>>() -> u32 {
+        T::KIND
+    }
+
+    #[kernel]
+    pub fn once_its_type_is_a_parameter() -> u32 {
+        kind::<u32, u8>()
+    }
+}
+
+fn main() {}
