@@ -34,18 +34,6 @@ typedef const void* pl_address;
 // the loop. This instruction signals no event, and unlike an empty `asm` it is an effect to the assembler too.
 #define pl_may_not_end() asm volatile("pmevent.mask 0;")
 
-// Comparisons that the optimiser cannot make part of a minimum or a maximum.
-#define PL_COMPARE(NAME, TEST, T, REGISTER)                                            \
-    PL_INLINE bool pl_##NAME##_##T(T a, T b) {                                         \
-        u32 holds;                                                                     \
-        asm("{ .reg .pred p; setp." #TEST "." #T " p, %1, %2; selp.u32 %0, 1, 0, p; }" \
-            : "=r"(holds)                                                              \
-            : REGISTER(a), REGISTER(b));                                               \
-        return holds;                                                                  \
-    }
-PL_COMPARE(less, lt, f32, "f") PL_COMPARE(at_most, le, f32, "f")
-PL_COMPARE(less, lt, f64, "d") PL_COMPARE(at_most, le, f64, "d")
-
 PL_INLINE f32 pl_f32_from_bits(u32 x) { return __uint_as_float(x); }
 PL_INLINE f64 pl_f64_from_bits(u64 x) { return __longlong_as_double((i64)x); }
 PL_INLINE u32 pl_to_bits_f32(f32 x) { return __float_as_uint(x); }

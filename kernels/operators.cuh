@@ -36,11 +36,11 @@ struct Product : Builtin<Product> {
 };
 
 struct Min : Builtin<Min> {
-    template <typename T> __device__ static T of(T a, T b) { return b < a || a != a ? b : a; }
+    template <typename T> __device__ static T of(T a, T b) { return less(b, a) || a != a ? b : a; }
 };
 
 struct Max : Builtin<Max> {
-    template <typename T> __device__ static T of(T a, T b) { return b > a || a != a ? b : a; }
+    template <typename T> __device__ static T of(T a, T b) { return less(a, b) || a != a ? b : a; }
 };
 
 struct Count : Sum {
@@ -51,7 +51,7 @@ struct Count : Sum {
 template <bool GREATEST> struct Extreme {
     template <typename T, typename U = Total> __device__ static U lift(T value, Item item) { return {item, value}; }
     template <typename T> __device__ static T join(const Kernel&, const T& a, const T& b) {
-        const auto beats = [](decltype(a.f1) x, decltype(a.f1) y) { return (GREATEST ? x > y : x < y) || (y != y && x == x); };
+        const auto beats = [](decltype(a.f1) x, decltype(a.f1) y) { return (GREATEST ? less(y, x) : less(x, y)) || (y != y && x == x); };
         return beats(b.f1, a.f1) || (!beats(a.f1, b.f1) && b.f0 < a.f0) ? b : a;
     }
 };

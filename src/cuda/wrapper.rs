@@ -153,7 +153,8 @@ impl Recipe {
              \x20       if (const uint32_t site = attempt(i, args...)) faults.report(0, site - 1, i);\n    }}\n\
              \x20   __device__ __forceinline__ void run(Item i, Out* out, uint8_t* keep) const {{ body(i, position(i),{elements} out, keep); }}\n\
              }};\n}}\n{shell}",
-            prelude = include_str!("../../kernels/parlane.cuh"),
+            prelude =
+                concat!(include_str!("../../kernels/parlane.cuh"), include_str!("../../kernels/compare.cuh")),
             generated = self.shell.fold().map_or(String::new(), |def| self.fold_source(def)),
             launch = include_str!("../../kernels/launch.cuh"),
             types = types.declarations,

@@ -9,7 +9,7 @@ use crate::Number;
 /// A number that any item can update. A kernel takes them as `&[Atomic<T>]`.
 ///
 /// Each operation is indivisible, and returns the value from before it. None orders other memory.
-/// Integers wrap; floats take `min` and `max` as [`f32::min`] does.
+/// Integers wrap; floats take `min` and `max` as [`f32::min`] does, and of two zeros keep the cell's.
 #[repr(transparent)]
 pub struct Atomic<T>(UnsafeCell<T>);
 
@@ -83,6 +83,10 @@ updates!(
     fetch_max "Keeps the greater of the two."
 );
 
+fn is_nan(number: impl PartialOrd) -> bool {
+    number.partial_cmp(&number).is_none()
+}
+
 macro_rules! numbers {
     ($($kind:ident $ty:ident $cell:ident $bits:ident),*) => {$(
         impl AtomicNumber for $ty {}
@@ -120,11 +124,11 @@ macro_rules! numbers {
             }
             #[inline]
             fn fetch_min(cell: &Atomic<Self>, value: Self) -> Self {
-                cell.update(|old| old.min(value))
+                cell.update(|old| if value < old || is_nan(old) { value } else { old })
             }
             #[inline]
             fn fetch_max(cell: &Atomic<Self>, value: Self) -> Self {
-                cell.update(|old| old.max(value))
+                cell.update(|old| if value > old || is_nan(old) { value } else { old })
             }
             numbers!(@$kind fetch_add +);
             numbers!(@$kind fetch_sub -);

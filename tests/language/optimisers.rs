@@ -1,12 +1,14 @@
 //! What the optimisers of CUDA and ISPC would change, if they saw it.
 
-use parlane::{Atomic, Device, Result, kernels, vectorized};
+use parlane::reduce::{Max, Min};
+use parlane::{Atomic, Device, Index, Result, Tensor, kernels, parallel_for, parallel_scan, vectorized};
 
-use crate::common::Suite;
+use crate::common::{Suite, tensor};
+use crate::harness::assert_same;
 use crate::{agree, tests};
 
 pub fn add(suite: &mut Suite) {
-    tests!(suite, GENERATED: a_choice_keeps_the_sign_of_a_zero);
+    tests!(suite, GENERATED: a_choice_keeps_the_sign_of_a_zero, an_extreme_is_the_first_zero);
     tests!(suite: a_loop_that_may_not_end_has_an_effect, a_counted_loop_has_none);
 }
 
@@ -54,6 +56,31 @@ fn a_choice_keeps_the_sign_of_a_zero(device: &Device) -> Result<()> {
     Ok(())
 }
 
+fn an_extreme_is_the_first_zero(device: &Device) -> Result<()> {
+    let describe = |i| format!("element {i}");
+    let mut cells = tensor(device, &[-0.0f32, 0.0]);
+    let updates = vectorized!(
+        |cells: &[Atomic<f32>], zero: f32| {
+            cells[0].fetch_max(zero);
+            cells[1].fetch_min(-zero);
+        },
+        &mut cells,
+        0.0
+    );
+    parallel_for(device, 1, updates)?;
+    assert_same(&cells.to_vec()?, &[-0.0, 0.0], describe);
+
+    // Where a thread takes several items, its first is a constant.
+    let mut out = Tensor::zeros(device, 64)?;
+    let zeros = vectorized!(|at: Index<1>, zero: f32| if at[0] % 2 == 0 { 0.0 } else { zero }, -0.0);
+    parallel_scan(device, &mut out, zeros, Min)?;
+    assert_same(&out.to_vec()?, &[0.0; 64], describe);
+    let zeros = vectorized!(|at: Index<1>, zero: f32| if at[0] % 2 == 0 { -0.0 } else { zero }, 0.0);
+    parallel_scan(device, &mut out, zeros, Max)?;
+    assert_same(&out.to_vec()?, &[-0.0; 64], describe);
+    Ok(())
+}
+
 /// How many loops of the body have the effect. A launch that never ends can be no test.
 macro_rules! effects {
     (|$i:ident, $bins:ident| $($body:tt)*) => {{
@@ -64,6 +91,7 @@ macro_rules! effects {
     }};
 }
 
+#[allow(clippy::collapsible_if, reason = "each way through the loop is to have another test")]
 fn a_loop_that_may_not_end_has_an_effect() -> Result<()> {
     let effects = [
         effects!(|i, bins| while i >= bins.len() {
@@ -104,8 +132,24 @@ fn a_loop_that_may_not_end_has_an_effect() -> Result<()> {
                 break;
             }
         }),
+        effects!(|i, bins| loop {
+            if i == 1 {
+                if i == 2 {
+                    break;
+                }
+            }
+            i += 1
+        }),
+        effects!(|i, bins| loop {
+            if i >= 100 {
+                if i <= 50 {
+                    break;
+                }
+            }
+            i += 1
+        }),
     ];
-    assert_eq!(effects, [1; 9]);
+    assert_eq!(effects, [1; 11]);
     Ok(())
 }
 

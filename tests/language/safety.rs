@@ -246,5 +246,16 @@ fn past_the_reach_of_narrow_indices(device: &Device) -> Result<()> {
     );
     transform(device, &mut out, shifted)?;
     assert_eq!(out[4..8], [0, 8, 9, 0]);
+
+    // The last element has nearly the least of the narrow indices.
+    let len = (1 << 31) - 4200;
+    let backwards = View::from_slice(&bytes[..len], len)?.step_by(0, 8)?.reverse(0)?;
+    let (last, mut out) = (vec![backwards.shape()[0] as u32 - 1; 8192], vec![0; 8192]);
+    transform(
+        device,
+        &mut out,
+        vectorized!(|i: &u32, grid: Grid<u8, 1>| grid[[*i as usize]], &last, backwards),
+    )?;
+    assert!(out.iter().all(|&byte| byte == 8));
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::fmt;
 use crate::ir::{self, Atom, Function, Lanes, Op, Rhs, Source, Stmt};
 use crate::manifest::Isa;
 use crate::passes;
+use crate::scalar::Scalar;
 
 /// Past this many statements, compiling vectors takes minutes.
 const MAX_GANG_SIZE: usize = 20_000;
@@ -86,6 +87,11 @@ impl Plan {
         most_live(&self.general)
     }
 
+    /// The bytes of one lane's local arrays in ISPC.
+    pub fn ispc_array_bytes(&self) -> usize {
+        self.general.array_bytes_as(Scalar::in_ispc_array)
+    }
+
     /// The number of lanes. More of them hide latency, until they run out of registers.
     pub fn width(&self, isa: Isa) -> usize {
         let Costs { live, gathers, scatters, lane_loops, .. } = self.costs;
@@ -110,7 +116,11 @@ impl Plan {
         let Costs { shuffles, gathers, widest, .. } = self.costs;
         match isa {
             Isa::Avx512
-                if widest < 4 && !self.has_cold && shuffles + gathers == 0 && self.narrow.is_none() =>
+                if widest < 4
+                    && !self.has_cold
+                    && shuffles + gathers == 0
+                    && self.narrow.is_none()
+                    && 64 * self.ispc_array_bytes() <= MAX_GANG_BYTES =>
             {
                 64
             }

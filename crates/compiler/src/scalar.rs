@@ -88,6 +88,11 @@ impl Scalar {
         }
     }
 
+    /// The type that a local array of ISPC's holds it as. ISPC 1.17 finds the wrong lane in an array of bools.
+    pub(crate) fn in_ispc_array(self) -> Self {
+        if self == Bool { I32 } else { self }
+    }
+
     /// The unsigned integer of the same size.
     pub fn unsigned(self) -> Self {
         match self {

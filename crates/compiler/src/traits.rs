@@ -52,7 +52,7 @@ impl Stack {
         Self {
             scalar,
             rust: [0, 1].map(|build| scalar[build] + if plan.as_loop.is_some() { 0 } else { gangs[build] }),
-            ispc: plan.ispc_width(Isa::Avx512) * (held + 2 * arrays) + hoisted,
+            ispc: plan.ispc_width(Isa::Avx512) * (held + 2 * plan.ispc_array_bytes()) + hoisted,
         }
     }
 }

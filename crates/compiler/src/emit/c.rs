@@ -53,7 +53,7 @@ impl C {
         match self {
             // A variable may turn out to be such a constant.
             Self::Cuda if args.iter().filter_map(constant).all(|value| value == 0.0) => {
-                format!("pl_{}_{ty}({})", if op == Op::Lt { "less" } else { "at_most" }, operands.join(", "))
+                format!("pl::{}({})", if op == Op::Lt { "less" } else { "at_most" }, operands.join(", "))
             }
             Self::Cuda => operands.join(&format!(" {symbol} ")),
             // There it takes a `-0.0` too, and `constant` hides that one.
@@ -271,9 +271,7 @@ impl Dialect for C {
             (1, _) => format!("{ty} {name} = {zero};"),
             (len, Self::Cuda) => format!("{ty} {name}[{len}] = {{}};"),
             (len, Self::Ispc) => {
-                // ISPC 1.17 finds the wrong lane in an array of bools.
-                let ty =
-                    if variable.ty == Scalar::Bool { self.ty(Scalar::I32, variable.varying) } else { ty };
+                let ty = self.ty(variable.ty.in_ispc_array(), variable.varying);
                 format!(
                     "{ty} {name}[{len}];\nfor (uniform i32 i = 0; i < pl_i32({len}); ++i) {name}[i] = {zero};"
                 )

@@ -6,7 +6,7 @@ use crate::ir::Function;
 use crate::signature::{KEEP_WORD, Kind, OUT_WORD, PLANE_WORD, Param, START_WORD};
 
 /// Defines `pl_body`, whose parameters are the words of the frame, with addresses as pointers. It
-/// returns a fault's site plus one, or 0. It needs `kernels/generated.cuh`.
+/// returns a fault's site plus one, or 0. It needs `kernels/compare.cuh` and `kernels/generated.cuh`.
 pub fn source(function: &Function, params: &[Param]) -> String {
     let mut words = vec![
         format!("u64 w{START_WORD}"),

@@ -332,10 +332,15 @@ impl Function {
 
     /// The bytes of an item's local arrays.
     pub fn array_bytes(&self) -> usize {
+        self.array_bytes_as(|ty| ty)
+    }
+
+    /// The same, for a target that holds each type as another.
+    pub fn array_bytes_as(&self, held: impl Fn(Scalar) -> Scalar) -> usize {
         let mut bytes = 0;
         walk(&self.body, &mut |stmt| match stmt {
             Stmt::Declare(slot) if self.slots[slot.0].len > 1 => {
-                bytes += self.slots[slot.0].len * self.slots[slot.0].ty.size()
+                bytes += self.slots[slot.0].len * held(self.slots[slot.0].ty).size()
             }
             _ => {}
         });

@@ -11,8 +11,16 @@ use super::{Atom, Function, Label, Op, Rhs, Slot, Stmt, Temp, walk};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Fact {
     Stepped(Slot),
-    /// The temporary, which is a value of that counter, has been kept from one number.
-    Tested(Slot, Temp),
+    /// The temporary, which is a value of that counter, has been kept from that number.
+    Tested(Slot, Temp, Excluded),
+}
+
+/// A number that is the same in every round.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Excluded {
+    Least,
+    Greatest,
+    Value(Atom),
 }
 
 /// `None` where no way leads.
@@ -31,7 +39,7 @@ pub fn is_finite(function: &Function, body: &[Stmt]) -> bool {
     round.follow(body, Some(HashSet::new())).is_none_or(|facts| {
         facts
             .iter()
-            .any(|fact| matches!(*fact, Fact::Tested(slot, _) if facts.contains(&Fact::Stepped(slot))))
+            .any(|fact| matches!(*fact, Fact::Tested(slot, ..) if facts.contains(&Fact::Stepped(slot))))
     })
 }
 
@@ -129,12 +137,16 @@ impl<'f> Round<'f> {
                 (Op::And, true) | (Op::Or, false) => open.extend(args.iter().map(|&part| (part, holds))),
                 // The lesser of two numbers is not the greatest of its type, whatever the other is.
                 (Op::Lt, true) | (Op::Le, false) => {
-                    found.extend(args.iter().filter_map(|&side| self.tested(side)))
+                    let (lesser, greater) = if holds { (args[0], args[1]) } else { (args[1], args[0]) };
+                    found.extend(self.tested(lesser, Excluded::Greatest));
+                    found.extend(self.tested(greater, Excluded::Least));
                 }
                 (Op::Ne, true) | (Op::Eq, false) => {
                     let sides = [(args[0], args[1]), (args[1], args[0])].into_iter();
                     let beside_fixed = sides.filter(|&(_, other)| self.definition(other).is_none());
-                    found.extend(beside_fixed.filter_map(|(side, _)| self.tested(side)));
+                    found.extend(
+                        beside_fixed.filter_map(|(side, fixed)| self.tested(side, Excluded::Value(fixed))),
+                    );
                 }
                 _ => {}
             }
@@ -143,11 +155,11 @@ impl<'f> Round<'f> {
     }
 
     /// The fact that it has been tested, if it is a value of a counter.
-    fn tested(&self, atom: Atom) -> Option<Fact> {
+    fn tested(&self, atom: Atom, excluded: Excluded) -> Option<Fact> {
         let Atom::Temp(temp) = atom else { return None };
         let mut counters = self.counters.iter();
         let (&slot, _) = counters.find(|&(&slot, &next)| atom == next || self.reads(slot, atom))?;
-        Some(Fact::Tested(slot, temp))
+        Some(Fact::Tested(slot, temp, excluded))
     }
 }
 

@@ -19,6 +19,15 @@ mod k {
         table[1]
     }
 
+    #[kernel]
+    pub fn flagged(x: &u8, count: usize) -> u8 {
+        let mut flags = [false; 16_000];
+        for i in 0..count {
+            flags[i] = *x > i as u8;
+        }
+        u8::from(flags[count / 2])
+    }
+
     pub fn last(_: f32, b: f32) -> f32 {
         b
     }
@@ -29,6 +38,9 @@ fn launch(device: &Device) -> Result<()> {
     let wave = k::wave(&1.5);
     transform(device, &mut y, vectorized!(k::tabled, &x))?;
     assert_eq!(y, [k::tabled(&1.5); 64]);
+    let mut flags = [0; 64];
+    transform(device, &mut flags, vectorized!(k::flagged, &[9; 64], 3))?;
+    assert_eq!(flags, [1; 64]);
     parallel_scan(device, &mut y, vectorized!(k::wave, &x), fold!(k::last, 0.0))?;
     assert_eq!(y, [wave; 64]);
     assert_eq!(parallel_reduce(device, 64, vectorized!(k::wave, &x), fold!(k::last, 0.0))?, wave);
