@@ -43,6 +43,9 @@ impl<T: ?Sized + Deref<Target: LeadsToFloat<Depth>>, Depth> LeadsToFloat<(Depth,
     }
 }
 
+/// Compiles only for one of them.
+pub fn leads_to_float<T: LeadsToFloat<Depth>, Depth>() {}
+
 /// Those of them that are sure to have no math method but the float's.
 #[diagnostic::on_unimplemented(
     message = "parlane cannot tell whether this is a method of `{Self}`, or math on the float behind it",

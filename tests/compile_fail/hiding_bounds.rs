@@ -42,6 +42,30 @@ mod hides {
         first::<u32>(words)
     }
 
+    fn indexed<T, U: Copy>(words: &[T]) -> U
+    where
+        [T]: core::ops::Index<usize, Output = U>,
+    {
+        words[0]
+    }
+
+    #[kernel]
+    pub fn the_output_of_an_index(words: &[u32]) -> u32 {
+        indexed::<u32, u32>(words)
+    }
+
+    fn by_path<T, U>(words: [T; 1])
+    where
+        [T; 1]: IntoIterator<Item = U>,
+    {
+        <[T; 1]>::into_iter(words).count();
+    }
+
+    #[kernel]
+    pub fn the_item_of_an_array(x: &u32) {
+        by_path::<u32, u32>([*x]);
+    }
+
     fn called<T, F: Fn(u32) -> u32>(function: &&F)
     where
         for<'a> &'a F: Fn(u32) -> T,

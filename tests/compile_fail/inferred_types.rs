@@ -144,4 +144,17 @@ mod refused {
     }
 }
 
+#[parlane::kernels]
+mod beside_a_borrow {
+    pub struct Bounded<T: Copy>(pub T);
+
+    #[kernel]
+    pub fn changes_in_place(x: &u32) -> u32 {
+        let mut whole = Bounded([*x]);
+        let Bounded(ref mut part): Bounded<[_; 1]> = whole;
+        part[0] += 1;
+        whole.0[0]
+    }
+}
+
 fn main() {}

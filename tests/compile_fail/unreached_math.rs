@@ -1,4 +1,4 @@
-//! No kernel reaches these calls, and in each Rust takes another function than that of a float.
+//! No kernel reaches these calls, and the rewriting of their math cannot keep their meaning.
 #![allow(unused)]
 
 pub trait Outside: Sized {
@@ -24,6 +24,17 @@ macro_rules! with_import {
         use crate::Outside;
         $value
     }};
+}
+
+macro_rules! pieces {
+    ($receiver:expr => $($call:tt)*) => { $receiver $($call)* };
+}
+
+macro_rules! constant {
+    ($name:ident) => {
+        #[allow(non_upper_case_globals)]
+        const $name: f32 = 1.0;
+    };
 }
 
 macro_rules! declare {
@@ -70,6 +81,22 @@ mod k {
             impl Local for f32 {}
             x.exp()
         }]
+    }
+
+    pub fn behind_a_bound<'a>(x: &'a f32) -> f32
+    where
+        &'a f32: core::ops::Deref,
+    {
+        x.sinh()
+    }
+
+    pub fn in_pieces(x: f32) -> f32 {
+        pieces!(x => .sinh::<>())
+    }
+
+    pub fn of_a_declared_constant() -> f32 {
+        constant!(one);
+        one.exp()
     }
 
     pub fn of_a_module() -> f32 {

@@ -99,4 +99,34 @@ mod refused {
     }
 }
 
+extern crate self as zip;
+
+pub trait Magnitude {}
+
+impl Magnitude for u32 {}
+
+#[parlane::kernels]
+mod beside_a_module {
+    mod zip {}
+
+    fn bounded<T: ::zip::Magnitude>() {}
+
+    #[kernel]
+    pub fn starts_in_a_crate() {
+        bounded::<u32>();
+    }
+}
+
+#[parlane::kernels]
+mod beside_a_function {
+    use core::iter::zip;
+
+    fn bounded<T: zip::Magnitude>() {}
+
+    #[kernel]
+    pub fn starts_in_a_crate() {
+        bounded::<u32>();
+    }
+}
+
 fn main() {}

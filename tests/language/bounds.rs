@@ -8,7 +8,7 @@ use crate::{agree, gives, tests};
 pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: a_bound_comes_before_the_instances_own_items, a_bound_types_an_operand);
     tests!(suite, GENERATED: a_bound_gives_a_parameter, a_generic_assignment_finds_its_place_first);
-    tests!(suite, GENERATED: every_way_to_write_a_bound_counts);
+    tests!(suite, GENERATED: every_way_to_write_a_bound_counts, usual_bounds_and_discriminants_build);
 }
 
 #[kernels]
@@ -472,5 +472,41 @@ mod written {
 fn every_way_to_write_a_bound_counts(device: &Device) -> Result<()> {
     assert_eq!(written::kinds(&9), [1, 2, 2, 2, 2, 2]);
     gives!(device, written::kinds, [9] => [[1, 2, 2, 2, 2, 2]]);
+    Ok(())
+}
+
+#[kernels]
+mod usual {
+    use core::ops::{self, Range};
+    use std::{fmt, hash};
+
+    fn last<T: fmt::Debug + hash::Hash + core::any::Any>(first: T, end: T) -> Option<T>
+    where
+        Range<T>: Iterator<Item = T>,
+    {
+        (first..end).last()
+    }
+
+    fn second<T: Copy, const N: usize>(items: [T; N]) -> T
+    where
+        [T; N]: ops::Index<usize, Output = T>,
+    {
+        items[1]
+    }
+
+    enum Sides {
+        Left = 1,
+        Right = 1 << 1,
+        Both = Self::Left as isize | Self::Right as isize,
+    }
+
+    #[kernel]
+    pub fn values(x: &u32) -> [u32; 3] {
+        [last(0, *x).unwrap_or(0), second([0, *x]), Sides::Both as u32]
+    }
+}
+
+fn usual_bounds_and_discriminants_build(device: &Device) -> Result<()> {
+    gives!(device, usual::values, [9] => [[8, 9, 3]]);
     Ok(())
 }

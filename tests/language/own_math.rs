@@ -137,6 +137,20 @@ mod k {
         journal.exp()
     }
 
+    pub struct Counted<const N: usize>;
+
+    impl<const N: usize> Counted<N> {
+        fn log(_: &u8) -> usize {
+            N
+        }
+    }
+
+    /// The call has a math name and is left as it is, but for the check of its const argument.
+    #[kernel]
+    pub fn in_a_path(a: &u8, _: &u8) -> usize {
+        Counted::<{ 1 + 1 }>::log(a) + Counted::<{ 2 + 2 }>::log(&1)
+    }
+
     /// No kernel could be like this.
     pub fn on_the_heap(x: f32) -> f32 {
         vec![Box::new(x).exp()].into_iter().sum()
@@ -326,6 +340,7 @@ fn direct_calls_have_a_kernels_math(device: &Device) -> Result<()> {
     agree!(device, in_a_trait::roots, [4.0], [9.0]);
     assert_eq!(k::own_erf(0.5), 42.0);
     agree!(device, k::widened, [100.0], [0.0]);
+    agree!(device, k::in_a_path, [1], [1]);
     agree!(device, k::powers, [1.0], [1.0]);
     agree!(device, beside_a_trait::in_a_guard, arguments(), [0.0]);
     Ok(())
@@ -403,6 +418,19 @@ mod with_other_types {
         f32::erf(9.0)
     }
 
+    pub struct Exponent;
+
+    impl Exponent {
+        fn exp(&self) -> Box<u8> {
+            Box::new(7)
+        }
+    }
+
+    pub fn coerced(receiver: &Exponent) -> u8 {
+        let result: &u8 = &receiver.exp();
+        *result
+    }
+
     pub fn is_free(lock: &std::sync::Mutex<f32>) -> bool {
         (lock.lock().unwrap().exp(), lock.try_lock().is_ok()).1
     }
@@ -416,6 +444,7 @@ fn what_is_no_float_keeps_its_meaning() -> Result<()> {
     assert_eq!(EVENTS.take(), ["end", "drop"]);
     with_other_types::of_a_variant();
     assert_eq!(EVENTS.take(), ["end", "drop"]);
+    assert_eq!(with_other_types::coerced(&with_other_types::Exponent), 7);
     let receiver = Guard;
     with_other_types::with_a_comparison(&receiver);
     assert_eq!(EVENTS.take(), ["end", "drop", "drop"]);

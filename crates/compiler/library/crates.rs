@@ -21,6 +21,12 @@ mod prelude {
 pub mod core {
     // A trait declares its items, which a bound on it brings into a generic function with these types.
 
+    // Kernels use nothing of these, but a bound can name their traits.
+    pub mod any {}
+    pub mod borrow {}
+    pub mod fmt {}
+    pub mod hash {}
+
     pub mod clone {
         pub trait Clone: Sized {
             fn clone(&self) -> Self;

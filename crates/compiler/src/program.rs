@@ -19,7 +19,7 @@ use crate::scalar::Scalar;
 use crate::tokens;
 use crate::types::generic::Generic;
 use crate::types::tree::{Body, Instance};
-use crate::types::{Checker, Env, Head, Sort, Table, Ty};
+use crate::types::{Checker, Env, Head, Sort, Table, Ty, params};
 
 /// The most types, constants and impls that can be defined in terms of each other.
 const MAX_DEPTH: usize = 64;
@@ -349,8 +349,12 @@ impl<'a> Program<'a> {
             .find_map(|(i, variant)| Some((i, variant.discriminant?)));
         let value = match written {
             Some((from, value)) => {
-                self.integer(Env::new(adt.scope), value, Some(self.discriminant_type(id)))?
-                    + (variant - from) as i128
+                // Rust has no generic `Self` there.
+                let env = match params(adt.generics).count() {
+                    0 => Env::of_enum(adt.scope, Ty::new(Head::Adt(id), [])),
+                    _ => Env::new(adt.scope),
+                };
+                self.integer(env, value, Some(self.discriminant_type(id)))? + (variant - from) as i128
             }
             None => variant as i128,
         };

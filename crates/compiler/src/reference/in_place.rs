@@ -73,7 +73,11 @@ pub fn number(number: &syn::Expr, ty: Scalar) -> TokenStream {
 /// A length, a const argument or a discriminant, with a check of its value. It has no statement, which a
 /// derive on the type around it might not parse.
 pub fn integer(expr: &syn::Expr, ty: Scalar, value: i128) -> TokenStream {
-    let (span, ty, expr) = (ours(expr), Ident::new(ty.name(), Span::call_site()), peel(expr));
+    let (span, ty, mut expr) = (ours(expr), Ident::new(ty.name(), Span::call_site()), peel(expr).clone());
+    // A const argument needs its braces, which a lint would find needless here.
+    if let syn::Expr::Block(braced) = &mut expr {
+        braced.block.brace_token = syn::token::Brace(span);
+    }
     let checked = quote_spanned!(span=> ::parlane::__private::confirm::Integer::<::core::primitive::#ty>);
     quote_spanned!(span=> { #checked::confirmed(#expr, #value) })
 }

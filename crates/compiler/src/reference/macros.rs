@@ -86,7 +86,7 @@ fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result
                 // The name after it starts no expression.
                 TokenTree::Punct(mark) if "$.".contains(mark.as_char()) && input.peek(Ident) => {
                     let name: Ident = input.parse()?;
-                    if is_math(&name) && input.peek(syn::token::Paren) {
+                    if is_math(&name) && (input.peek(syn::token::Paren) || input.peek(Token![::])) {
                         return Err(Error::new(name.span(), UNPARSED));
                     }
                     tokens.extend(quote!(#mark #name));

@@ -28,6 +28,7 @@ use crate::program::Program;
 use crate::resolve::{ScopeId, is_for_tests, text};
 use crate::scalar::Scalar;
 use crate::tokens::{is_math, mentions};
+use crate::types::bound_only_parameters;
 use crate::types::claim::{Claim, Fact};
 use crate::types::confirmation::Confirmation;
 
@@ -217,7 +218,7 @@ struct Rewriter {
     /// Whether the code is evaluated while compiling, where no math function can be called.
     is_const: bool,
     in_pattern: bool,
-    /// Whether a trait that the resolver has not seen may be in scope.
+    /// Whether a trait that the resolver has not seen may be in scope, or a bound may give a pointer one.
     is_exposed: bool,
 }
 
@@ -278,7 +279,12 @@ impl Rewriter {
             (None, Expr::MethodCall(call)) if !self.is_const || self.originals.is_some() => {
                 unchecked::method(call, &self.notes.names, self.is_exposed)
             }
-            (None, Expr::Path(function)) => unchecked::path(function, self.is_const),
+            (None, Expr::Path(function)) => {
+                if let Some(place) = unchecked::path(function, self.is_const) {
+                    *expr = place;
+                }
+                None
+            }
             _ => None,
         };
         if let Some(tokens) = rewritten {
@@ -296,7 +302,7 @@ impl Rewriter {
         self.is_const = outer;
     }
 
-    /// Visits code in which one more trait may be in scope, if `exposes`.
+    /// Visits code that has one more reason to be `is_exposed`, if `exposes`.
     fn with_exposure(&mut self, exposes: bool, visit: impl FnOnce(&mut Self)) {
         let outer = self.is_exposed;
         self.is_exposed |= exposes;
@@ -338,8 +344,18 @@ impl VisitMut for Rewriter {
 
     /// The trait of an impl is in scope inside it.
     fn visit_item_impl_mut(&mut self, item: &mut syn::ItemImpl) {
-        let exposes = self.notes.names.has_foreign_trait(item);
+        let exposes = self.notes.names.has_foreign_trait(item) || !bound_only_parameters(&item.generics);
         self.with_exposure(exposes, |this| visit_mut::visit_item_impl_mut(this, item));
+    }
+
+    fn visit_item_trait_mut(&mut self, item: &mut syn::ItemTrait) {
+        let exposes = !bound_only_parameters(&item.generics);
+        self.with_exposure(exposes, |this| visit_mut::visit_item_trait_mut(this, item));
+    }
+
+    fn visit_item_fn_mut(&mut self, function: &mut syn::ItemFn) {
+        let exposes = !bound_only_parameters(&function.sig.generics);
+        self.with_exposure(exposes, |this| visit_mut::visit_item_fn_mut(this, function));
     }
 
     fn visit_item_mut(&mut self, item: &mut Item) {
@@ -351,13 +367,17 @@ impl VisitMut for Rewriter {
     }
 
     fn visit_impl_item_fn_mut(&mut self, function: &mut syn::ImplItemFn) {
+        let exposes = !bound_only_parameters(&function.sig.generics);
         self.with_const(function.sig.constness.is_some(), |this| {
-            visit_mut::visit_impl_item_fn_mut(this, function)
+            this.with_exposure(exposes, |this| visit_mut::visit_impl_item_fn_mut(this, function))
         });
     }
 
     fn visit_trait_item_fn_mut(&mut self, function: &mut syn::TraitItemFn) {
-        self.with_const(false, |this| visit_mut::visit_trait_item_fn_mut(this, function));
+        let exposes = !bound_only_parameters(&function.sig.generics);
+        self.with_const(false, |this| {
+            this.with_exposure(exposes, |this| visit_mut::visit_trait_item_fn_mut(this, function))
+        });
     }
 
     fn visit_type_mut(&mut self, ty: &mut syn::Type) {
@@ -398,6 +418,8 @@ impl VisitMut for Rewriter {
             // `#[track_caller]` gives the place where a call starts, unless a macro has written that.
             let function = &call.func;
             *call.func = Expr::Verbatim(quote_spanned!(start=> (#function)));
+        } else {
+            visit_mut::visit_expr_mut(self, &mut call.func);
         }
         call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
     }

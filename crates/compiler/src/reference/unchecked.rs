@@ -106,15 +106,20 @@ pub fn may_declare(invocation: &syn::Macro) -> bool {
         && standard_name(invocation).is_none_or(|name| !PRINTING.iter().any(|known| name == known))
 }
 
-/// The receivers that rustc tries before it comes to a float behind `REFERENCES`.
-fn before_floats() -> impl Iterator<Item = Ty> {
-    let floats = [Scalar::F32, Scalar::F64].map(Ty::Scalar).into_iter();
-    let references = floats
-        .flat_map(|float| REFERENCES.map(|layers| layers.iter().copied().fold(float.clone(), Ty::reference)));
-    references.flat_map(|reference| reference.receivers())
+/// Each float behind each of `REFERENCES`.
+fn referenced_floats() -> impl Iterator<Item = Ty> {
+    [Scalar::F32, Scalar::F64].into_iter().flat_map(|float| {
+        REFERENCES.map(|layers| layers.iter().copied().fold(Ty::Scalar(float), Ty::reference))
+    })
 }
 
-/// A statement that compiles only if no trait in scope has that method for any of `before_floats`.
+/// The receivers that rustc tries before it comes to one of those floats.
+fn before_floats() -> impl Iterator<Item = Ty> {
+    referenced_floats().flat_map(|reference| reference.receivers())
+}
+
+/// A statement that compiles only if no trait in scope has that method for any of `before_floats`, and no
+/// bound hides what the references lead to.
 fn references_lack(name: &Ident) -> TokenStream {
     fn written(ty: &Ty) -> TokenStream {
         match (ty.pointee().map(written), ty.scalar()) {
@@ -131,7 +136,9 @@ fn references_lack(name: &Ident) -> TokenStream {
         .map(|ty| written(&ty))
         .map(|ty| quote_spanned!(span=> #confirm::unclaimed(#confirm::any::<#ty>().#name());));
     let fallback = fallback_method(span, name);
-    quote_spanned!(span=> let _ = || { #fallback #(#probes)* };)
+    let references = referenced_floats().map(|ty| written(&ty));
+    let leads = quote_spanned!(span=> #(::parlane::__private::math::leads_to_float::<#references, _>();)*);
+    quote_spanned!(span=> let _ = || { #fallback #(#probes)* #leads };)
 }
 
 /// The reach of each math name. It is less where a trait in scope may have that method too: one of the
@@ -198,26 +205,27 @@ pub fn is_math_path(expr: &Expr) -> bool {
 
 /// In code that runs while compiling no choice can be made, so there a float's function is refused. Both
 /// forms go through a reference, so that a static stays the place that it is.
-pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<TokenStream> {
+pub fn path(function: &syn::ExprPath, is_const: bool) -> Option<Expr> {
     let name = math_name(function)?;
     let (span, floats) = (ours(name), [quote!(::core::primitive::f32), quote!(::core::primitive::f64)]);
     let pair = quote_spanned!(span=> ::parlane::__private::math::Functions);
-    if is_const {
-        return Some(quote_spanned! {span=>
-            (*{
-                let __function = &#function;
-                let _ = || { #(#pair(__function, &#floats::#name).refuse_if_same();)* };
-                __function
-            })
-        });
-    }
-    let chosen = floats.iter().fold(quote_spanned!(span=> &#function), |lent, ty| {
-        quote_spanned!(span=> #pair(#lent, &#ty::#name).or_if_same(&<#ty as ::parlane::Float>::#name))
-    });
-    Some(quote_spanned!(span=> (*#chosen)))
+    let lent = quote_spanned!(span=> &#function);
+    let chosen = match is_const {
+        true => quote_spanned! {span=> {
+            let __function = #lent;
+            let _ = || { #(#pair(__function, &#floats::#name).refuse_if_same();)* };
+            __function
+        }},
+        false => floats.iter().fold(lent, |lent, ty| {
+            quote_spanned!(span=> #pair(#lent, &#ty::#name).or_if_same(&<#ty as ::parlane::Float>::#name))
+        }),
+    };
+    let (op, expr) = (syn::UnOp::Deref(syn::Token![*](span)), Box::new(Expr::Verbatim(chosen)));
+    let expr = Box::new(Expr::Unary(syn::ExprUnary { attrs: Vec::new(), op, expr }));
+    Some(Expr::Paren(syn::ExprParen { attrs: Vec::new(), paren_token: syn::token::Paren(span), expr }))
 }
 
-/// `is_exposed` if a trait that the resolver has not seen may be in scope.
+/// `is_exposed` is as in the `Rewriter`.
 pub fn method(call: &ExprMethodCall, names: &Names, is_exposed: bool) -> Option<TokenStream> {
     let ExprMethodCall { attrs, receiver, method, turbofish, args, .. } = call;
     let fits = is_rusts_math(method)
@@ -239,9 +247,9 @@ pub fn method(call: &ExprMethodCall, names: &Names, is_exposed: bool) -> Option<
     let call = if !may_be_place(receiver) {
         let given = wrapped(whole);
         called_on(quote_spanned!(span=> #given.given_math(#reach).0), call, args)
-    } else if is_plain(receiver, names) && args.iter().all(|arg| is_consumed(arg, names)) {
+    } else if let Some(variables) = Plain::variables(call, names) {
         let probed = wrapped(quote_spanned!(span=> __receiver));
-        either_call(call, quote_spanned!(span=> #probed.math_reader(#reach)))
+        either_call(call, &variables, quote_spanned!(span=> #probed.math_reader(#reach)))
     } else {
         // This fails to build if the method needs more than a `&` of the place.
         let lent = wrapped(quote_spanned!(span=> &#whole));
@@ -258,27 +266,29 @@ fn called_on(receiver: TokenStream, call: &ExprMethodCall, args: impl ToTokens) 
 
 /// Keeps the call as it is, for whatever is no float. Temporaries would end early in its branch, so it must
 /// have none.
-fn either_call(call: &ExprMethodCall, reader: TokenStream) -> TokenStream {
+fn either_call(call: &ExprMethodCall, variables: &[&Expr], reader: TokenStream) -> TokenStream {
     let (span, receiver, args) = (ours(&call.method), enclosed(&call.receiver), &call.args);
     let probe = quote_spanned!(span=> ::parlane::__private::math::Probe(::core::marker::PhantomData));
     let declared = args.first().map(|_| quote_spanned!(span=> let __argument = #probe;));
     let passed = args.first().map(|arg| quote_spanned!(span=> __argument.pass(#arg)));
     let as_written = called_on(receiver.clone(), call, &passed);
     let of_float = called_on(quote_spanned!(span=> __read(&#receiver)), call, &passed);
-    // Nothing is moved or borrowed by code that ends in an endless loop.
+    // Nothing is moved or borrowed by code that ends in an endless loop. `&raw` refuses a constant, which a
+    // macro may have declared. The tuple keeps the expected type from coercing each arm.
     quote_spanned! {span=>
         ({
             let __receiver = #probe;
             #declared
             if false {
                 __receiver.learn(&#receiver);
+                #(let _ = &raw const #variables;)*
                 loop {}
             }
             match #reader {
                 ::core::option::Option::None => #as_written,
                 ::core::option::Option::Some(__read) => #of_float,
             }
-        })
+        },).0
     }
 }
 
@@ -307,29 +317,61 @@ fn may_be_place(expr: &Expr) -> bool {
     }
 }
 
-/// Whether it makes no temporary, but for the operands that an operator consumes.
-fn is_plain(expr: &Expr, names: &Names) -> bool {
-    let is_plain = |inner: &Expr| is_plain(inner, names);
-    // A macro can declare a constant too.
-    let is_variable =
-        |name: &Ident| !names.values.contains(&text(name)) && !text(name).starts_with(char::is_uppercase);
-    match peel(expr) {
-        Expr::Lit(_) => true,
-        Expr::Path(path) => path.qself.is_none() && path.path.get_ident().is_some_and(is_variable),
-        Expr::Field(syn::ExprField { base, .. })
-        | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr: base, .. }) => {
-            may_be_place(base) && is_plain(base)
+/// Finds out whether expressions make no temporary, but for the operands that an operator consumes.
+struct Plain<'e, 'n> {
+    names: &'n Names,
+    /// What it has taken for variables, or for fields of those.
+    variables: Vec<&'e Expr>,
+}
+
+impl<'e, 'n> Plain<'e, 'n> {
+    /// The `variables` of a call, if it is plain.
+    fn variables(call: &'e ExprMethodCall, names: &'n Names) -> Option<Vec<&'e Expr>> {
+        let mut plain = Self { names, variables: Vec::new() };
+        let is_plain = plain.is_plain(&call.receiver) && call.args.iter().all(|arg| plain.is_consumed(arg));
+        is_plain.then_some(plain.variables)
+    }
+
+    fn is_variable(&self, expr: &Expr) -> bool {
+        let is_unknown = |name: &Ident| {
+            !self.names.values.contains(&text(name)) && !text(name).starts_with(char::is_uppercase)
+        };
+        match peel(expr) {
+            Expr::Path(path) => path.qself.is_none() && path.path.get_ident().is_some_and(is_unknown),
+            Expr::Field(field) => self.is_variable(&field.base),
+            _ => false,
         }
-        Expr::Index(indexed) => {
-            may_be_place(&indexed.expr) && is_plain(&indexed.expr) && is_consumed(&indexed.index, names)
+    }
+
+    fn is_plain(&mut self, expr: &'e Expr) -> bool {
+        match peel(expr) {
+            variable if self.is_variable(variable) => {
+                self.variables.push(variable);
+                true
+            }
+            Expr::Lit(_) => true,
+            Expr::Field(syn::ExprField { base, .. })
+            | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr: base, .. }) => {
+                may_be_place(base) && self.is_plain(base)
+            }
+            Expr::Index(indexed) => {
+                may_be_place(&indexed.expr)
+                    && self.is_plain(&indexed.expr)
+                    && self.is_consumed(&indexed.index)
+            }
+            Expr::Unary(syn::ExprUnary { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => {
+                self.is_consumed(expr)
+            }
+            Expr::Binary(binary) => {
+                consumes(binary.op) && self.is_consumed(&binary.left) && self.is_consumed(&binary.right)
+            }
+            _ => false,
         }
-        Expr::Unary(syn::ExprUnary { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => {
-            is_consumed(expr, names)
-        }
-        Expr::Binary(binary) => {
-            consumes(binary.op) && is_consumed(&binary.left, names) && is_consumed(&binary.right, names)
-        }
-        _ => false,
+    }
+
+    /// As `is_plain`, for a value that is moved into what uses it, as a constant can be too.
+    fn is_consumed(&mut self, expr: &'e Expr) -> bool {
+        matches!(peel(expr), Expr::Path(_)) || self.is_plain(expr)
     }
 }
 
@@ -340,9 +382,4 @@ fn consumes(op: BinOp) -> bool {
         op,
         Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitAnd(_) | BitOr(_) | BitXor(_) | Shl(_) | Shr(_)
     )
-}
-
-/// As `is_plain`, for a value that is moved into what uses it, as a constant can be too.
-fn is_consumed(expr: &Expr, names: &Names) -> bool {
-    matches!(peel(expr), Expr::Path(_)) || is_plain(expr, names)
 }

@@ -398,10 +398,18 @@ impl<'a> Items<'a> {
         false
     }
 
-    /// Whether a `use` gives the name a meaning among the types here.
-    pub fn is_imported(&self, from: ScopeId, name: &Ident) -> bool {
-        let mut scopes = self.blocks_around(from).chain([self.module_of(from)]);
-        scopes.any(|scope| self.declared(scope, &text(name), Namespace::Type).is_some())
+    /// Whether a path that kernels cannot follow to its end names a type or a trait of Rust's. A module can
+    /// import only its own items and those of the known crates.
+    pub fn leads_into_rust(&self, from: ScopeId, path: &Route<'_>) -> bool {
+        let (mut modules, last) = (path.clone(), text(path.names[path.names.len() - 1]));
+        let is_imported = |scope| self.declared(scope, &last, Namespace::Type).is_some();
+        if path.names.len() == 1 {
+            return self.blocks_around(from).chain([self.module_of(from)]).any(is_imported);
+        }
+        modules.names.pop();
+        let holder = self.whole(from, &modules, Namespace::Type, &mut Search::default());
+        path.starts_in_known_crate()
+            || matches!(holder, Ok(Binding { def: Some(Def::Module(id)), .. }) if self.in_library(id) || is_imported(id))
     }
 
     /// Whether rustc may know a value of that name here that we do not.

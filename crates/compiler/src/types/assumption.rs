@@ -3,6 +3,7 @@
 //! rustc prefers a bound to any impl, so a bound that the checker misses could give any name or operator
 //! another meaning. A function is therefore refused unless each of its bounds can be read, or says little.
 
+use proc_macro2::Span;
 use syn::{Error, GenericArgument, Ident, Result, TypeParamBound};
 
 use super::bounds::{Bound, Supplier};
@@ -232,6 +233,35 @@ impl<'a> Checker<'a, '_> {
             }
             Ok(())
         })
+    }
+
+    /// Indexing and iteration reach one of Rust's own types in many ways that look at no bound. So a bound on
+    /// such a type must give the elements that it has anyway.
+    pub(super) fn refuse_hidden_items(&mut self) -> Result<()> {
+        for bound in self.assumed.bounds.clone() {
+            let this = &bound.types[0];
+            let name = match bound.of {
+                _ if self.peeled(this).is_generic() || self.is_users_type(this) => continue,
+                of if of.iterates() => "Item",
+                of if of == self.standard("Index") => "Output",
+                _ => continue,
+            };
+            let name = Ident::new(name, Span::call_site());
+            let own = self.as_instance(|checker| checker.type_of_impl(&bound, &name)).ok().flatten();
+            let is_stated = |own: Ty| {
+                self.assumed.bindings.contains(&(bound.clone(), name.clone(), self.table.resolve(&own)))
+            };
+            if !own.is_some_and(is_stated) {
+                let message = format!(
+                    "in kernels a bound on `{}` says which `{name}` that type has, as in `Range<T>: \
+                     Iterator<Item = T>`",
+                    self.show(this)
+                );
+                let clause = self.env.generics.iter().find_map(|generics| generics.where_clause.as_ref());
+                return Err(Error::new_spanned(clause, message));
+            }
+        }
+        Ok(())
     }
 
     /// The assumed bounds that may be that one, whose types need not be known.

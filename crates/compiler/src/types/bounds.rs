@@ -64,10 +64,8 @@ impl<'a> Checker<'a, '_> {
         if let Ok((Def::Trait(id), _)) = items.path(self.env.scope, &route, Namespace::Type) {
             return Supplier::Known(id);
         }
-        // A module can import only its own items, and those of the known crates.
-        let is_rusts = route.starts_in_known_crate()
-            || PRELUDE.iter().any(|name| route.names[0] == name)
-            || items.is_imported(self.env.scope, route.names[0]);
+        let is_rusts = PRELUDE.iter().any(|name| path.segments.len() == 1 && route.names[0] == name)
+            || items.leads_into_rust(self.env.scope, &route);
         let last = route.names[route.names.len() - 1];
         if !is_rusts || items.is_renamed(last) {
             return Supplier::Foreign;

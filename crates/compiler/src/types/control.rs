@@ -184,14 +184,20 @@ impl<'a> Checker<'a, '_> {
             None => self.infer(&init.expr),
         });
         let value = value.transpose()?;
-        if let Some((init, ty)) = local.init.as_ref().zip(written.as_ref())
-            && self.may_follow_from_bounds(ty)
-        {
-            self.confirm_coerced(&init.expr, ty, true);
-        }
+        let is_doubtful = written.as_ref().is_some_and(|ty| self.may_follow_from_bounds(ty));
         let ty = written.or(value.as_ref().map(|value| value.ty.clone())).unwrap_or_else(|| self.fresh());
         let is_untyped = value.is_none() && self.is_open(&ty);
         let (pat, bindings) = self.pattern_apart(pat, &ty)?;
+        if let Some(init) = local.init.as_ref().filter(|_| is_doubtful) {
+            // The check takes its value, and so would leave a copy for the pattern to change.
+            if pat.borrows() {
+                return Err(Error::new_spanned(
+                    &local.pat,
+                    "beside a `ref mut`, write this type without `_`",
+                ));
+            }
+            self.confirm_coerced(&init.expr, &ty, true);
+        }
         self.untyped.extend(bindings.iter().map(|binding| binding.local).filter(|_| is_untyped));
         let otherwise = local.init.as_ref().and_then(|init| init.diverge.as_ref());
         let otherwise = otherwise.map(|(_, block)| self.infer(block)).transpose()?;

@@ -33,7 +33,8 @@ impl Checker<'_, '_> {
             return Ok(());
         }
         self.assume_bounds(&parameters)?;
-        self.unread.take().map_or(Ok(()), Err)
+        self.unread.take().map_or(Ok(()), Err)?;
+        self.refuse_hidden_items()
     }
 
     /// Gives the parameters as generic types.

@@ -46,7 +46,7 @@ use quote::ToTokens;
 use syn::{Error, Result};
 
 use self::assumption::Assumptions;
-pub use self::parameters::{is_call, params};
+pub use self::parameters::{bound_only_parameters, is_call, params};
 use self::question::Pending;
 use self::tree::{Body, Closure, Expr, Instance, Kind, Local, Pat, Target};
 pub use self::ty::{Head, Sort, Table, Ty};
@@ -93,6 +93,11 @@ impl<'a> Env<'a> {
             owner: None,
             in_trait: None,
         }
+    }
+
+    /// The names in the discriminants of an enum.
+    pub fn of_enum(scope: ScopeId, this: Ty) -> Self {
+        Self { self_ty: Some(this), ..Self::new(scope) }
     }
 
     /// The names in the impl or the trait around a function, which lies in that scope. The function's own

@@ -179,7 +179,7 @@ impl<'a, 'p> Checker<'a, 'p> {
     }
 
     /// The type that an impl gives, which may be one that the language has built in.
-    fn type_of_impl(&mut self, bound: &Bound, name: &Ident) -> Result<Option<Ty>> {
+    pub(super) fn type_of_impl(&mut self, bound: &Bound, name: &Ident) -> Result<Option<Ty>> {
         let (items, this) = (&self.program.items, &bound.types[0]);
         let Supplier::Known(id) = bound.of else {
             let values = self.node(Kind::Block(Vec::new(), None), this.clone());
