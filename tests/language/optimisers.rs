@@ -35,6 +35,20 @@ mod k {
         ]
     }
 
+    /// The kernel compiler does not know these for constants.
+    #[kernel]
+    #[allow(clippy::eq_op, reason = "the optimiser is to find the zero")]
+    pub fn beside_computed_zeros(x: &f32, n: &u8) -> [f32; 3] {
+        let zero = f32::from(*n - *n);
+        let (mut raised, mut floor, mut round) = (*x, 0.0, 0u32);
+        while round < 2 {
+            raised = if raised < -floor { -floor } else { raised };
+            floor += 1.0;
+            round += 1;
+        }
+        [if *x < -zero { -zero } else { *x }, x.clamp(-zero, zero), raised]
+    }
+
     /// Only once the first round is peeled off are the two constants.
     #[kernel]
     pub fn from_zeros(x: &f32, _: &u8) -> [f32; 2] {
@@ -52,6 +66,7 @@ fn a_choice_keeps_the_sign_of_a_zero(device: &Device) -> Result<()> {
     let numbers = [0.0, -0.0, 0.5, -0.5, f32::NAN];
     agree!(device, k::beside_zeros, numbers, [0u8; 20]);
     agree!(device, k::beside_zeros, numbers.map(f64::from), [0u8; 20]);
+    agree!(device, k::beside_computed_zeros, numbers, [0u8; 20]);
     agree!(device, k::from_zeros, numbers, [0u8; 20]);
     Ok(())
 }

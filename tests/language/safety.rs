@@ -12,6 +12,7 @@ pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED_ON_THE_CPU: past_the_reach_of_narrow_indices, the_library_keeps_its_own_methods);
     tests!(suite, GENERATED: only_the_identity_is_reduced_in_place);
     tests!(suite: an_early_return_is_no_overwrite, the_stack_has_room_for_uniform_values);
+    tests!(suite, GENERATED_ON_THE_CPU: a_step_for_each_lane_fits_any_stack);
     #[cfg(debug_assertions)]
     tests!(suite, GENERATED: exhaustiveness_is_not_trusted);
 }
@@ -258,4 +259,54 @@ fn past_the_reach_of_narrow_indices(device: &Device) -> Result<()> {
     )?;
     assert!(out.iter().all(|&byte| byte == 8));
     Ok(())
+}
+
+#[kernels]
+mod by_lanes {
+    use parlane::prelude::*;
+
+    fn swapped(cell: &Atomic<u64>, mut value: u64) -> u64 {
+        for _ in 0..50 {
+            value = cell.swap(value);
+        }
+        value
+    }
+
+    #[kernel]
+    pub fn swaps(x: &u64, cells: &[Atomic<u64>]) -> u64 {
+        let cell = &cells[(*x % 77) as usize];
+        swapped(cell, swapped(cell, swapped(cell, swapped(cell, *x))))
+    }
+
+    #[cold]
+    fn zeros(x: u64) -> u64 {
+        let mut value = x;
+        for _ in 0..5 {
+            for _ in 0..25 {
+                value = u64::from(value.leading_zeros()) ^ x;
+            }
+        }
+        value
+    }
+
+    #[kernel]
+    pub fn seldom(x: &u64) -> u64 {
+        if *x == 77 { zeros(*x) } else { *x }
+    }
+}
+
+/// The frames take 100 KiB or more where they are optimised.
+fn a_step_for_each_lane_fits_any_stack(device: &Device) -> Result<()> {
+    let launches = || {
+        let (x, mut cell, mut out) = ([77; 128], [77], [0; 128]);
+        transform(device, &mut out, vectorized!(by_lanes::swaps, &x, &mut cell))?;
+        assert_eq!(out, x);
+        transform(device, &mut out, vectorized!(by_lanes::seldom, &x))?;
+        assert_eq!(out, [by_lanes::seldom(&77); 128]);
+        Ok(())
+    };
+    (96..200).step_by(8).try_for_each(|kib| {
+        let small = std::thread::Builder::new().stack_size(kib << 10);
+        std::thread::scope(|scope| small.spawn_scoped(scope, launches).unwrap().join().unwrap())
+    })
 }

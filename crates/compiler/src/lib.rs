@@ -19,6 +19,7 @@ mod reference;
 mod resolve;
 pub mod scalar;
 pub mod signature;
+mod stack;
 mod tokens;
 mod traits;
 mod types;
@@ -32,5 +33,6 @@ pub use reference::{Notes, is_name_of_sort};
 pub use resolve::{
     attribute, check_attribute, check_attribute_of_module, derives, drop_raw_marks, is_for_tests, is_impl_of,
 };
+pub use stack::Stack;
 pub use tokens::macros_in;
-pub use traits::{Stack, Traits};
+pub use traits::Traits;

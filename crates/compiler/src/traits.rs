@@ -4,12 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::Overload;
 use crate::ir::{self, Atom, Function, Op, Rhs, Source, Stmt, Temp};
-use crate::manifest::Isa;
-use crate::plan::Plan;
 use crate::signature::{Kind, Param};
-
-/// The runtime's entry that folds a tile has a combiner's code this many times.
-const COMBINER_COPIES: usize = 5;
+use crate::stack::Stack;
 
 /// The fields of the runtime's `Traits`, which documents them.
 #[allow(missing_docs, reason = "documented there")]
@@ -23,38 +19,6 @@ pub struct Traits {
     pub avoids_ispc: bool,
     pub overwrites: u32,
     pub stack: Stack,
-}
-
-/// The fields of the runtime's `Stack`, which documents them.
-#[allow(missing_docs, reason = "documented there")]
-pub struct Stack {
-    pub scalar: [usize; 2],
-    pub rust: [usize; 2],
-    pub ispc: usize,
-}
-
-impl Stack {
-    /// An optimiser needs places for the values that are in use at once. Without one each statement has its own, and
-    /// more for copies of its operands. Masked 64-bit stores take the most: 76 bytes a lane, over both bodies.
-    fn of(function: &Function, plan: Option<&Plan>) -> Self {
-        let (statements, arrays) =
-            (ir::size(&function.body) + function.prologue.len(), function.array_bytes());
-        let scalar = [16 * statements + 2 * arrays, 128 * statements + 4 * arrays];
-        let Some(plan) = plan else {
-            return Self { scalar, rust: scalar.map(|bytes| COMBINER_COPIES * bytes), ispc: 0 };
-        };
-        let held = 32 * plan.live();
-        // Rust's gangs widen a byte to 32 bits, and have a body for whole gangs and one for the rest.
-        let (lanes, widened) = (plan.width(Isa::Avx512), 8 * arrays);
-        // `live` counts neither masks nor the uniform values that an optimiser spreads over a vector before the loop.
-        let hoisted = 128 * statements;
-        let gangs = [lanes * (held + widened) + hoisted, lanes * (128 * plan.size + 4 * widened)];
-        Self {
-            scalar,
-            rust: [0, 1].map(|build| scalar[build] + if plan.as_loop.is_some() { 0 } else { gangs[build] }),
-            ispc: plan.ispc_width(Isa::Avx512) * (held + 2 * plan.ispc_array_bytes()) + hoisted,
-        }
-    }
 }
 
 impl Overload {

@@ -45,24 +45,18 @@ impl C {
         }
     }
 
-    /// `<` or `<=` of floats. Beside a constant zero, both compilers take a choice by it for a minimum or a
-    /// maximum, which gives a zero of the other sign.
-    fn float_order(self, op: Op, args: &[Atom], ty: Scalar, operands: &[String]) -> String {
-        let symbol = symbol(op).expect("it is a comparison");
-        let constant = |arg: &Atom| arg.as_const().map(Const::as_float);
+    /// `<` or `<=` of floats, where an operand may turn out to be a constant zero. Both compilers would take a
+    /// choice by it for a minimum or a maximum, which can give the zero of the other sign.
+    fn hidden_order(self, function: &Function, op: Op, args: &[Atom], operands: &[String]) -> String {
         match self {
-            // A variable may turn out to be such a constant.
-            Self::Cuda if args.iter().filter_map(constant).all(|value| value == 0.0) => {
+            Self::Cuda => {
                 format!("pl::{}({})", if op == Op::Lt { "less" } else { "at_most" }, operands.join(", "))
             }
-            Self::Cuda => operands.join(&format!(" {symbol} ")),
-            // There it takes a `-0.0` too, and `constant` hides that one.
             Self::Ispc => {
-                let hidden = |(arg, printed): (&Atom, &String)| match constant(arg) {
-                    Some(0.0) => format!("pl_hidden_{ty}(0)"),
-                    _ => printed.clone(),
-                };
-                args.iter().zip(operands).map(hidden).collect::<Vec<_>>().join(&format!(" {symbol} "))
+                // One is enough, and one that the lanes share costs least.
+                let (mut operands, hidden) = (operands.to_vec(), usize::from(function.is_varying(args[0])));
+                operands[hidden] = format!("pl_hidden_{}({})", function.ty(args[0]), operands[hidden]);
+                operands.join(&format!(" {} ", symbol(op).expect("it is a comparison")))
             }
         }
     }
@@ -134,6 +128,10 @@ impl C {
             _ => unreachable!("the rest are operators"),
         }
     }
+}
+
+fn may_be_float_zero(function: &Function, atom: Atom) -> bool {
+    function.ty(atom).is_float() && atom.as_const().is_none_or(|value| value.as_float() == 0.0)
 }
 
 /// A GPU unrolls a loop that then has up to this many statements. Its counter becomes a constant, and
@@ -210,11 +208,6 @@ impl Dialect for C {
                     if exponent == "0" { String::new() } else { format!("e{exponent}") }
                 ))
             }
-            Scalar::F32 | Scalar::F64
-                if *self == Self::Ispc && value.as_float() == 0.0 && value.bits != 0 =>
-            {
-                format!("pl_hidden_{ty}({:#x})", value.bits)
-            }
             Scalar::F32 | Scalar::F64 => {
                 format!("pl_{ty}_from_bits(pl_{}({:#x}))", ty.unsigned(), value.bits)
             }
@@ -233,8 +226,10 @@ impl Dialect for C {
         operands: &[String],
     ) -> String {
         match rhs {
-            Rhs::Op(op @ (Op::Lt | Op::Le), args) if function.ty(args[0]).is_float() => {
-                self.float_order(*op, args, function.ty(args[0]), operands)
+            Rhs::Op(op @ (Op::Lt | Op::Le), args)
+                if args.iter().all(|&arg| may_be_float_zero(function, arg)) =>
+            {
+                self.hidden_order(function, *op, args, operands)
             }
             Rhs::Op(op, args) => self.operation(*op, function.ty(args[0]), result, operands),
             Rhs::Word(word) => format!("pl_word({word})"),

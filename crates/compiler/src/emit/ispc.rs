@@ -64,7 +64,8 @@ impl Ispc {
     /// Names the code in the manifest and in symbols. The build script and the macro each compile the
     /// kernel, so a match means that what was built is what the macro would have asked for.
     pub fn key(&self) -> String {
-        format!("k{:032x}", xxhash_rust::xxh3::xxh3_128_with_seed(self.source.as_bytes(), self.fast.into()))
+        let built = format!("{:?} {} {}", self.widths, self.fast, self.source);
+        format!("k{:032x}", xxhash_rust::xxh3::xxh3_128(built.as_bytes()))
     }
 
     /// The number of lanes in a gang.
