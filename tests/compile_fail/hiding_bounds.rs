@@ -115,4 +115,77 @@ mod is_lost {
     }
 }
 
+#[parlane::kernels]
+mod is_on_another_type {
+    pub trait Holder {
+        type Held: IntoIterator<Item: Copy>;
+
+        fn held(&self) -> Self::Held;
+    }
+
+    impl Holder for u8 {
+        type Held = [u8; 1];
+
+        fn held(&self) -> [u8; 1] {
+            [*self]
+        }
+    }
+
+    fn take<H: Holder>(holder: &H) {
+        holder.held();
+    }
+
+    #[kernel]
+    pub fn which_may_be_a_parameter(x: &u8) {
+        take(x);
+    }
+}
+
+#[parlane::kernels]
+mod hides_a_result {
+    pub trait Maker {
+        fn make(self) -> impl Sized;
+    }
+
+    impl Maker for &u32 {
+        fn make(self) -> u32 {
+            1
+        }
+    }
+
+    fn made<'a>(x: &'a u32)
+    where
+        &'a u32: Maker,
+    {
+        x.make();
+    }
+
+    #[kernel]
+    pub fn of_a_method(x: &u32) {
+        made(x);
+    }
+}
+
+#[parlane::kernels]
+mod gives_a_future {
+    pub struct Word;
+
+    fn called(function: impl AsyncFn(u32) -> Word) {
+        function(1);
+    }
+
+    #[kernel]
+    pub fn in_place_of_its_result() {
+        called(|_| Word);
+    }
+}
+
+impl Future for gives_a_future::Word {
+    type Output = Self;
+
+    fn poll(self: std::pin::Pin<&mut Self>, _: &mut std::task::Context<'_>) -> std::task::Poll<Self> {
+        std::task::Poll::Pending
+    }
+}
+
 fn main() {}

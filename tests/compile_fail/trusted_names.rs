@@ -150,4 +150,10 @@ mod name_of_a_sort {
     }
 }
 
+#[parlane::kernels]
+mod renamed_include {
+    #[allow(unused_imports)]
+    use std::include as other_file;
+}
+
 fn main() {}

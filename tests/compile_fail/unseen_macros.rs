@@ -55,7 +55,7 @@ mod inside_a_macro {
     }
 
     pub fn with_a_trusted_name(x: f32) -> Vec<&'static str> {
-        vec![stringify!(x.exp())]
+        self::vec![stringify!(x.exp())]
     }
 
     pub fn with_an_import(x: f32) -> Vec<f32> {

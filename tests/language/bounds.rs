@@ -383,11 +383,8 @@ mod written {
         }
     }
 
-    pub trait Holds
-    where
-        Self::Held: Makes,
-    {
-        type Held;
+    pub trait Holds {
+        type Held: Makes;
 
         fn held(&self) -> Self::Held;
     }
@@ -398,7 +395,7 @@ mod written {
         fn held(&self) {}
     }
 
-    fn by_a_traits_clause(holder: impl Holds) -> u32 {
+    fn by_an_associated_type(holder: impl Holds) -> u32 {
         holder.held().make().kind()
     }
 
@@ -460,7 +457,7 @@ mod written {
     pub fn kinds(x: &u32) -> [u32; 6] {
         [
             Word.kind(),
-            by_a_traits_clause(Word),
+            by_an_associated_type(Word),
             by_parentheses(Word),
             by_a_closure(|| {}),
             by_a_default::<Word>(),

@@ -43,6 +43,8 @@ mod mine {
 
 trait Activation {
     const FUNCTION: fn(f32) -> f32;
+
+    fn of(x: impl Into<f32>) -> f32;
 }
 
 #[kernels]
@@ -165,6 +167,16 @@ mod k {
         statements! { twice.exp() }
     }
 
+    pub fn among_printed_text(x: f32) -> f32 {
+        vec![format!("{:e}", x.exp())].remove(0).parse().unwrap()
+    }
+
+    pub fn launching_by_name(x: f32) -> f32 {
+        let mut out = [0.0];
+        parlane::transform(&parlane::Device::cpu(), &mut out, parlane::vectorized!(self::exp, &[x])).unwrap();
+        out[0]
+    }
+
     pub fn in_other_syntax(x: f32) -> f32 {
         const FUNCTION: fn(f32) -> f32 = record!({ "value": f32::exp });
         record!({ "value": x.exp() }).max(FUNCTION(x))
@@ -185,6 +197,10 @@ mod k {
 
     impl super::Activation for Exponential {
         const FUNCTION: fn(f32) -> f32 = f32::exp;
+
+        fn of(x: impl Into<f32>) -> f32 {
+            x.into().exp()
+        }
     }
 
     pub static CLOSURE: fn(f32) -> f32 = |x| x.exp();
@@ -323,6 +339,9 @@ fn unreached_helpers_have_a_kernels_math(device: &Device) -> Result<()> {
         k::on_the_heap,
         k::behind_a_lock,
         k::in_other_syntax,
+        k::among_printed_text,
+        k::launching_by_name,
+        k::Exponential::of,
         k::behind_two_references_in_a_macro,
         beside_a_trait::by_method,
         beside_a_trait::in_a_macro,

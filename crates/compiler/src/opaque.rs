@@ -1,6 +1,9 @@
 //! Gives each `impl Trait` parameter a named type, which means the same.
 
+use std::collections::HashSet;
+
 use quote::format_ident;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Item, Type, TypeParamBound, parse_quote};
 
@@ -15,12 +18,39 @@ pub fn is_name_of_opaque(name: &syn::Ident) -> bool {
 
 /// Rewrites the functions without generics of their own. A call of another may list its arguments.
 pub fn name_types(items: &mut [Item]) {
-    items.iter_mut().for_each(|item| Signatures.visit_item_mut(item));
+    let mut traits = Traits(HashSet::new());
+    items.iter().for_each(|item| traits.visit_item(item));
+    let mut signatures = Signatures { traits: traits.0 };
+    items.iter_mut().for_each(|item| signatures.visit_item_mut(item));
 }
 
-struct Signatures;
+/// The names that the module's own traits may have.
+struct Traits(HashSet<syn::Ident>);
+
+impl Visit<'_> for Traits {
+    fn visit_item_trait(&mut self, declared: &syn::ItemTrait) {
+        self.0.insert(declared.ident.clone());
+        visit::visit_item_trait(self, declared);
+    }
+
+    fn visit_use_rename(&mut self, import: &syn::UseRename) {
+        self.0.insert(import.rename.clone());
+    }
+}
+
+struct Signatures {
+    traits: HashSet<syn::Ident>,
+}
 
 impl VisitMut for Signatures {
+    /// An impl must write its parameters as its trait does.
+    fn visit_item_impl_mut(&mut self, item: &mut syn::ItemImpl) {
+        let implemented = item.trait_.as_ref().and_then(|(path, _)| path.segments.last());
+        if implemented.is_none_or(|last| self.traits.contains(&last.ident)) {
+            visit_mut::visit_item_impl_mut(self, item);
+        }
+    }
+
     fn visit_signature_mut(&mut self, sig: &mut syn::Signature) {
         if sig.generics.params.len() == sig.generics.lifetimes().count() {
             sig.inputs.iter_mut().for_each(|input| Parameters(&mut sig.generics).visit_fn_arg_mut(input));

@@ -7,13 +7,23 @@ use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
 use syn::{Error, Expr, ExprPath, Ident, Result, Token};
 
-use crate::closure::peel;
 use crate::copies::matches_arguments;
 use crate::grouping;
-use crate::resolve::{OF_HOST, is_trusted, standard_name, text};
+use crate::resolve::{OF_HOST, is_known_macro, standard_name, text};
 use crate::tokens::{as_written, find_mark, is_math, macros_in, mentions};
 
 const UNPARSED: &str = "parlane cannot give this call its math; compute it outside the macro";
+
+/// Rust's macros that declare nothing, beside those that the compiler knows. The runtime's `in_module` holds
+/// a module to these too.
+const PRINTING: [&str; 8] = ["dbg", "eprint", "eprintln", "print", "println", "vec", "write", "writeln"];
+
+/// Whether the macro may write items, beside its call or around its arguments.
+pub fn may_declare(invocation: &syn::Macro) -> bool {
+    let path: Vec<_> = invocation.path.segments.iter().map(|segment| segment.ident.clone()).collect();
+    !is_known_macro(&path)
+        && standard_name(invocation).is_none_or(|name| !PRINTING.iter().any(|known| name == known))
+}
 
 /// Lets `rewrite` change each of them, in the order of the source. A math call that is in none is an error.
 pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&mut Expr)) -> Result<()> {
@@ -23,10 +33,9 @@ pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&
     // An attribute can take an argument away, and an import can give a macro's name another meaning.
     let tokens = &invocation.tokens;
     // An unknown macro can do that too, around its arguments.
-    let is_unknown = standard_name(invocation).is_none_or(|name| !is_trusted(&text(name)));
     let holds_trusted =
         || macros_in(tokens.clone()).iter().any(|inner| OF_HOST.contains(&text(inner).as_str()));
-    let is_obscure = is_unknown && holds_trusted()
+    let is_obscure = may_declare(invocation) && holds_trusted()
         || find_mark(tokens.clone(), '#').is_some()
         || mentions(tokens, &|word| word == "use");
     if is_obscure && mentions(tokens, &is_math) {
@@ -40,9 +49,10 @@ pub fn rewrite_arguments(invocation: &mut syn::Macro, rewrite: &mut impl FnMut(&
         let Expr::Let(syn::ExprLet { pat, expr, .. }) = test else { unreachable!("it stays one") };
         invocation.tokens = quote!(#expr, #pat);
     } else if name != "stringify" {
-        // A closure there is compiled as a kernel in its turn.
+        // The first argument there is a kernel's name, or a closure that is compiled in its turn.
+        let mut is_kernel = name == "vectorized";
         let mut rewrite = |expr: &mut Expr| {
-            if name != "vectorized" || !matches!(peel(expr), Expr::Closure(_)) {
+            if !std::mem::take(&mut is_kernel) {
                 rewrite(expr);
             }
         };

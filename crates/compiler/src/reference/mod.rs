@@ -474,7 +474,7 @@ impl VisitMut for Rewriter {
             return;
         }
         let message = macros::own_message(invocation);
-        let exposes = unchecked::may_declare(invocation);
+        let exposes = macros::may_declare(invocation);
         let outcome = macros::rewrite_arguments(invocation, &mut |argument| {
             let originals = pieces(argument).into_iter().zip(copies.next().into_iter().flatten()).collect();
             let outer = self.originals.replace(originals);

@@ -12,11 +12,12 @@ use syn::{BinOp, Expr, ExprMethodCall, Ident};
 
 use super::Notes;
 use super::confirm::fallback_method;
+use super::macros::may_declare;
 use super::spell::{enclosed, ours};
 use crate::closure::peel;
 use crate::copies::address;
 use crate::program::Program;
-use crate::resolve::{Def, Impl, Namespace, Route, is_known_macro, standard_name, text};
+use crate::resolve::{Def, Impl, Namespace, Route, text};
 use crate::scalar::Scalar;
 use crate::tokens::{is_rusts_math, mentions};
 use crate::types::claim::{Claim, Fact};
@@ -48,10 +49,6 @@ impl Reach {
         }
     }
 }
-
-/// Rust's macros that declare nothing, beside those that the compiler knows. The runtime's `in_module` holds
-/// a module to these too.
-const PRINTING: [&str; 8] = ["dbg", "eprint", "eprintln", "print", "println", "vec", "write", "writeln"];
 
 /// What is known of the names in a module.
 #[derive(Clone, Default)]
@@ -97,13 +94,6 @@ pub fn may_import(block: &syn::Block) -> bool {
         | syn::Stmt::Expr(Expr::Macro(syn::ExprMacro { mac, .. }), _) => may_declare(mac),
         _ => false,
     })
-}
-
-/// Whether the macro may write items, beside its call or around its arguments.
-pub fn may_declare(invocation: &syn::Macro) -> bool {
-    let path: Vec<_> = invocation.path.segments.iter().map(|segment| segment.ident.clone()).collect();
-    !is_known_macro(&path)
-        && standard_name(invocation).is_none_or(|name| !PRINTING.iter().any(|known| name == known))
 }
 
 /// Each float behind each of `REFERENCES`.

@@ -38,7 +38,7 @@ const DERIVES: [&str; 11] =
 pub const OF_HOST: [&str; 5] = ["concat", "format", "format_args", "stringify", "vectorized"];
 
 /// Whether the compiler takes the name for a macro, an attribute or a derive without resolving it.
-pub fn is_trusted(name: &str) -> bool {
+pub(super) fn is_trusted(name: &str) -> bool {
     [&MACROS[..], &OF_HOST, &HARMLESS, &TOOLS, &DERIVES].iter().any(|names| names.contains(&name))
 }
 

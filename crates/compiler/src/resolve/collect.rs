@@ -15,6 +15,8 @@ use super::{
 use crate::scalar::Scalar;
 use crate::tokens::{macros_in, mentions};
 
+const INCLUDES: &str = "parlane cannot give another file its math; write that code here";
+
 impl<'a> Items<'a> {
     pub fn with_library(library: &'a [Item]) -> Self {
         let mut items = Self::default();
@@ -198,6 +200,8 @@ impl<'a> Collector<'a, '_> {
             self.refuse(tree, "in kernels this name is that of a macro or an attribute; choose another");
         } else if name != original && Scalar::named(&name).is_some() {
             self.refuse(tree, "in kernels this name is that of a number's type; choose another");
+        } else if name != original && original == "include" {
+            self.refuse(tree, INCLUDES);
         } else if name != original && original == "Copy" {
             self.refuse(tree, "kernels know the derive of `Copy` by its name, so it cannot be renamed");
         }
@@ -345,7 +349,7 @@ impl<'a> Visit<'a> for Collector<'a, '_> {
                 || mentions(&invocation.tokens, &|word| word == "impl")
                 || !macros_in(invocation.tokens.clone()).is_empty());
         if macros_in(invocation.to_token_stream()).iter().any(|name| text(name) == "include") {
-            self.refuse(invocation, "parlane cannot give another file its math; write that code here");
+            self.refuse(invocation, INCLUDES);
         }
         if is_standard(invocation)
             && let Some(mark) = crate::tokens::find_mark(invocation.tokens.clone(), '#')

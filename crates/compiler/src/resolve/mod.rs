@@ -16,7 +16,7 @@ use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Ident};
 
-pub use attributes::{OF_HOST, check_attribute, check_attribute_of_module, is_known_macro, is_trusted};
+pub use attributes::{OF_HOST, check_attribute, check_attribute_of_module, is_known_macro};
 pub use lookup::{Absence, Namespace};
 pub use raw::{drop_raw_marks, without_raw_marks};
 pub use traits::{COMMON, COMMON_ITEMS};

@@ -8,7 +8,7 @@ use syn::{Error, GenericArgument, Ident, Result, TypeParamBound};
 
 use super::bounds::{Bound, Supplier};
 use super::parameters::{
-    angled, clauses, has_types, is_projection_of_self, is_relaxed, names_associated_type, paths, relaxes,
+    angled, clauses, has_constraint, has_types, is_relaxed, lone_name, names_associated_type, paths, relaxes,
     supertraits,
 };
 use super::{Checker, Env, Head, Ty};
@@ -94,33 +94,21 @@ impl<'a> Checker<'a, '_> {
         self.unread.get_or_insert(error);
     }
 
-    /// Assumes the bounds that a trait puts on its associated type.
-    pub(super) fn assume_declared(
-        &mut self,
-        into: &mut Assumptions,
-        on: &Ty,
-        declared: &'a syn::TraitItemType,
-    ) {
-        self.assume_of_projections(into, |checker, more| checker.assume_list(more, on, &declared.bounds));
+    /// The bounds that a trait puts on its associated type.
+    pub(super) fn declared_bounds(&mut self, on: &Ty, declared: &'a syn::TraitItemType) -> Assumptions {
+        let mut read = Assumptions::default();
+        self.assume_list(&mut read, on, &declared.bounds);
         if !declared.bounds.iter().any(relaxes) {
-            self.assume_sized(into, on);
+            self.assume_sized(&mut read, on);
         }
-    }
-
-    /// For the bounds that a trait declares on associated types. rustc has them only while such a type is not
-    /// known to be another.
-    fn assume_of_projections(
-        &mut self,
-        into: &mut Assumptions,
-        assume: impl FnOnce(&mut Self, &mut Assumptions),
-    ) {
-        let mut more = Assumptions { bounds: into.bounds.clone(), ..Assumptions::default() };
-        assume(self, &mut more);
-        let is_projection = |ty: &Ty| ty.is_generic() && !self.is_parameter(ty);
-        more.bounds.retain(|bound| is_projection(&bound.types[0]));
-        more.bindings.retain(|(owner, ..)| is_projection(&owner.types[0]));
-        more.callables.retain(|(ty, _)| is_projection(ty));
-        into.extend(more);
+        // rustc drops a bound on a further type once that is known to be another.
+        let mut subjects =
+            read.bounds.iter().map(|bound| &bound.types[0]).chain(read.callables.iter().map(|(ty, _)| ty));
+        if subjects.any(|subject| subject != on) || paths(&declared.bounds).any(has_constraint) {
+            let message = "in kernels these bounds are on this type alone; put the others on the function";
+            self.unread = Some(Error::new_spanned(declared, message));
+        }
+        read
     }
 
     pub(super) fn assume_sized(&mut self, into: &mut Assumptions, on: &Ty) {
@@ -225,11 +213,16 @@ impl<'a> Checker<'a, '_> {
         let inside = self.env_of_trait(id, this, &bound.types[1..]);
         self.within(inside, |checker| {
             checker.assume_list(into, this, supertraits(declared));
-            // rustc takes a clause on an associated type for one of that type's bounds, and assumes no other.
-            for clause in
-                clauses(&declared.generics).filter(|clause| is_projection_of_self(&clause.bounded_ty))
-            {
-                checker.assume_of_projections(into, |checker, more| checker.assume_clause(more, clause));
+            // rustc assumes a clause on an associated type in some cases only, and none on a type like these.
+            let is_plain = |ty: &'a syn::Type| {
+                lone_name(ty)
+                    .is_some_and(|name| checker.local_type(name).is_some() || checker.is_primitive(name))
+                    || matches!(ty, syn::Type::Reference(_))
+            };
+            if let Some(clause) = clauses(&declared.generics).find(|clause| !is_plain(&clause.bounded_ty)) {
+                let message = "kernels cannot read this clause of a trait; bound an associated type where it \
+                               is declared, as in `type Item: Copy`";
+                checker.refuse_bound(Error::new_spanned(clause, message));
             }
             Ok(())
         })

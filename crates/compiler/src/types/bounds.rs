@@ -70,10 +70,6 @@ impl<'a> Checker<'a, '_> {
         if !is_rusts || items.is_renamed(last) {
             return Supplier::Foreign;
         }
-        let is_primitive = |name: &Ident| {
-            let found = items.path(self.env.scope, &Route::single(name), Namespace::Type);
-            matches!(found, Ok((Def::Primitive(_), _))) && !self.may_name_parameter(name)
-        };
         let mut arguments = path.segments.iter().flat_map(angled_types);
         match text(last).as_str() {
             "Iterator" | "DoubleEndedIterator" | "ExactSizeIterator" | "FusedIterator" => Supplier::Iterator,
@@ -81,9 +77,15 @@ impl<'a> Checker<'a, '_> {
             "Into" => Supplier::Into,
             name if COMMON.contains(&name) => Supplier::Common,
             "TryFrom" | "TryInto" => Supplier::Standard,
-            _ if arguments.any(|ty| mentions(ty, &|name| !is_primitive(name))) => Supplier::Overloaded,
+            _ if arguments.any(|ty| mentions(ty, &|name| !self.is_primitive(name))) => Supplier::Overloaded,
             _ => Supplier::Standard,
         }
+    }
+
+    /// Whether the name stands for a number or a `bool` here.
+    pub(super) fn is_primitive(&self, name: &Ident) -> bool {
+        let found = self.program.items.path(self.env.scope, &Route::single(name), Namespace::Type);
+        matches!(found, Ok((Def::Primitive(_), _))) && !self.may_name_parameter(name)
     }
 
     /// The trait of Rust's that has that name.

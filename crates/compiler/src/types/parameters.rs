@@ -57,10 +57,14 @@ pub fn supertraits(declared: &syn::ItemTrait) -> impl Iterator<Item = &TypeParam
     declared.supertraits.iter().chain(others.map(|(_, bound)| bound))
 }
 
-/// Whether the trait itself has generic parameters or associated types.
+/// Whether the trait itself has generic parameters or associated types. A function that gives an
+/// `impl Trait` is one of those to rustc.
 pub fn has_types(declared: &syn::ItemTrait) -> bool {
-    params(&declared.generics).count() > 0
-        || declared.items.iter().any(|item| matches!(item, syn::TraitItem::Type(_)))
+    let is_type = |item: &syn::TraitItem| match item {
+        syn::TraitItem::Fn(function) => mentions(&function.sig.output, &|word| word == "impl"),
+        other => matches!(other, syn::TraitItem::Type(_)),
+    };
+    params(&declared.generics).count() > 0 || declared.items.iter().any(is_type)
 }
 
 /// The traits that the bounds ask for.
@@ -71,20 +75,6 @@ pub fn paths<'a>(
         TypeParamBound::Trait(bound) if bound.maybe.is_none() => Some(&bound.path),
         _ => None,
     })
-}
-
-/// Whether the type is an associated type of `Self`, or one of such a type.
-pub fn is_projection_of_self(ty: &Type) -> bool {
-    match ty {
-        Type::Group(syn::TypeGroup { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => {
-            is_projection_of_self(elem)
-        }
-        Type::Path(syn::TypePath { qself: Some(qself), .. }) => {
-            lone_name(&qself.ty).is_some_and(|name| name == "Self") || is_projection_of_self(&qself.ty)
-        }
-        Type::Path(ty) => ty.path.segments.len() > 1 && ty.path.segments[0].ident == "Self",
-        _ => false,
-    }
 }
 
 /// Whether each clause bounds one of their own parameters.
@@ -118,10 +108,18 @@ pub fn has_lifetime(tokens: TokenStream) -> bool {
     ['&', '\''].into_iter().any(|mark| find_mark(tokens.clone(), mark).is_some())
 }
 
-/// Whether it is a bound such as `Iterator<Item = T>` or `Iterator<Item: Copy>`.
+fn arguments(path: &syn::Path) -> impl Iterator<Item = &GenericArgument> {
+    path.segments.iter().filter_map(angled).flat_map(|list| &list.args)
+}
+
+/// Whether it is a bound such as `Iterator<Item: Copy>`.
+pub fn has_constraint(path: &syn::Path) -> bool {
+    arguments(path).any(|argument| matches!(argument, GenericArgument::Constraint(_)))
+}
+
+/// As `has_constraint`, or one such as `Iterator<Item = T>`.
 pub fn names_associated_type(path: &syn::Path) -> bool {
-    let mut arguments = path.segments.iter().filter_map(angled).flat_map(|list| &list.args);
-    arguments.any(|arg| matches!(arg, GenericArgument::AssocType(_) | GenericArgument::Constraint(_)))
+    has_constraint(path) || arguments(path).any(|argument| matches!(argument, GenericArgument::AssocType(_)))
 }
 
 /// Whether it is a bound such as `Fn(T)`.

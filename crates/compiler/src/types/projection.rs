@@ -119,8 +119,11 @@ impl<'a, 'p> Checker<'a, 'p> {
     /// The type that an assumed bound gives. Unless it says which that is, it is a generic one.
     fn assumed_type(&mut self, bound: &Bound, name: &Ident) -> Result<Ty> {
         let mut bindings = self.assumed.bindings.iter();
-        if let Some((.., ty)) = bindings.find(|(owner, given, _)| owner == bound && given == name) {
-            return Ok(ty.clone());
+        if let Some((.., ty)) = bindings.find(|(owner, given, _)| owner == bound && given == name).cloned() {
+            // Of several bounds that give it, rustc may prefer another.
+            let projection = self.projection(bound, name, Ty::unit());
+            self.claim_in_function(Fact::Equals { projection, ty: ty.clone() });
+            return Ok(ty);
         }
         let instance =
             self.as_instance(|checker| checker.type_of_impl(&checker.erased_bound(bound), name))?;
@@ -136,14 +139,10 @@ impl<'a, 'p> Checker<'a, 'p> {
         let mut more = Assumptions::default();
         match bound.of {
             Supplier::Known(id) => {
-                let declared = self.program.items.traits[id].associated_type(name);
                 let inside = self.env_of_trait(id, &bound.types[0], &bound.types[1..]);
-                self.within(inside, |checker| {
-                    declared
-                        .into_iter()
-                        .for_each(|declared| checker.assume_declared(&mut more, &ty, declared));
-                    Ok(())
-                })?;
+                if let Some(declared) = self.program.items.traits[id].associated_type(name) {
+                    more = self.within(inside, |checker| Ok(checker.declared_bounds(&ty, declared)))?;
+                }
             }
             _ => self.assume_sized(&mut more, &ty),
         }

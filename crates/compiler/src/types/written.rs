@@ -208,6 +208,14 @@ impl<'a> Checker<'a, '_> {
     /// The type that a bound such as `Fn(f32) -> f32` stands for.
     pub(super) fn callable_bound(&mut self, bound: &'a syn::PathSegment) -> Option<Result<Ty>> {
         let PathArguments::Parenthesized(call) = &bound.arguments else { return None };
+        if !["Fn", "FnMut", "FnOnce"].iter().any(|name| bound.ident == name)
+            || self.program.items.is_renamed(&bound.ident)
+        {
+            return Some(Err(Error::new_spanned(
+                bound,
+                "kernels call only an `Fn`, an `FnMut` or an `FnOnce`",
+            )));
+        }
         Some(self.function_type(call.inputs.iter().map(|input| &input.ty), &call.output))
     }
 
