@@ -236,6 +236,14 @@ fn a_debug_build_fits_a_small_stack() -> Result<()> {
     Ok(())
 }
 
+fn an_optimised_parlane_knows_a_debug_build() -> Result<()> {
+    let project = Project::new();
+    let profile = "[profile.dev.package.parlane]\nopt-level = 3\nincremental = false\n\n[profile.dev]";
+    project.edit("Cargo.toml", "[profile.dev]", profile);
+    assert_contains(&stdout(&mut project.app()), &["once on scalar and scalar"]);
+    Ok(())
+}
+
 /// cudarc asks the `nvcc` on `PATH` for its version, and declares the driver as that toolkit does.
 #[cfg(unix)]
 fn builds_with_any_toolkit_and_with_linked_cuda() -> Result<()> {
@@ -325,6 +333,7 @@ fn main() -> ExitCode {
     );
     suite.when(ispc, "what_a_derive_declares_hides_no_name", what_a_derive_declares_hides_no_name);
     suite.when(ispc, "a_debug_build_fits_a_small_stack", a_debug_build_fits_a_small_stack);
+    suite.when(ispc, "an_optimised_parlane_knows_a_debug_build", an_optimised_parlane_knows_a_debug_build);
     #[cfg(unix)]
     suite.when(
         ispc,

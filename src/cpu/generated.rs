@@ -74,7 +74,10 @@ pub fn is_optimised() -> bool {
     fn one_call_deeper() -> usize {
         super::stack::depth()
     }
-    one_call_deeper() == super::stack::depth()
+    // A direct call would be inlined before this function leaves an optimised parlane. Only the code generator
+    // sees through a table.
+    const CALLS: &[fn() -> usize] = &[one_call_deeper];
+    CALLS[0]() == super::stack::depth()
 }
 
 /// Whether a kernel may lack ISPC code, given the value of `PARLANE_STRICT` when it was built.

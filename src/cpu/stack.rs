@@ -33,7 +33,7 @@ pub(crate) fn needed(def: &Def, path: Backend) -> usize {
         _ if path.is_ispc() => [ispc; 2],
         _ => rust,
     };
-    if plain <= SMALL_BYTES {
+    if plain.max(optimised) <= SMALL_BYTES {
         return 0;
     }
     MARGIN_BYTES + if (def.is_optimised)() { optimised } else { plain }

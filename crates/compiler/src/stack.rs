@@ -22,8 +22,12 @@ impl Stack {
         let (statements, arrays) =
             (ir::size(&function.body) + function.prologue.len(), function.array_bytes());
         let scalar = [16 * statements + 2 * arrays, 128 * statements + 4 * arrays];
+        // An optimiser spreads uniform values over vectors before the loop, also where it vectorises that itself.
+        // `live` counts neither those nor masks.
+        let hoisted = 128 * statements;
+        let as_loop = [scalar[0] + hoisted, scalar[1]];
         let Some(plan) = plan else {
-            return Self { scalar, rust: scalar.map(|bytes| COMBINER_COPIES * bytes), ispc: 0 };
+            return Self { scalar, rust: as_loop.map(|bytes| COMBINER_COPIES * bytes), ispc: 0 };
         };
         // In a gang of several vectors it may keep a place for every temporary. What goes lane by lane has more:
         // up to 41 bytes a lane were measured.
@@ -31,12 +35,10 @@ impl Stack {
             32 * plan.live() + temporary_bytes(&plan.general) * 3 / 2 + 64 * steps_by_lanes(&plan.general);
         // Rust's gangs widen a byte to 32 bits, and have a body for whole gangs and one for the rest.
         let (lanes, widened) = (plan.width(Isa::Avx512), 8 * arrays);
-        // `live` counts neither masks nor the uniform values that an optimiser spreads over a vector before the loop.
-        let hoisted = 128 * statements;
-        let gangs = [lanes * (held + widened) + hoisted, lanes * (128 * plan.size + 4 * widened)];
+        let gangs = [lanes * (held + widened), lanes * (128 * plan.size + 4 * widened)];
         Self {
             scalar,
-            rust: [0, 1].map(|build| scalar[build] + if plan.as_loop.is_some() { 0 } else { gangs[build] }),
+            rust: [0, 1].map(|build| as_loop[build] + if plan.as_loop.is_some() { 0 } else { gangs[build] }),
             ispc: plan.ispc_width(Isa::Avx512) * (held + 2 * plan.ispc_array_bytes()) + hoisted,
         }
     }
