@@ -66,6 +66,13 @@ mod hides {
         by_path::<u32, u32>([*x]);
     }
 
+    fn ignored<I: core::slice::SliceIndex<[u32]>>(_: &<[u32] as core::ops::Index<I>>::Output) {}
+
+    #[kernel]
+    pub fn the_output_of_a_generic_index(x: &u32) {
+        ignored::<usize>(x);
+    }
+
     fn called<T, F: Fn(u32) -> u32>(function: &&F)
     where
         for<'a> &'a F: Fn(u32) -> T,

@@ -408,6 +408,7 @@ mod with_other_types {
         (super::Guard.log(1), super::note("end")).1
     }
 
+    #[allow(clippy::eq_op, reason = "each side is a temporary")]
     pub fn with_a_comparison(receiver: &super::Guard) {
         (receiver.log(super::Guard == super::Guard), super::note("end")).1
     }

@@ -230,7 +230,7 @@ impl<'a> Program<'a> {
         let constant = &self.items.consts[instance.id];
         let _level = self.descend(constant.name)?;
         let mut checker = Checker::inside(self, constant.home, None, &instance.args)?;
-        let ty = checker.ty(constant.ty)?;
+        let ty = checker.in_both_ways(|checker| checker.ty(constant.ty))?;
         let value = lower::constant(self, checker.constant(constant.value, ty)?, constant.value)?;
         self.consts.borrow_mut().insert(instance.clone(), value.clone());
         Ok(value)

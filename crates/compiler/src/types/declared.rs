@@ -9,7 +9,7 @@ use super::bounds::{Bound, Supplier};
 use super::parameters::angled;
 use super::select::Found;
 use super::tree::{Callee, Expr, Instance, Kind};
-use super::{Checker, Env, Head, Ty, params};
+use super::{Checker, Env, Ty, params};
 use crate::resolve::{Def, text};
 
 /// The call of a trait's function, whose impl is yet to be chosen.
@@ -168,8 +168,7 @@ impl<'a> Checker<'a, '_> {
         env.params.extend(params(&sig.generics).zip(&args).map(|((name, ty), arg)| (name, arg.clone(), ty)));
         let signature = self.read_callee(env, |checker| {
             checker.apply_bounds(&sig.generics)?;
-            let (inputs, output) = checker.signature(sig)?;
-            Ok(Ty::new(Head::Fn, inputs.into_iter().chain([output])))
+            checker.type_of_function(sig)
         })?;
         self.need(bound.types.iter().chain(&args));
         self.callees.push(None);

@@ -123,6 +123,21 @@ impl Checker<'_, '_> {
         self.unify(&self.table.erased(ty), &self.table.erased(instance))
     }
 
+    /// Reads a type of the item's header. Its users read that with the types of the instance, and bounds checks
+    /// count on both having one result.
+    pub fn in_both_ways(&mut self, read: impl Fn(&mut Self) -> Result<Ty>) -> Result<Ty> {
+        let ty = read(self)?;
+        if !self.assumed.generics.is_empty() {
+            let mut env = self.env.clone();
+            for arg in env.params.iter_mut().map(|(_, arg, _)| arg).chain(&mut env.self_ty) {
+                *arg = self.table.erased(arg);
+            }
+            let instance = self.as_instance(|checker| checker.within(env, read))?;
+            self.require_instance(&ty, &instance)?;
+        }
+        Ok(ty)
+    }
+
     /// Runs `check` without the function's bounds, to choose the code for types that have been erased.
     pub(super) fn as_instance<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let assumed = mem::take(&mut self.assumed);

@@ -264,9 +264,10 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
         let mut checker = Self::inside(program, function.home, Some(&sig.generics), &instance.args)?;
         checker.inside = Some((Place::Block(address(function.block)), function.home.scope));
-        let (inputs, output) = checker.signature(sig)?;
+        let signature = checker.in_both_ways(|checker| checker.type_of_function(sig))?;
+        let (output, inputs) = signature.args().split_last().expect("it has a result");
         let mut params = Vec::new();
-        for (input, ty) in sig.inputs.iter().zip(inputs) {
+        for (input, ty) in sig.inputs.iter().zip(inputs.iter().cloned()) {
             let pat = match input {
                 syn::FnArg::Typed(typed) => checker.pattern(&typed.pat, &ty)?,
                 syn::FnArg::Receiver(receiver) => {
@@ -277,7 +278,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             params.push((pat, ty));
         }
         let code = checker
-            .callable(params, output.clone(), false, |checker| checker.block(function.block, &output))?;
+            .callable(params, output.clone(), false, |checker| checker.block(function.block, output))?;
         checker.finish(code)
     }
 

@@ -3,7 +3,8 @@
 use proc_macro2::Span;
 use syn::{Ident, Result};
 
-use super::bounds::Bound;
+use super::bounds::{Bound, Supplier};
+use super::claim::{Fact, Unlisted};
 use super::parameters::follows_a_bound;
 use super::question::NOT_INFERRED;
 use super::select::Found;
@@ -164,7 +165,9 @@ impl Checker<'_, '_> {
             [only] => only,
             _ => return Ok(false),
         };
-        let Found { def: Def::Function(id), args, .. } = self.commit(only, &fits)? else {
+        let found = self.commit(only, &fits)?;
+        self.claim_not_passed_over(operation, &found)?;
+        let Found { def: Def::Function(id), args, .. } = found else {
             return Err(self.error("expected a method"));
         };
         self.selections.push((self.source, operation.operands.clone()));
@@ -173,6 +176,28 @@ impl Checker<'_, '_> {
         // The impl was chosen by its header. That its method fits too is not left to rustc.
         self.unify(&operation.output, &ty.args()[ty.args().len() - 1])?;
         self.unify(&operation.signature(), &ty).map(|()| true)
+    }
+
+    /// rustc passes over an impl whose bounds it does not find met. It may then coerce the right operand to
+    /// suit another, or index what lies behind a `Deref`.
+    fn claim_not_passed_over(&mut self, operation: &Operation, found: &Found) -> Result<()> {
+        let (items, operands) = (&self.program.items, &operation.operands);
+        let owner = items.owner(found.def);
+        if self.in_library() || !items.is_users_impl(owner) || operands.len() == 1 {
+            return Ok(());
+        }
+        if !found.args.iter().any(|arg| self.is_open(arg) || self.holds_stand_in(arg)) {
+            return self.claim_general(&Ident::new(&operation.method(), self.span()), found, &operands[0]);
+        }
+        // rustc cannot be asked about a stand-in, so there must be no other way.
+        if items.impls[owner].has_bounds() || found.args.iter().any(|arg| self.may_lack_size(arg)) {
+            let message = "Rust may pass over this impl, and coerce the right operand; call a function";
+            self.coercible.push((self.source, operands[1].clone(), message));
+            if operation.name.starts_with("Index") {
+                self.claim(self.span(), Fact::Lacks { ty: operands[0].clone(), of: Unlisted::Deref });
+            }
+        }
+        Ok(())
     }
 
     /// A fragment of a `macro_rules!` can be a whole statement, and the macro is not told whether it is one.
@@ -217,6 +242,15 @@ impl Checker<'_, '_> {
         }
         [&left, &right].into_iter().for_each(|side| self.note_guess(side));
         self.unify(&left, &right)?;
+        // Without this impl rustc could coerce a reference to suit another.
+        if let Supplier::Known(of) = wanted.of
+            && self.is_users_type(&left)
+            && self.table.resolve(&left).holds_generic()
+            && !self.holds_stand_in(&left)
+            && !self.in_library()
+        {
+            self.claim(self.span(), Fact::Implements { of, types: vec![left.clone(); 2] });
+        }
         self.selections.push((self.source, vec![left, right]));
         Ok(())
     }

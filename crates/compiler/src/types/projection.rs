@@ -107,7 +107,17 @@ impl<'a, 'p> Checker<'a, 'p> {
             assumed = self.assumed_like(&iterator);
         }
         match &assumed[..] {
-            [] => self.type_of_impl(bound, name),
+            [] => {
+                let found = self.type_of_impl(bound, name)?;
+                let is_generic = |ty: &Ty| self.table.resolve(ty).holds_generic();
+                if let Some(ty) =
+                    found.clone().filter(|_| bound.types.iter().any(is_generic) && !self.in_library())
+                {
+                    let projection = self.projection(bound, name, Ty::unit());
+                    self.claim_in_function(Fact::Equals { projection, ty });
+                }
+                Ok(found)
+            }
             [only] => {
                 self.unify_bounds(&Bound { of: only.of, ..bound.clone() }, only);
                 self.assumed_type(only, name).map(Some)
@@ -184,6 +194,14 @@ impl<'a, 'p> Checker<'a, 'p> {
             let values = self.node(Kind::Block(Vec::new(), None), this.clone());
             return self.looped(values).map(|(_, item)| Some(item));
         };
+        // It may stand for a `usize` or a range.
+        if id == self.program.standard_trait("Index")
+            && matches!(self.table.shallow(this).head(), Some(Head::Array | Head::Slice))
+            && self.table.shallow(&bound.types[1]).is_generic()
+        {
+            let message = "kernels do not know what a generic index gives; write the type itself";
+            return Err(Error::new(name.span(), message));
+        }
         if let Some(output) = self.builtin_output(id, &bound.types).filter(|_| name == "Output") {
             return Ok(Some(output));
         }

@@ -149,7 +149,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Whether the type may end in a slice, and so lack the `Sized` which a parameter asks for.
-    fn may_lack_size(&self, ty: &Ty) -> bool {
+    pub(super) fn may_lack_size(&self, ty: &Ty) -> bool {
         let ty = self.table.erased(ty);
         match ty.head() {
             Some(Head::Tuple) => ty.args().last().is_some_and(|last| self.may_lack_size(last)),
@@ -329,16 +329,16 @@ impl<'a> Checker<'a, '_> {
         args.extend(self.arguments(&function.sig.generics, written)?);
         let env = self.env_of(function.home, Some(&function.sig.generics), &args)?;
         let owner = function.home.owner.map(|owner| self.program.items.impls[owner].item);
-        let (inputs, output) = self.read_callee(env, |checker| {
+        let ty = self.read_callee(env, |checker| {
             // A trait's default does not have the impl's parameters.
             if let Some(owner) = owner.filter(|_| !function.home.in_trait) {
                 let around = checker.env.around(function.home.scope);
                 checker.within(around, |checker| checker.apply_bounds(&owner.generics))?;
             }
             checker.apply_bounds(&function.sig.generics)?;
-            checker.signature(function.sig)
+            checker.type_of_function(function.sig)
         })?;
-        let (instance, ty) = (Instance { id, args }, Ty::new(Head::Fn, inputs.into_iter().chain([output])));
+        let instance = Instance { id, args };
         self.need(&instance.args);
         if !self.program.items.in_library(function.home.scope) {
             self.signatures.push((instance.clone(), ty.clone(), self.source));
@@ -354,8 +354,8 @@ impl<'a> Checker<'a, '_> {
             self.source = source;
             let args: Vec<_> = args.iter().map(|arg| self.table.erased(arg)).collect();
             let env = self.env_of(home, Some(&sig.generics), &args)?;
-            let (inputs, output) = self.within(env, |checker| checker.signature(sig))?;
-            self.require_instance(&Ty::new(Head::Fn, inputs.into_iter().chain([output])), &assumed)?;
+            let ty = self.within(env, |checker| checker.type_of_function(sig))?;
+            self.require_instance(&ty, &assumed)?;
         }
         Ok(())
     }

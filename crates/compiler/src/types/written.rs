@@ -191,7 +191,10 @@ impl<'a> Checker<'a, '_> {
         let mut bounds = paths(&opaque.bounds).all(is_plain).then_some(&opaque.bounds).into_iter().flatten();
         let callable = bounds.find_map(|bound| self.callable_bound(trait_name(bound)?));
         callable.unwrap_or_else(|| {
-            Err(Error::new_spanned(opaque, "give this type a name: `fn f<T: Trait>(x: T)`"))
+            Err(Error::new_spanned(
+                opaque,
+                "give this type a name, as in `fn f<T: Trait>(x: T)`; a function cannot return one",
+            ))
         })
     }
 
@@ -226,13 +229,15 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// The types of the parameters, `self` among them, and of the result.
-    pub fn signature(&mut self, sig: &'a syn::Signature) -> Result<(Vec<Ty>, Ty)> {
+    /// Its arguments are the types of the parameters, `self` among them, and of the result.
+    pub(super) fn type_of_function(&mut self, sig: &'a syn::Signature) -> Result<Ty> {
         let inputs = sig.inputs.iter().map(|input| match input {
             syn::FnArg::Typed(typed) => self.ty(&typed.ty),
             syn::FnArg::Receiver(receiver) => self.receiver(receiver),
         });
-        Ok((inputs.collect::<Result<_>>()?, self.output(&sig.output)?))
+        let mut types = inputs.collect::<Result<Vec<_>>>()?;
+        types.push(self.output(&sig.output)?);
+        Ok(Ty::new(Head::Fn, types))
     }
 
     pub(super) fn receiver(&mut self, receiver: &'a syn::Receiver) -> Result<Ty> {
