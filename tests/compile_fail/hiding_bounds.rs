@@ -195,4 +195,33 @@ impl Future for gives_a_future::Word {
     }
 }
 
+#[parlane::kernels]
+mod is_not_met {
+    use core::ops::Range;
+
+    pub trait Holder {
+        type Held;
+    }
+
+    impl Holder for u8 {
+        type Held = Range<u32>;
+    }
+
+    pub struct Holding<H: Holder>(H::Held);
+
+    pub struct Value<T>(T);
+
+    impl<T> Value<T> {
+        fn held<H: Holder<Held = T>>(self) -> Holding<H> {
+            Holding(self.0)
+        }
+    }
+
+    /// The kernel compiler's `into_iter` gives no range, so the field would get a value of another layout.
+    #[kernel]
+    pub fn by_the_types_of_kernels(x: &u32) -> u32 {
+        Value((1..*x).into_iter()).held::<u8>().0.end
+    }
+}
+
 fn main() {}

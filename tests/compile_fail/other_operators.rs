@@ -66,4 +66,63 @@ mod beside_a_closure {
     }
 }
 
+#[parlane::kernels]
+mod by_a_bound {
+    use core::ops::Mul;
+
+    pub struct Wrapped<T>(pub T);
+
+    impl<T> Mul<&Wrapped<T>> for u32 {
+        type Output = ();
+
+        fn mul(self, _: &Wrapped<T>) {}
+    }
+
+    impl<T> Mul<&mut Wrapped<T>> for u32 {
+        type Output = ();
+
+        fn mul(self, _: &mut Wrapped<T>) {}
+    }
+
+    fn doubled<T>(wrapped: &mut Wrapped<T>)
+    where
+        u32: for<'a> Mul<&'a Wrapped<T>, Output = ()>,
+    {
+        2 * wrapped
+    }
+
+    #[kernel]
+    pub fn beside_a_literal() {
+        doubled(&mut Wrapped(0u8));
+    }
+}
+
+#[parlane::kernels]
+mod by_an_unused_bound {
+    pub struct Table;
+
+    impl<'b, T: 'b> core::ops::Index<&'b T> for Table
+    where
+        &'b T: Copy,
+    {
+        type Output = ();
+
+        fn index(&self, _: &'b T) -> &() {
+            &()
+        }
+    }
+
+    fn indexed<'a>(index: &'a &'a u32)
+    where
+        &'a u32: Copy,
+    {
+        Table[index]
+    }
+
+    #[kernel]
+    pub fn takes_a_reference_off(x: &u32) {
+        indexed(&x);
+    }
+}
+
 fn main() {}

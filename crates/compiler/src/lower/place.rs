@@ -282,6 +282,7 @@ impl<'a> Lowerer<'a, '_> {
                     return self.error("this is read-only; take the parameter as `&mut T`");
                 }
                 let access = Self::access(memory, self.ir.ty(atom), offset);
+                assert_eq!(place.ty.scalar().map(Scalar::size), Some(access.ty.size()), "it fits its place");
                 let value = self.cast(atom, access.ty);
                 self.ir.push(Stmt::Store(access, value));
                 Ok(())

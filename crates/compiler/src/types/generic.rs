@@ -146,6 +146,12 @@ impl Checker<'_, '_> {
         result
     }
 
+    /// Whether the function has a bound, even one that the checker has no use for.
+    pub(super) fn has_any_bound(&self) -> bool {
+        !self.assumed.bounds.is_empty()
+            || self.env.generics.iter().any(|generics| generics.where_clause.is_some())
+    }
+
     /// Whether it is a generic parameter, on which rustc prefers the items of bounds to those of other
     /// traits.
     pub(super) fn is_parameter(&self, ty: &Ty) -> bool {

@@ -48,6 +48,11 @@ impl<'a> Checker<'a, '_> {
                 Ok(None)
             };
         };
+        // Of several, rustc may prefer one to which it coerces the index. No check can show that.
+        if self.assumed.on(&bounded).filter(|bound| bound.of == of).count() > 1 {
+            let message = "Rust may coerce this index to suit another bound; call a function";
+            self.coercible.push((index.source, index.ty.clone(), message));
+        }
         let wanted = Bound { of, types: vec![bounded, index.ty.clone()] };
         match &self.assumed_like(&wanted)[..] {
             [only] if only.types[0] == base || is_generic => {

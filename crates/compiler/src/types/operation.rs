@@ -110,7 +110,8 @@ impl Checker<'_, '_> {
         let may_tell = |other: &Impl<'_>| other.implements == of && follows_a_bound(&other.item.generics);
         if let [_, right] = &operation.operands[..]
             && operation.name != "From"
-            && !self.assumed.bounds.is_empty()
+            && self.has_any_bound()
+            && !self.in_library()
             && items.impls.iter().any(may_tell)
         {
             let message = "a bound may have Rust coerce the right operand of this; call the trait's method";

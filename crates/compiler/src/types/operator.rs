@@ -43,6 +43,10 @@ impl<'a> Checker<'a, '_> {
             ));
         };
         let (left, right) = (self.infer(&binary.left)?, self.infer(&binary.right)?);
+        // rustc coerces it to suit a bound, which need not be the one that the checker takes.
+        if self.has_any_bound() {
+            self.confirm_coerced(&binary.right, &right.ty, false);
+        }
         self.operate(operator, name, assigns, left, right)
     }
 

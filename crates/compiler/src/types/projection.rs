@@ -100,6 +100,27 @@ impl<'a, 'p> Checker<'a, 'p> {
         if bound.types.iter().any(|ty| self.is_open(ty)) {
             return Ok(None);
         }
+        let Some(ty) = self.projected_here(bound, name)? else { return Ok(None) };
+        // Lowering lays values out by the types of the instance, so this is not left to rustc.
+        if self.holds_generics(bound) {
+            let instance = self.type_of_instance(bound, name)?;
+            self.require_instance(&ty, &instance)?;
+        }
+        Ok(Some(ty))
+    }
+
+    fn holds_generics(&self, bound: &Bound) -> bool {
+        bound.types.iter().any(|ty| self.table.resolve(ty).holds_generic())
+    }
+
+    /// The associated type of what the bound's types stand for.
+    fn type_of_instance(&mut self, bound: &Bound, name: &Ident) -> Result<Ty> {
+        let found = self.as_instance(|checker| checker.type_of_impl(&checker.erased_bound(bound), name))?;
+        found.map(|ty| self.table.erased(&ty)).ok_or_else(|| self.no_such_type(&bound.types[0], name))
+    }
+
+    /// As `projected`, by what the function may assume.
+    fn projected_here(&mut self, bound: &Bound, name: &Ident) -> Result<Option<Ty>> {
         // An iterator is its own `IntoIterator`.
         let iterator = Bound { of: Supplier::Iterator, ..bound.clone() };
         let mut assumed = self.assumed_like(bound);
@@ -109,10 +130,7 @@ impl<'a, 'p> Checker<'a, 'p> {
         match &assumed[..] {
             [] => {
                 let found = self.type_of_impl(bound, name)?;
-                let is_generic = |ty: &Ty| self.table.resolve(ty).holds_generic();
-                if let Some(ty) =
-                    found.clone().filter(|_| bound.types.iter().any(is_generic) && !self.in_library())
-                {
+                if let Some(ty) = found.clone().filter(|_| self.holds_generics(bound) && !self.in_library()) {
                     let projection = self.projection(bound, name, Ty::unit());
                     self.claim_in_function(Fact::Equals { projection, ty });
                 }
@@ -135,9 +153,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             self.claim_in_function(Fact::Equals { projection, ty: ty.clone() });
             return Ok(ty);
         }
-        let instance =
-            self.as_instance(|checker| checker.type_of_impl(&checker.erased_bound(bound), name))?;
-        let instance = self.table.erased(&instance.ok_or_else(|| self.no_such_type(&bound.types[0], name))?);
+        let instance = self.type_of_instance(bound, name)?;
         let ty = self.projection(bound, name, instance.clone());
         if !self.holds_stand_in(&instance) {
             self.claim_in_function(Fact::Opaque { projection: ty.clone(), instance });
@@ -207,7 +223,15 @@ impl<'a, 'p> Checker<'a, 'p> {
         }
         let fits = |checker: &mut Self, owner, _| checker.implements(owner, bound);
         let found = match self.candidates(&text(name), &fits)?[..] {
-            [] => return Err(self.no_such_type(this, name)),
+            [] => {
+                let types: Vec<_> = bound.types.iter().map(|ty| format!("`{}`", self.show(ty))).collect();
+                let message = format!(
+                    "there is no `impl {}` for {} that kernels can see; write one in the module",
+                    items.traits[id].item.ident,
+                    types.join(" and ")
+                );
+                return Err(Error::new(self.source.map_or(name.span(), |_| self.span()), message));
+            }
             [only] => self.commit(only, &fits)?,
             _ => return Ok(None),
         };
