@@ -27,7 +27,10 @@ macro_rules! with_import {
 }
 
 macro_rules! pieces {
-    ($receiver:expr => $($call:tt)*) => { $receiver $($call)* };
+    ($receiver:ident => $($call:tt)*) => { $receiver $($call)* };
+    (become $value:expr) => { $value };
+    ($argument:ident . $function:path) => { $function($argument) };
+    ($($function:ident)::+ ! $arguments:tt) => { $($function)::+ $arguments };
 }
 
 macro_rules! constant {
@@ -92,6 +95,18 @@ mod k {
 
     pub fn in_pieces(x: f32) -> f32 {
         pieces!(x => .sinh::<>())
+    }
+
+    pub fn after_a_dot(x: f32) -> f32 {
+        pieces!(x . f32::exp)
+    }
+
+    pub fn in_unknown_syntax(x: f32) -> f32 {
+        pieces!(become x.exp())
+    }
+
+    pub fn like_a_macro(x: f32) -> f32 {
+        pieces!(f32::exp!(x))
     }
 
     pub fn of_a_declared_constant() -> f32 {

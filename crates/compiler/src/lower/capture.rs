@@ -309,17 +309,7 @@ impl<'a> Lowerer<'a, '_> {
             Some(Head::RefMut) => false,
             // A generic parameter may stand for it.
             Some(Head::Ref) => not_copy.contains(&ty),
-            _ => {
-                // No bound that the checker follows says that an associated type is `Copy`.
-                let projects = |part: &Ty| {
-                    Ok(
-                        matches!(part.head(), Some(Head::Adt(id)) if self.program.items.adts[id].has_projection()),
-                    )
-                };
-                ty.contains(&|part| not_copy.contains(part))
-                    || !self.is_copy(&ty)?
-                    || self.any_part(&ty, &projects)?
-            }
+            _ => ty.contains(&|part| not_copy.contains(part)) || !self.is_copy(&ty)?,
         })
     }
 }

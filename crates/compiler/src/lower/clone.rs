@@ -69,13 +69,10 @@ impl<'a> Lowerer<'a, '_> {
         let items = &self.program.items;
         let users: Vec<_> =
             (0..items.adts.len()).filter(|&id| !items.in_library(items.adts[id].scope)).collect();
-        let is_generic = |id: usize| params(items.adts[id].generics).count() > 0;
-        let is_copy = |id: usize| derives(items.adts[id].attrs, "Copy") || items.is_made_copy(id);
-        // An impl can be written for the arguments that fail a generic type's own.
-        if users.iter().any(|&id| is_generic(id)) && !users.iter().all(|&id| is_copy(id)) {
+        // An impl can be written for the arguments that fail a generic type's own, such as a `&mut`.
+        if users.iter().any(|&id| items.adts[id].generics.type_params().count() > 0) {
             return self.error(
-                "kernels cannot clone a closure or an iterator in a module with generic types, unless all its \
-                 types are `Copy`; make it again",
+                "kernels cannot clone a closure or an iterator in a module with generic types; make it again",
             );
         }
         let of = self.program.standard_trait("Clone");
@@ -156,7 +153,10 @@ impl<'a> Lowerer<'a, '_> {
                 // The derive asks it of each argument, even of one that stands only behind a reference.
                 let all_arguments =
                     ty.args().iter().try_fold(true, |all, arg| Ok::<_, Stop>(all && self.is_copy(arg)?))?;
-                all_arguments && (items.is_made_copy(id) || derives(adt.attrs, "Copy"))
+                // It asks that of associated types too, and no bound that the checker follows says so.
+                all_arguments
+                    && !adt.has_projection()
+                    && (items.is_made_copy(id) || derives(adt.attrs, "Copy"))
             }
             Some(Head::RefMut | Head::Slice | Head::Fn | Head::Generic(_)) => false,
         };

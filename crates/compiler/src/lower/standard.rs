@@ -40,6 +40,13 @@ impl<'a> Lowerer<'a, '_> {
         if items.in_library(items.adts[adt].scope) {
             return Ok(());
         }
+        if items.drops_projection(adt) {
+            return self.error(format!(
+                "kernels cannot tell whether the derived `{name}` holds for `{}`; write the impl, or give the \
+                 associated type in its fields as `<T as Trait>::Name`",
+                self.show(ty)
+            ));
+        }
         let mut asked = ty.args().to_vec();
         if items.adts[adt].has_projection() {
             asked.extend(self.program.parts(ty)?.iter().flat_map(Ty::subtypes));
@@ -56,11 +63,14 @@ impl<'a> Lowerer<'a, '_> {
             "Clone" => "clone",
             _ => "default",
         };
+        let lacks_it =
+            || self.error(format!("`{}` has no `{name}`, which a derive here asks of it", self.show(ty)));
         match (ty.head(), name) {
             _ if self.handwritten(name, method, ty)?.is_some() => Ok(()),
             (Some(Head::Ref), "Clone") => Ok(()),
-            (Some(Head::Ref | Head::RefMut), "Clone" | "Default") => {
-                self.error(format!("`{}` has no `{name}`, which a derive here asks of it", self.show(ty)))
+            (Some(Head::Ref | Head::RefMut), "Clone" | "Default") => lacks_it(),
+            (_, "Clone" | "Default") if Checker::new(self.program, Env::new(LIBRARY)).may_lack_size(ty) => {
+                lacks_it()
             }
             (Some(Head::Ref | Head::RefMut), _) => self.require_visible(&ty.args()[0], name),
             (Some(Head::Adt(_)), "Clone") => self.is_cloned_by_copying(ty).map(drop),

@@ -77,6 +77,13 @@ fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result
     let arguments = |input: ParseStream<'_>| {
         let mut tokens = TokenStream::new();
         while !input.is_empty() {
+            // Its type lies among the tokens before.
+            if let ahead = input.fork()
+                && ahead.parse::<Token![::]>().is_ok()
+                && let Some(name) = ahead.parse().ok().filter(is_math)
+            {
+                return Err(Error::new(name.span(), UNPARSED));
+            }
             let ahead = input.fork();
             if let Ok(mut expr) = grouping::expr(&ahead) {
                 input.advance_to(&ahead);
@@ -84,12 +91,6 @@ fn rewritten(tokens: TokenStream, rewrite: &mut impl FnMut(&mut Expr)) -> Result
                 rewrite(&mut expr);
                 expr.to_tokens(&mut tokens);
                 continue;
-            }
-            if let ahead = input.fork()
-                && ahead.parse::<Token![::]>().is_ok()
-                && let Some(name) = ahead.parse().ok().filter(is_math)
-            {
-                return Err(Error::new(name.span(), UNPARSED));
             }
             match input.parse()? {
                 TokenTree::Group(group) => tokens.append(rewritten_group(&group, rewrite)?),
@@ -132,7 +133,18 @@ fn refuse_other_paths(expr: &Expr) -> Result<()> {
             }
         }
 
-        fn visit_macro(&mut self, _: &syn::Macro) {}
+        /// syn keeps what it has no syntax for as tokens, which no rewriting enters.
+        fn visit_token_stream(&mut self, tokens: &TokenStream) {
+            if mentions(tokens, &is_math) {
+                self.0 = Err(Error::new_spanned(tokens, UNPARSED));
+            }
+        }
+
+        fn visit_macro(&mut self, invocation: &syn::Macro) {
+            if invocation.path.segments.len() > 1 {
+                self.visit_path(&invocation.path);
+            }
+        }
     }
     let mut paths = Paths(Ok(()));
     paths.visit_expr(expr);

@@ -3,6 +3,7 @@
 mod attributes;
 mod collect;
 mod lookup;
+mod projections;
 mod raw;
 mod reach;
 mod traits;

@@ -149,7 +149,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Whether the type may end in a slice, and so lack the `Sized` which a parameter asks for.
-    pub(super) fn may_lack_size(&self, ty: &Ty) -> bool {
+    pub fn may_lack_size(&self, ty: &Ty) -> bool {
         let ty = self.table.erased(ty);
         match ty.head() {
             Some(Head::Tuple) => ty.args().last().is_some_and(|last| self.may_lack_size(last)),
