@@ -309,7 +309,17 @@ impl<'a> Lowerer<'a, '_> {
             Some(Head::RefMut) => false,
             // A generic parameter may stand for it.
             Some(Head::Ref) => not_copy.contains(&ty),
-            _ => ty.contains(&|part| not_copy.contains(part)) || !self.is_copy(&ty)?,
+            _ => {
+                // rustc goes by the generic type, whose fields may be `Copy` in this instance alone.
+                let is_generic = |part: &Ty| {
+                    let Some(Head::Adt(id)) = part.head() else { return false };
+                    let items = &self.program.items;
+                    self.frame.body.is_generic
+                        && !items.in_library(items.adts[id].scope)
+                        && !part.args().is_empty()
+                };
+                ty.contains(&|part| not_copy.contains(part) || is_generic(part)) || !self.is_copy(&ty)?
+            }
         })
     }
 }
