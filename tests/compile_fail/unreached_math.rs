@@ -28,6 +28,7 @@ macro_rules! with_import {
 
 macro_rules! pieces {
     ($receiver:ident => $($call:tt)*) => { $receiver $($call)* };
+    (call $function:ident<$a:ty, $b:ty>::$name:ident($x:ident)) => { <$function<$a, $b>>::$name($x) };
     (become $value:expr) => { $value };
     ($argument:ident . $function:path) => { $function($argument) };
     ($($function:ident)::+ ! $arguments:tt) => { $($function)::+ $arguments };
@@ -103,6 +104,20 @@ mod k {
 
     pub fn in_unknown_syntax(x: f32) -> f32 {
         pieces!(become x.exp())
+    }
+
+    type Second<A, B> = <(A, B) as Pair>::Second;
+
+    pub trait Pair {
+        type Second;
+    }
+
+    impl<A, B> Pair for (A, B) {
+        type Second = B;
+    }
+
+    pub fn like_a_comparison(x: f32) -> f32 {
+        pieces!(call Second<u8, f32>::exp(x))
     }
 
     pub fn like_a_macro(x: f32) -> f32 {

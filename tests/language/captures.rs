@@ -7,7 +7,7 @@ use crate::harness::edges;
 use crate::{agree, tests};
 
 pub fn add(suite: &mut Suite) {
-    tests!(suite, GENERATED: agree_with_rustc);
+    tests!(suite, GENERATED: agree_with_rustc, a_generic_struct_is_moved);
 }
 
 #[kernels]
@@ -277,5 +277,37 @@ fn agree_with_rustc(device: &Device) -> Result<()> {
     agree!(device, k::captures_the_rest_of_a_base, values, values);
     agree!(device, k::consumes_beside_a_mutable_reference, values, values);
     agree!(device, k::captures_nothing_for_an_underscore, values, values);
+    Ok(())
+}
+
+#[kernels]
+mod behind_an_alias {
+    pub trait Holder {
+        type Held;
+    }
+
+    impl Holder for u8 {
+        type Held = u32;
+    }
+
+    type Held<H> = <H as Holder>::Held;
+
+    struct Holding<H: Holder>(Held<H>);
+
+    /// Only the instance is `Copy`, so the closure takes the value from before the assignment.
+    fn earlier<H: Holder + Copy>(mut first: Holding<H>, second: Holding<H>) -> [Holding<H>; 2] {
+        let take = || first;
+        first = second;
+        [take(), first]
+    }
+
+    #[kernel]
+    pub fn values(a: &u32, b: &u32) -> [u32; 2] {
+        earlier::<u8>(Holding(*a), Holding(*b)).map(|holding| holding.0)
+    }
+}
+
+fn a_generic_struct_is_moved(device: &Device) -> Result<()> {
+    agree!(device, behind_an_alias::values, [3], [7]);
     Ok(())
 }

@@ -11,7 +11,7 @@ pub fn add(suite: &mut Suite) {
     tests!(suite, GENERATED: attributes_and_layouts_are_rusts, an_associated_type_waits_for_its_owner);
     tests!(suite, GENERATED: signatures_are_those_of_rust);
     // The build script makes no ISPC code for a kernel that a macro writes.
-    tests!(suite, DEVICES: a_pattern_from_a_macro_keeps_its_grouping);
+    tests!(suite, DEVICES: a_pattern_from_a_macro_keeps_its_grouping, a_fragment_keeps_it_in_another_macro);
     tests!(suite, GENERATED: a_variant_with_braces_is_no_value, a_type_can_follow_from_a_later_use);
 }
 
@@ -398,6 +398,25 @@ with_alternatives!(value | value, value + 1);
 
 fn a_pattern_from_a_macro_keeps_its_grouping(device: &Device) -> Result<()> {
     gives!(device, from_a_macro::applies, [3] => [4]);
+    Ok(())
+}
+
+fn a_fragment_keeps_it_in_another_macro(device: &Device) -> Result<()> {
+    macro_rules! check {
+        ($sum:expr, $negative:literal) => {
+            #[kernels]
+            mod unreached {
+                pub fn values() -> Vec<i32> {
+                    vec![$sum * 2, $negative.abs(), $sum]
+                }
+            }
+            assert_eq!(unreached::values(), [6, 3, 3]);
+            let mut out = parlane::Tensor::zeros(device, 1)?;
+            parlane::transform(device, &mut out, parlane::vectorized!(|x: bool| x, matches!($sum * 2, 6)))?;
+            assert_eq!(out.to_vec()?, [true]);
+        };
+    }
+    check!(1 + 2, -3i32);
     Ok(())
 }
 

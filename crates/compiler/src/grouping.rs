@@ -7,7 +7,9 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::parse::{ParseStream, Parser};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Pat, PathArguments};
+use syn::{Expr, Ident, Pat, PathArguments};
+
+use crate::resolve::is_known_macro;
 
 /// Takes away the invisible brackets around expressions, and empty lists of arguments in paths.
 pub struct Ungroup;
@@ -41,20 +43,54 @@ fn goes_on_after_macro(tokens: TokenStream) -> bool {
 }
 
 /// Makes the invisible brackets real that syn would look through: those around `a | b` in a pattern, where it
-/// would end a closure's parameters at the bar, and those of `goes_on_after_macro`.
+/// would end a closure's parameters at the bar, and those of `goes_on_after_macro`. In a macro's arguments, which
+/// syn does not parse, it does so wherever an operator could take the fragment apart.
 pub fn enclose_fragments(tokens: TokenStream) -> TokenStream {
-    let enclose = |token| {
-        let TokenTree::Group(group) = token else { return token };
+    enclosed(tokens, None)
+}
+
+/// `inside` is the name of the innermost macro that has the tokens among its arguments.
+fn enclosed(tokens: TokenStream, inside: Option<&Ident>) -> TokenStream {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let enclose = |(i, token): (usize, &TokenTree)| {
+        let TokenTree::Group(group) = token else { return token.clone() };
+        let called = match &tokens[..i] {
+            [.., TokenTree::Ident(name), bang] if is_mark(bang, '!') => Some(name),
+            _ => None,
+        };
         let has_alternatives =
             || matches!(Pat::parse_multi_with_leading_vert.parse2(group.stream()), Ok(Pat::Or(_)));
+        let may_split = |name: &Ident| may_come_apart(group, [tokens[..i].last(), tokens.get(i + 1)], name);
         let is_needed = group.delimiter() == Delimiter::None
-            && (has_alternatives() || goes_on_after_macro(group.stream()));
+            && (has_alternatives() || goes_on_after_macro(group.stream()) || inside.is_some_and(may_split));
         let delimiter = if is_needed { Delimiter::Parenthesis } else { group.delimiter() };
-        let mut enclosed = Group::new(delimiter, enclose_fragments(group.stream()));
-        enclosed.set_span(group.span());
-        enclosed.into()
+        let mut new = Group::new(delimiter, enclosed(group.stream(), called.or(inside)));
+        new.set_span(group.span());
+        new.into()
     };
-    tokens.into_iter().map(enclose).collect()
+    tokens.iter().enumerate().map(enclose).collect()
+}
+
+fn is_mark(token: &TokenTree, mark: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
+}
+
+/// Whether a fragment between those tokens, in the arguments of that macro, needs its brackets.
+fn may_come_apart(fragment: &Group, [before, after]: [Option<&TokenTree>; 2], inside: &Ident) -> bool {
+    let is_alone = [before, after].into_iter().flatten().all(|token| is_mark(token, ','));
+    if inside == "stringify" || is_alone && is_known_macro(std::slice::from_ref(inside)) {
+        return false;
+    }
+    // The macro may ask for a literal, which has no brackets.
+    if syn::parse2::<syn::Lit>(fragment.stream()).is_ok() {
+        return fragment.stream().to_string().starts_with('-')
+            && after.is_some_and(|token| is_mark(token, '.'));
+    }
+    use Expr::{Assign, Binary, Cast, Closure, Range, Reference, Unary};
+    matches!(
+        expr.parse2(fragment.stream()),
+        Ok(Assign(_) | Binary(_) | Cast(_) | Closure(_) | Range(_) | Reference(_) | Unary(_))
+    )
 }
 
 /// Parses an expression that will be printed again.

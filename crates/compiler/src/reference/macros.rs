@@ -115,6 +115,13 @@ fn refuse_other_paths(expr: &Expr) -> Result<()> {
     struct Paths(Result<()>);
     impl Visit<'_> for Paths {
         fn visit_expr_path(&mut self, function: &ExprPath) {
+            // In `Pair<u8, f32>::exp` its type has been taken for the end of a comparison.
+            if function.qself.is_none()
+                && function.path.leading_colon.is_some()
+                && is_math(&function.path.segments[0].ident)
+            {
+                self.0 = Err(Error::new_spanned(function, UNPARSED));
+            }
             function.qself.iter().for_each(|qself| self.visit_qself(qself));
             visit::visit_path(self, &function.path);
         }
